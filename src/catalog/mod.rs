@@ -12,8 +12,9 @@ mod terms;
 use std::collections::BTreeSet;
 use std::sync::{LazyLock, OnceLock};
 
-use rule::{Action, Filter, Head, Line, Mark, Rule};
+use rule::{Action, Definition, Filter, Head, Line, Mark, Rule};
 use sections::Section;
+use smallvec::SmallVec;
 
 use crate::report::Support;
 use crate::schema::{cloudformation, provider};
@@ -74,12 +75,15 @@ pub(crate) fn entry(type_name: &str) -> Option<&'static Entry> {
     parsed.entry.get_or_init(parse).as_deref()
 }
 
-/// The lines of a `define`.
-pub(crate) fn definition(name: &str) -> &'static [Line] {
-    let lines = sections_of(name).and_then(|(parsed, mut sections)| {
-        parsed.definition.get_or_init(|| parse::body(sections.next()?).ok()).as_deref()
-    });
-    lines.unwrap_or_default()
+impl Definition {
+    pub(crate) fn lines(&self) -> &'static [Line] {
+        self.lines.get_or_init(|| {
+            let lines = sections_of(self.name).and_then(|(parsed, mut sections)| {
+                parsed.definition.get_or_init(|| parse::body(sections.next()?).ok()).as_deref()
+            });
+            lines.unwrap_or_default()
+        })
+    }
 }
 
 /// Every type that has an entry, by name.
@@ -91,12 +95,12 @@ pub(crate) fn type_names() -> BTreeSet<&'static str> {
 
 /// The lines of one block, with those that it uses, whatever their conditions.
 pub(crate) fn flattened(lines: &'static [Line]) -> impl Iterator<Item = &'static Line> {
-    let (mut current, mut waiting) = (lines.iter(), Vec::new());
+    let (mut current, mut waiting) = (lines.iter(), SmallVec::<[_; 2]>::new());
     std::iter::from_fn(move || {
         loop {
             match current.next() {
-                Some(Line { action: Action::Use(name), .. }) => {
-                    waiting.push(std::mem::replace(&mut current, definition(name).iter()));
+                Some(Line { action: Action::Use(definition), .. }) => {
+                    waiting.push(std::mem::replace(&mut current, definition.lines().iter()));
                 }
                 Some(line) => return Some(line),
                 None => current = waiting.pop()?,
@@ -110,8 +114,10 @@ pub(crate) fn each_line<'r>(rules: &'r [Rule], mut visit: impl FnMut(&'r Line)) 
     let mut pending: Vec<&Line> = rules.iter().flat_map(|rule| &rule.lines).rev().collect();
     let mut used = BTreeSet::new();
     while let Some(line) = pending.pop() {
-        match line.action {
-            Action::Use(name) if used.insert(name) => pending.extend(definition(name).iter().rev()),
+        match &line.action {
+            Action::Use(definition) if used.insert(definition.name) => {
+                pending.extend(definition.lines().iter().rev())
+            }
             _ => pending.extend(line.lines.iter().rev()),
         }
         visit(line);
@@ -207,7 +213,7 @@ impl Entry {
         target: &str,
         attribute: Option<&'a str>,
     ) -> Option<&'a str> {
-        let stated: Vec<_> = self
+        let stated: SmallVec<[_; 2]> = self
             .traits_of(argument)
             .filter_map(|it| if let Trait::Takes(it) = it { Some(it) } else { None })
             .collect();

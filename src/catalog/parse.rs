@@ -1,8 +1,10 @@
 //! Parses the headers and lines of a rule.
 
+use std::sync::OnceLock;
+
 use std::iter::Peekable;
 
-use super::rule::{Action, Also, Condition, Head, Line, Mark, Pair, Reader, Rule};
+use super::rule::{Action, Also, Condition, Definition, Head, Line, Mark, Pair, Reader, Rule};
 use super::sections::Section;
 use super::terms::{self, Parsed};
 use crate::schema::cloudformation::{self, ResourceType};
@@ -136,7 +138,7 @@ fn action(words: Words<'_>) -> Parsed<Action> {
         ["ignore", type_name] => Action::Ignore(type_name),
         ["refuse", why] => Action::Refuse(terms::unquote(why)),
         ["warn", what] => Action::Warn(terms::unquote(what)),
-        ["use", name] => Action::Use(name),
+        ["use", name] => Action::Use(Definition { name, lines: OnceLock::new() }),
         ["also", name, "=", resource, ref repetition @ ..] => Action::Also(also(name, resource, repetition)?),
         ["await", awaited, "=", mine] => {
             let (type_name, theirs) = dotted(awaited)?;

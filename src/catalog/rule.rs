@@ -1,5 +1,7 @@
 //! A rule as data. `docs/rules.md` describes the language.
 
+use std::sync::OnceLock;
+
 use regex::Regex;
 
 use crate::schema::cloudformation::ResourceType;
@@ -83,7 +85,13 @@ pub(crate) enum Action {
         key: &'static str,
         value: Formula,
     },
-    Use(&'static str),
+    Use(Definition),
+}
+
+/// A `define` that a line uses. It is looked up when it is first needed.
+pub(crate) struct Definition {
+    pub(crate) name: &'static str,
+    pub(super) lines: OnceLock<&'static [Line]>,
 }
 
 /// Who a reading is for.

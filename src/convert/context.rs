@@ -1,15 +1,17 @@
 //! What the stages of a conversion share.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::gap::{Gap, Loss, Place, Skip};
+use super::gap::{Gap, Loss, Skip};
 use super::links::Links;
 use super::overrides::Overrides;
 use super::portable::Portable;
+use super::prepare::Assumption;
 use super::secrets::KnownSecrets;
 use crate::address::Mode;
 use crate::catalog::convention::Conventions;
@@ -53,7 +55,7 @@ pub(super) struct Context<'a, 'p> {
 #[derive(Default)]
 pub(super) struct Member<'a> {
     pub(super) body: Block<'a>,
-    pub(super) after: Vec<InstanceId>,
+    pub(super) after: SmallVec<[InstanceId; 2]>,
     pub(super) prevent_destroy: bool,
     pub(super) condition: Option<Value<'a>>,
     pub(super) entry: Option<&'static Entry>,
@@ -67,9 +69,11 @@ pub(super) struct Member<'a> {
     pub(super) skip: Option<Skip>,
     /// The top-level arguments that are left out.
     pub(super) dropped: Vec<&'a str>,
+    /// A draft has read one of its arguments, so dropping one may change that draft.
+    pub(super) is_consulted: Cell<bool>,
     /// Why those arguments, and single entries of maps, are left out.
     pub(super) losses: Vec<Loss<'a>>,
-    pub(super) assumed: Vec<(Place<'a>, String)>,
+    pub(super) assumed: &'a [Assumption<'a>],
 }
 
 /// A parameter, and why there is one.
@@ -117,7 +121,7 @@ impl<'a, 'p> Context<'a, 'p> {
             region: None,
             members: members.collect(),
             outputs: resolution.outputs,
-            owners: FxHashMap::default(),
+            owners: FxHashMap::with_capacity_and_hasher(plan.instance_count(), FxBuildHasher),
             parameters: RefCell::default(),
             conventions: Conventions::default(),
             missing_types: RefCell::default(),
@@ -170,7 +174,19 @@ impl<'a, 'p> Context<'a, 'p> {
     }
 }
 
-impl Member<'_> {
+impl<'a> Member<'a> {
+    pub(super) fn add_loss(&mut self, loss: Loss<'a>) {
+        // Most that have a loss have one, and a list's first room is for four.
+        self.losses.reserve_exact(usize::from(self.losses.is_empty()));
+        self.losses.push(loss);
+    }
+
+    /// Whether an argument is still there for another resource to read.
+    pub(super) fn offers(&self, argument: &str) -> bool {
+        self.is_consulted.set(true);
+        !self.dropped.contains(&argument)
+    }
+
     /// The type of its main resource, if it has one of its own.
     pub(super) fn declares(&self) -> Option<&'static ResourceType> {
         if let Head::Declare(resource) = self.rule?.1.head { Some(resource) } else { None }

@@ -1,5 +1,7 @@
 //! Evaluates the values and conditions of a rule.
 
+use smallvec::SmallVec;
+
 use super::context::Context;
 use super::gap::{Gap, Place, Step};
 use super::scope::{self, Found, Scope};
@@ -12,7 +14,7 @@ use crate::value::{self, Attribute, InstanceId, Kind, Term, Value};
 pub(super) struct Reading<'a, 'r> {
     pub(super) cx: &'r Context<'a, 'r>,
     pub(super) scope: &'r Scope<'a, 'r>,
-    pub(super) used: Vec<Found<'a, 'r>>,
+    pub(super) used: SmallVec<[Found<'a, 'r>; 2]>,
     /// What `it` stands for, inside the filter `text`.
     pub(super) it: Option<Value<'a>>,
 }
@@ -22,7 +24,7 @@ pub(super) struct Undecided<'a>(pub(super) Place<'a>, pub(super) Gap);
 
 impl<'a, 'r> Reading<'a, 'r> {
     pub(super) fn new(cx: &'r Context<'a, 'r>, scope: &'r Scope<'a, 'r>) -> Self {
-        Self { cx, scope, used: Vec::new(), it: None }
+        Self { cx, scope, used: SmallVec::new(), it: None }
     }
 
     /// `None` if it names an argument that is not set, or a filter leaves it out.
@@ -44,7 +46,7 @@ impl<'a, 'r> Reading<'a, 'r> {
         if let [Piece::Text(text)] = pieces {
             return Some(Value::String(text));
         }
-        let mut parts = Vec::with_capacity(pieces.len());
+        let mut parts = SmallVec::<[_; 8]>::new();
         for piece in pieces {
             parts.push(match piece {
                 Piece::Text(text) => Value::String(text),

@@ -8,6 +8,7 @@ mod draft;
 mod filters;
 mod formula;
 mod gap;
+mod graph;
 mod import;
 mod links;
 mod lower;
@@ -42,6 +43,10 @@ use crate::{catalog, resolve};
 /// Every recursion has a limit, and this is room for the deepest. Untouched pages cost nothing.
 const STACK_BYTES: usize = 256 << 20;
 
+/// An arena of this size for each byte of the plan seldom has to grow.
+const ARENA_BYTES_PER_BYTE: usize = 3;
+const MOST_RESERVED_BYTES: usize = 30 << 20;
+
 /// Converts a plan. It does no I/O, and the same request gives the same bytes.
 ///
 /// # Errors
@@ -54,7 +59,8 @@ pub fn convert(
 ) -> Result<Conversion, Error> {
     options.validate()?;
     stacker::grow(STACK_BYTES, || {
-        let arena = Arena::new(limits.max_value_bytes, limits.max_json_depth);
+        let capacity = input.plan.len().saturating_mul(ARENA_BYTES_PER_BYTE).min(MOST_RESERVED_BYTES);
+        let arena = Arena::new(capacity, limits.max_value_bytes, limits.max_json_depth);
         let mut plan = Plan::read(&arena, input.plan)?;
         if options.mode == Mode::Import {
             plan.rewind();

@@ -19,6 +19,8 @@ use crate::value::{InstanceId, Term, Value};
 /// This leaves room, within 255 characters, for a hash and for the suffix of a second resource.
 const READABLE_LENGTH: usize = 160;
 
+const HASH_LENGTH: usize = 8;
+
 pub(super) fn name(cx: &mut Context<'_, '_>) -> Result<(), Error> {
     let plan = cx.plan;
     for (id, instance) in plan.managed() {
@@ -65,7 +67,7 @@ fn base_name(cx: &Context<'_, '_>, id: InstanceId) -> String {
 
 /// The name of a resource, or of a parameter that stands for an attribute.
 pub(super) fn of_address(cx: &Context<'_, '_>, address: &str) -> String {
-    let mut name = String::with_capacity(address.len() + 8);
+    let mut name = String::with_capacity(address.len() + HASH_LENGTH);
     for part in address.split('.').filter(|part| !matches!(*part, "module" | "data")) {
         push_words(
             &mut name,
@@ -105,7 +107,7 @@ pub(super) fn push_words(name: &mut String, text: &str) {
 }
 
 pub(super) fn hash(text: &str) -> String {
-    hex::encode_upper(Sha256::digest(text).get(..4).unwrap_or_default())
+    hex::encode_upper(Sha256::digest(text).get(..HASH_LENGTH / 2).unwrap_or_default())
 }
 
 pub(super) fn is_hashed(lines: &'static [Line]) -> bool {

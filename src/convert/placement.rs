@@ -131,7 +131,7 @@ fn matching(cx: &mut Context<'_, '_>, option: &str, addresses: &[String]) -> Vec
 
 /// Every instance that this one reads or waits for.
 pub(super) fn dependencies(cx: &Context<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
-    let mut found = cx[id].after.clone();
+    let mut found = cx[id].after.to_vec();
     if cx.plan[id].resource.mode == Mode::Managed {
         cx[id]
             .body

@@ -1,5 +1,7 @@
 //! Readies each body for the rules: merges tags, marks secrets, and accepts or rejects guesses.
 
+use smallvec::SmallVec;
+
 use super::context::Context;
 use super::gap::{Place, Step};
 use crate::address::Mode;
@@ -8,84 +10,96 @@ use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::cloudformation::{self, Shape};
 use crate::value::{Arena, Attribute, Cause, InstanceId, Term, Value};
 
+/// A guess that was accepted: the attribute that a place is taken to hold.
+#[derive(Clone, Copy)]
+pub(super) struct Assumption<'a> {
+    pub(super) place: Place<'a>,
+    pub(super) target: InstanceId,
+    pub(super) path: &'a str,
+    pub(super) why: &'static str,
+}
+
+/// Each step says whether it changed the fields, so that a body is copied once at most.
 pub(super) fn prepare(cx: &mut Context<'_, '_>) {
-    let plan = cx.plan;
+    let (plan, mut fields) = (cx.plan, Vec::new());
     for (id, _) in plan.managed() {
         let Some(entry) = cx[id].entry else { continue };
-        let mut preparation = Preparation { cx, entry, assumed: Vec::new() };
-        let body = preparation.block(merge_tags(cx.arena, keep_empty_objects(cx, id)), Place::of(id));
-        cx[id].assumed = preparation.assumed;
-        cx[id].body = body;
+        let mut preparation = Preparation { cx, entry, assumed: SmallVec::new() };
+        fields.clear();
+        fields.extend(cx[id].body.fields);
+        let is_changed = keep_empty_objects(cx, id, &mut fields)
+            | merge_tags(cx.arena, &mut fields)
+            | preparation.fields(&mut fields, Place::of(id));
+        let assumed = cx.arena.slice(&preparation.assumed);
+        drop(preparation);
+        cx[id].assumed = assumed;
+        if is_changed {
+            cx[id].body = Block { fields: cx.arena.slice(&fields) };
+        }
         super::overrides::fill_unknowns(cx, id);
     }
 }
 
 /// The awscc provider has objects where others have blocks, and like a block an empty one says something.
-fn keep_empty_objects<'a>(cx: &Context<'a, '_>, id: InstanceId) -> Block<'a> {
+fn keep_empty_objects<'a>(cx: &Context<'a, '_>, id: InstanceId, fields: &mut [Field<'a>]) -> bool {
     let type_name = Some(cx.plan[id].resource.type_name).filter(|name| name.starts_with("awscc_"));
     let Some(resource) = type_name.and_then(cloudformation::awscc_resource) else {
-        return cx[id].body;
+        return false;
     };
     let takes_object = |name| {
         convention::property(resource.properties(), None, name)
             .is_some_and(|it| matches!(it.shape, Shape::Object(_)))
     };
-    let kept = |field: &Field<'a>| match field.content {
-        Content::Value(value @ Value::Object(_))
-            if value.is_blank() && field.origin == Origin::Written && takes_object(field.name) =>
-        {
-            Field { content: Content::Blocks(cx.arena.slice(&[Block::default()])), ..*field }
+    let mut is_changed = false;
+    for field in fields {
+        let is_empty = matches!(field.content, Content::Value(value @ Value::Object(_)) if value.is_blank());
+        if is_empty && field.origin == Origin::Written && takes_object(field.name) {
+            field.content = Content::Blocks(cx.arena.slice(&[Block::default()]));
+            is_changed = true;
         }
-        _ => *field,
-    };
-    Block { fields: cx.arena.slice(&cx[id].body.fields.iter().map(kept).collect::<Vec<_>>()) }
+    }
+    is_changed
 }
 
 /// Puts the provider's default tags under the resource's own, as `tags`. If either is unknown, both stay.
-fn merge_tags<'a>(arena: &'a Arena, body: Block<'a>) -> Block<'a> {
-    let Some(&Field { content: Content::Value(all), .. }) = body.get("tags_all") else { return body };
-    let own = body.get("tags").filter(|field| field.origin != Origin::Computed);
+fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) -> bool {
+    let named = |name| fields.iter().find(|field| field.name == name);
+    let Some(&Field { content: Content::Value(all), .. }) = named("tags_all") else { return false };
+    let own = named("tags").filter(|field| field.origin != Origin::Computed);
     let merged = match (all, own.map(|field| field.content)) {
         (Value::Object(_), None) => all,
         (Value::Object(all), Some(Content::Value(Value::Object(own)))) => {
             arena.object(&[all.entries, own.entries].concat())
         }
-        _ => return body,
+        _ => return false,
     };
-    let tags = Field {
-        name: "tags",
-        content: Content::Value(merged),
-        origin: Origin::Written,
-        sensitive: false,
-        site: own.and_then(|it| it.site),
-    };
-    let others = body.fields.iter().filter(|field| field.name != "tags");
-    let mut fields: Vec<_> =
-        others.map(|field| if field.name == "tags_all" { tags } else { *field }).collect();
-    fields.sort_by_key(|field| field.name);
-    Block { fields: arena.slice(&fields) }
+    let (content, site) = (Content::Value(merged), own.and_then(|it| it.site));
+    fields.retain(|field| !matches!(field.name, "tags" | "tags_all"));
+    let position = fields.partition_point(|field| field.name < "tags");
+    fields.insert(position, Field { name: "tags", content, origin: Origin::Written, sensitive: false, site });
+    true
 }
 
 struct Preparation<'a, 'c> {
     cx: &'c Context<'a, 'c>,
     entry: &'static Entry,
-    assumed: Vec<(Place<'a>, String)>,
+    assumed: SmallVec<[Assumption<'a>; 4]>,
 }
 
 impl<'a> Preparation<'a, '_> {
     /// Recursion is bounded by the depth of a value.
-    fn block(&mut self, block: Block<'a>, place: Place<'a>) -> Block<'a> {
-        if !needs_work(block) {
-            return block;
-        }
-        let arena = self.cx.arena;
-        let field = |field: &Field<'a>| {
-            let content = match field.content {
+    fn fields(&mut self, fields: &mut [Field<'a>], place: Place<'a>) -> bool {
+        let (arena, mut is_changed) = (self.cx.arena, false);
+        for field in fields.iter_mut().filter(|field| needs_work(field)) {
+            is_changed = true;
+            field.content = match field.content {
                 Content::Blocks(blocks) => {
                     let nested = |(index, block): (usize, &Block<'a>)| {
-                        self.block(*block, place.then(arena, Step::Block(field.name, index)))
+                        let mut fields = block.fields.to_vec();
+                        self.fields(&mut fields, place.then(arena, Step::Block(field.name, index)));
+                        Block { fields: arena.slice(&fields) }
                     };
-                    Content::Blocks(arena.slice(&blocks.iter().enumerate().map(nested).collect::<Vec<_>>()))
+                    Content::Blocks(arena.collect(blocks.iter().enumerate().map(nested)))
                 }
                 Content::Value(value) if is_digest(field) => {
                     let detail = "before provider 6 the plan holds only its digest; also send the saved plan";
@@ -105,9 +119,8 @@ impl<'a> Preparation<'a, '_> {
                     Content::Value(if is_secret { self.secret(value) } else { value })
                 }
             };
-            Field { content, ..*field }
-        };
-        Block { fields: arena.slice(&block.fields.iter().map(field).collect::<Vec<_>>()) }
+        }
+        is_changed
     }
 
     /// Marks the value of a sensitive argument, unless it shows where its secrets are.
@@ -146,13 +159,7 @@ impl<'a> Preparation<'a, '_> {
                 };
                 // What exists is imported as it is, so there a value that matches is no guess.
                 if !self.cx.is_importing() {
-                    self.assumed.push((
-                        place,
-                        format!(
-                            "Taken to be {}.{path}, {why}. Also send the saved plan to be sure.",
-                            target.address
-                        ),
-                    ));
+                    self.assumed.push(Assumption { place, target: guess.instance, path, why });
                 }
                 arena.symbol(Term::Attribute(Attribute { path, guessed: false, ..guess }), symbol.kind, None)
             }
@@ -161,11 +168,11 @@ impl<'a> Preparation<'a, '_> {
     }
 }
 
-fn needs_work(block: Block<'_>) -> bool {
-    block.fields.iter().any(|field| match field.content {
+fn needs_work(field: &Field<'_>) -> bool {
+    match field.content {
         Content::Value(value) => field.sensitive || has_guess(value) || is_digest(field),
-        Content::Blocks(blocks) => blocks.iter().copied().any(needs_work),
-    })
+        Content::Blocks(blocks) => blocks.iter().flat_map(|block| block.fields).any(needs_work),
+    }
 }
 
 fn has_guess(value: Value<'_>) -> bool {

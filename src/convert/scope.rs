@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::context::Context;
 use super::gap::{Place, Step};
 use crate::catalog::rule::Name;
@@ -17,7 +19,7 @@ pub(super) struct Scope<'a, 's> {
     /// It holds the `item` and `key` of a loop, which stand for the looped attribute.
     is_loop: bool,
     /// For each field, whether a line has decided its fate.
-    decided: Vec<Cell<bool>>,
+    decided: SmallVec<[Cell<bool>; 32]>,
 }
 
 /// A field, and the scope that holds it.
@@ -47,7 +49,7 @@ impl<'a, 's> Scope<'a, 's> {
             schema,
             outer,
             is_loop: false,
-            decided: vec![Cell::new(false); block.fields.len()],
+            decided: smallvec![Cell::new(false); block.fields.len()],
         }
     }
 
@@ -179,8 +181,8 @@ pub(super) fn as_value<'a>(arena: &'a Arena, content: Content<'a>) -> Value<'a> 
 }
 
 /// The fields at a dotted path below a field, through all of its blocks.
-pub(super) fn below<'a>(field: &'a Field<'a>, path: &[&str]) -> Vec<&'a Field<'a>> {
-    path.iter().fold(vec![field], |fields, name| {
+pub(super) fn below<'a>(field: &'a Field<'a>, path: &[&str]) -> SmallVec<[&'a Field<'a>; 2]> {
+    path.iter().fold(smallvec![field], |fields, name| {
         let blocks = fields.into_iter().filter(|field| is_set(field)).flat_map(|field| match field.content {
             Content::Blocks(blocks) => blocks.iter().filter_map(|block| block.get(name)).collect(),
             // What is inside blocks that are unknown is unknown.

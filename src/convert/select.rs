@@ -205,7 +205,7 @@ fn skip_candidates(cx: &mut Context<'_, '_>, guard: InstanceId, rule: &'static R
             )
         })
     });
-    let mut candidates: Vec<_> = if is_direct { cx[guard].after.clone() } else { Vec::new() };
+    let mut candidates: Vec<_> = if is_direct { cx[guard].after.to_vec() } else { Vec::new() };
     candidates.retain(|id| types.contains(&plan[*id].resource.type_name));
     if candidates.is_empty() {
         candidates = types.iter().flat_map(|type_name| cx.links.of_type(cx, type_name)).copied().collect();

@@ -1,6 +1,8 @@
 //! Joins a value with the plan's masks of what is unknown and what is sensitive.
 
-use crate::value::{Arena, Unknown, Value};
+use smallvec::SmallVec;
+
+use crate::value::{Arena, Unknown, Value, compare_names};
 
 /// The attributes of one instance, less the null ones. Recursion is bounded by the depth of a value.
 pub(super) fn attributes<'a>(
@@ -18,10 +20,10 @@ pub(super) fn join<'a>(
     unknown: Value<'a>,
     sensitive: Value<'a>,
 ) -> Value<'a> {
-    if sensitive == Value::Bool(true) {
+    if is_marked(sensitive) {
         return arena.secret(join(arena, value, unknown, Value::Null), None);
     }
-    if unknown == Value::Bool(true) {
+    if is_marked(unknown) {
         return Unknown::AFTER_APPLY;
     }
     if !marks_anything(unknown) && !marks_anything(sensitive) {
@@ -39,7 +41,7 @@ pub(super) fn join<'a>(
     let at = |mask: Value<'a>, position: usize| mask.items().get(position).copied().unwrap_or(Value::Null);
     let items: Vec<_> = (0..value.items().len().max(unknown.items().len()))
         .map(|position| {
-            let absent = dropped && at(unknown, position) == Value::Bool(true);
+            let absent = dropped && is_marked(at(unknown, position));
             let item = if absent { None } else { known.next() };
             join(arena, item.unwrap_or(Value::Null), at(unknown, position), at(sensitive, position))
         })
@@ -55,20 +57,21 @@ fn object<'a>(
     sensitive: Value<'a>,
     keep_null: bool,
 ) -> Value<'a> {
-    let mut entries = Vec::with_capacity(value.len() + unknown.entries().len());
-    let mut add = |key, member, mask| {
-        if member == Value::Null && mask == Value::Null && !keep_null {
+    let mut entries = SmallVec::<[_; 48]>::with_capacity(value.len() + unknown.entries().len());
+    let mut add = |key, member: Value<'a>, mask: Value<'a>| {
+        if member.is_null() && mask.is_null() && !keep_null {
             return;
         }
-        let secret = if sensitive == Value::Bool(true) { sensitive } else { sensitive.member(key) };
-        let joined = join(arena, member, mask, secret);
+        let secret = if is_marked(sensitive) { sensitive } else { sensitive.member(key) };
+        let joined =
+            if mask.is_null() && secret.is_null() { member } else { join(arena, member, mask, secret) };
         if keep_null || !joined.is_null() {
             entries.push((key, joined));
         }
     };
     let mut masks = unknown.entries().iter().peekable();
     for &(key, member) in value {
-        while let Some(&(only_masked, mask)) = masks.next_if(|(name, _)| *name < key) {
+        while let Some(&(only_masked, mask)) = masks.next_if(|(name, _)| compare_names(name, key).is_lt()) {
             add(only_masked, Value::Null, mask);
         }
         add(key, member, masks.next_if(|(name, _)| *name == key).map_or(Value::Null, |(_, mask)| *mask));
@@ -83,6 +86,10 @@ fn object<'a>(
 pub(super) fn pruned<'a>(arena: &'a Arena, mask: Value<'a>) -> Value<'a> {
     let Value::Object(object) = mask else { return mask };
     arena.object(&object.entries.iter().copied().filter(|(_, it)| marks_anything(*it)).collect::<Vec<_>>())
+}
+
+fn is_marked(mask: Value<'_>) -> bool {
+    matches!(mask, Value::Bool(true))
 }
 
 fn marks_anything(mask: Value<'_>) -> bool {

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Call, Key, Mode, Reference, Resource, Subject};
 use crate::report::Warning;
+use crate::schema::provider;
 use crate::value::{InstanceId, Value};
 
 pub(crate) struct Plan<'a> {
@@ -42,6 +43,8 @@ pub(crate) struct Instance<'a> {
     pub(crate) module: ModuleId,
     pub(crate) resource: Resource<'a>,
     pub(crate) key: Option<Key<'a>>,
+    /// `None` for a type that the AWS provider does not have today.
+    pub(crate) schema: Option<&'static provider::Block>,
     pub(crate) action: Action,
     /// The attributes after the plan, with unknowns and secret marks. Null attributes are left out,
     /// sets are lists, and each kind of block is a list of objects.

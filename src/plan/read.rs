@@ -7,8 +7,9 @@ use serde_json::value::RawValue;
 
 use super::document::{Document, ResourceChange, StateModule, StateValues, Text};
 use super::{Action, Body, Instance, Module, ModuleId, Plan, config, locate, masks};
-use crate::address::{Address, Call, Key, Mode};
+use crate::address::{Address, Call, Key, Mode, Resource};
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
+use crate::schema::provider;
 use crate::value::{Arena, JsonError, JsonReader, Value, parse_json};
 
 impl<'a> Plan<'a> {
@@ -23,6 +24,7 @@ impl<'a> Plan<'a> {
             masks: FxHashMap::default(),
             modules: vec![Module::default()],
             by_path: FxHashMap::default(),
+            blocks: FxHashMap::default(),
             instances: Vec::new(),
             leaving: Vec::new(),
         };
@@ -121,6 +123,8 @@ struct Reader<'a> {
     masks: FxHashMap<&'a str, Value<'a>>,
     modules: Vec<Module<'a>>,
     by_path: FxHashMap<(ModuleId, Call<'a>), ModuleId>,
+    /// The first spelling of each block, which its instances share, and its type's schema.
+    blocks: FxHashMap<Resource<'a>, (Resource<'a>, Option<&'static provider::Block>)>,
     instances: Vec<Instance<'a>>,
     leaving: Vec<&'a str>,
 }
@@ -181,7 +185,7 @@ impl<'a> Reader<'a> {
             .then(|| self.attributes([change.before, None, change.before_sensitive]))
             .transpose()?;
         let previous_address = entry.previous_address.map(|Text(text)| keep(self.arena, text));
-        let instance = self.instance(keep(self.arena, entry.address.0), action, values)?;
+        let instance = self.instance(self.arena.str(&entry.address.0), action, values)?;
         self.instances.push(Instance { before, previous_address, ..instance });
         Ok(())
     }
@@ -256,11 +260,16 @@ impl<'a> Reader<'a> {
                 ModuleId(self.modules.len() - 1)
             });
         }
+        let (resource, schema) = *self.blocks.entry(resource).or_insert_with(|| match resource.mode {
+            Mode::Managed => (resource, provider::resource(resource.type_name)),
+            _ => (resource, provider::data_source(resource.type_name)),
+        });
         Ok(Instance {
             address,
             module,
             resource,
             key,
+            schema,
             action,
             values,
             before: None,

@@ -1,7 +1,6 @@
 //! The plan as a description of what exists now, for an import.
 
 use super::Plan;
-use crate::schema::provider;
 use crate::value::{InstanceId, Value};
 
 impl<'a> Plan<'a> {
@@ -24,12 +23,13 @@ impl<'a> Plan<'a> {
     pub(crate) fn pending_arguments(&self, id: InstanceId) -> Vec<&'a str> {
         let instance = &self[id];
         let Some(after) = instance.after else { return Vec::new() };
-        let schema = provider::resource(instance.resource.type_name);
+
         let is_pending = |name: &&str| {
             let is_written = || self.config(id).is_none_or(|config| config.body.get(name).is_some());
             // An update makes the provider compute some attributes afresh.
             let is_recomputed = matches!(after.member(name).revealed(), Value::Unknown(_)) && !is_written();
-            let is_argument = schema.and_then(|it| it.get(name)).is_none_or(|it| it.required || it.optional);
+            let is_argument =
+                instance.schema.and_then(|it| it.get(name)).is_none_or(|it| it.required || it.optional);
             (is_argument || *name == "tags_all")
                 && !is_recomputed
                 && !is_same(instance.values.member(name), after.member(name))

@@ -1,5 +1,7 @@
 //! A resource's arguments, as both ways of resolving give them.
 
+use smallvec::SmallVec;
+
 use crate::value::{InstanceId, Site, Value, position_of};
 
 /// All that is known of one managed instance.
@@ -9,7 +11,7 @@ pub(crate) struct Resolved<'a> {
     /// What it comes after, beyond the instances that the symbols in `body` name: those whose values
     /// were used up in evaluation, and those in `depends_on`. Data sources and other providers'
     /// resources are included, so that order can be traced through them.
-    pub(crate) after: Vec<InstanceId>,
+    pub(crate) after: SmallVec<[InstanceId; 2]>,
     pub(crate) prevent_destroy: bool,
     /// Under `portable`, the boolean symbol that switches it on.
     pub(crate) condition: Option<Value<'a>>,

@@ -5,6 +5,8 @@
 //! from the outside in, each with its limits after commas, as in `list,1,5,unique integer,0,9`.
 //! `@key` is another object, and `string,key` names a row of the texts table.
 
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::table::{Link, Row, Table, first_word};
 pub(crate) use super::text::Text;
 
@@ -84,6 +86,7 @@ pub(crate) struct ResourceType {
 pub(crate) struct Object {
     /// Sorted by name.
     pub(crate) properties: Vec<Property>,
+    positions: FxHashMap<&'static str, usize>,
     pub(crate) exactly_one: Vec<Vec<&'static str>>,
     pub(crate) at_least_one: Vec<Vec<&'static str>>,
     /// A property, and those that may not be set with it.
@@ -152,6 +155,7 @@ impl Object {
     const fn empty() -> Self {
         Self {
             properties: Vec::new(),
+            positions: FxHashMap::with_hasher(FxBuildHasher),
             exactly_one: Vec::new(),
             at_least_one: Vec::new(),
             excludes: Vec::new(),
@@ -160,7 +164,7 @@ impl Object {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Property> {
-        self.properties.iter().find(|property| property.name == name)
+        self.properties.get(*self.positions.get(name)?)
     }
 }
 
@@ -208,6 +212,8 @@ impl Row for Object {
                 }),
             }
         }
+        object.positions =
+            object.properties.iter().enumerate().map(|(position, it)| (it.name, position)).collect();
         object
     }
 }

@@ -4,6 +4,8 @@
 //! `c`omputed, `s`ensitive, `w`rite-only, `d`eprecated, `b`lock, and `1` for at most one. The type is
 //! words from the outside in, as in `map list string`; `@key` is a row of the blocks table.
 
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::table::{Link, Row, Table, first_word};
 
 static RESOURCES: Table<Block> = Table::new(include_str!("digests/provider-resources.tsv"));
@@ -28,6 +30,7 @@ pub(crate) fn resource_types() -> impl Iterator<Item = &'static str> {
 pub(crate) struct Block {
     /// Attributes and nested blocks together, sorted by name.
     pub(crate) attributes: Vec<Attribute>,
+    positions: FxHashMap<&'static str, usize>,
 }
 
 #[derive(Debug)]
@@ -74,20 +77,23 @@ pub(crate) enum Nesting {
 
 impl Block {
     pub(crate) fn get(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| attribute.name == name)
+        self.attributes.get(*self.positions.get(name)?)
     }
 }
 
 impl Nested {
     pub(crate) fn body(&self) -> &'static Block {
-        static EMPTY: Block = Block { attributes: Vec::new() };
+        static EMPTY: Block =
+            Block { attributes: Vec::new(), positions: FxHashMap::with_hasher(FxBuildHasher) };
         self.body.follow(&BLOCKS, &EMPTY)
     }
 }
 
 impl Row for Block {
     fn parse(_: &'static str, fields: &'static str) -> Self {
-        Self { attributes: fields.split_terminator('\t').map(Attribute::parse).collect() }
+        let attributes: Vec<_> = fields.split_terminator('\t').map(Attribute::parse).collect();
+        let positions = attributes.iter().enumerate().map(|(position, it)| (it.name, position)).collect();
+        Self { attributes, positions }
     }
 }
 

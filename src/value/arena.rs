@@ -1,13 +1,19 @@
 //! Makes values. All of one conversion's values are freed together.
 
+use std::cell::Cell;
 use std::fmt::{self, Write};
 
 use bumpalo::Bump;
+use smallvec::SmallVec;
 
-use super::{Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Unknown, Value};
+use super::{
+    Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Unknown, Value, compare_names,
+};
 
 pub(crate) struct Arena {
     bump: Bump,
+    /// Text grows here, since the arena would keep each copy that growing leaves behind.
+    scratch: Cell<String>,
     max_weight: usize,
     max_depth: usize,
 }
@@ -24,17 +30,18 @@ const TOO_DEEP: Value<'static> = Value::Unknown(&Unknown {
 });
 
 impl Arena {
-    pub(crate) fn new(max_weight: usize, max_depth: usize) -> Self {
-        Self { bump: Bump::new(), max_weight, max_depth }
+    /// Room for `capacity` bytes is set aside at once. What is never used costs no memory.
+    pub(crate) fn new(capacity: usize, max_weight: usize, max_depth: usize) -> Self {
+        Self { bump: Bump::with_capacity(capacity), scratch: Cell::default(), max_weight, max_depth }
     }
 
     #[cfg(test)]
     pub(crate) fn for_tests() -> Self {
-        Self::new(1 << 20, 64)
+        Self::new(0, 1 << 20, 64)
     }
 
-    pub(crate) fn allocated_bytes(&self) -> usize {
-        self.bump.allocated_bytes()
+    pub(crate) fn used_bytes(&self) -> usize {
+        self.bump.allocated_bytes() - self.bump.chunk_capacity()
     }
 
     pub(crate) fn max_weight(&self) -> usize {
@@ -53,15 +60,22 @@ impl Arena {
         self.bump.alloc_slice_copy(items)
     }
 
+    pub(crate) fn collect<T: Copy>(&self, items: impl ExactSizeIterator<Item = T>) -> &[T] {
+        self.bump.alloc_slice_fill_iter(items)
+    }
+
     pub(crate) fn str(&self, text: &str) -> &str {
         self.bump.alloc_str(text)
     }
 
     pub(crate) fn format(&self, text: impl fmt::Display) -> &str {
-        let mut buffer = bumpalo::collections::String::new_in(&self.bump);
+        let mut buffer = self.scratch.take();
+        buffer.clear();
         // Writing to a string does not fail.
         let _ = write!(buffer, "{text}");
-        buffer.into_bump_str()
+        let kept = self.str(&buffer);
+        self.scratch.set(buffer);
+        kept
     }
 
     pub(crate) fn string(&self, text: &str) -> Value<'_> {
@@ -89,11 +103,11 @@ impl Arena {
         if let Err(refusal) = self.admit(summary) {
             return refusal;
         }
-        let entries = if entries.is_sorted_by(|a, b| a.0 < b.0) {
+        let entries = if entries.is_sorted_by(|a, b| compare_names(a.0, b.0).is_lt()) {
             self.slice(entries)
         } else {
-            let mut sorted: Vec<_> = entries.iter().rev().copied().collect();
-            sorted.sort_by_key(|(key, _)| *key);
+            let mut sorted: SmallVec<[_; 8]> = entries.iter().rev().copied().collect();
+            sorted.sort_by(|a, b| compare_names(a.0, b.0));
             sorted.dedup_by_key(|(key, _)| *key);
             return self.object(&sorted);
         };
@@ -140,7 +154,8 @@ impl Arena {
         if parts.iter().map(|part| part.summary().weight as usize).sum::<usize>() > self.max_weight {
             return TOO_HEAVY;
         }
-        let (mut pieces, mut text) = (Vec::new(), String::new());
+        let (mut pieces, mut text) = (SmallVec::<[_; 8]>::new(), self.scratch.take());
+        text.clear();
         for part in parts {
             let inner = match part.as_term() {
                 Some(Term::Concat(inner)) => inner,
@@ -152,7 +167,8 @@ impl Arena {
                     continue;
                 }
                 if !text.is_empty() {
-                    pieces.push(self.string(&std::mem::take(&mut text)));
+                    pieces.push(self.string(&text));
+                    text.clear();
                 }
                 pieces.push(*piece);
             }
@@ -160,6 +176,7 @@ impl Arena {
         if !text.is_empty() || pieces.is_empty() {
             pieces.push(self.string(&text));
         }
+        self.scratch.set(text);
         match pieces[..] {
             [only @ (Value::String(_) | Value::Symbol(Symbol { kind: Kind::String, .. }))] => only,
             _ => self.symbol(Term::Concat(self.slice(&pieces)), Kind::String, site),
@@ -192,21 +209,29 @@ impl Arena {
     }
 
     /// A collection of the same kind, with `change` applied to each position, key and member.
+    /// If nothing changes, no copy is made.
     pub(crate) fn map_members<'a>(
         &'a self,
         value: Value<'a>,
         mut change: impl FnMut(usize, Option<&'a str>, Value<'a>) -> Value<'a>,
     ) -> Value<'a> {
+        let mut is_changed = false;
+        let mut change = |position, key, member| {
+            let changed = change(position, key, member);
+            is_changed |= !changed.is_identical(member);
+            changed
+        };
         if let Value::Object(object) = value {
             let entries = object.entries.iter().enumerate();
-            return self
-                .object(&entries.map(|(i, &(key, it))| (key, change(i, Some(key), it))).collect::<Vec<_>>());
+            let entries: SmallVec<[_; 8]> =
+                entries.map(|(i, &(key, it))| (key, change(i, Some(key), it))).collect();
+            return if is_changed { self.object(&entries) } else { value };
         }
-        let items: Vec<_> =
+        let items: SmallVec<[_; 8]> =
             value.items().iter().enumerate().map(|(i, item)| change(i, None, *item)).collect();
         match value {
-            Value::List(_) => self.list(&items),
-            Value::Set(_) => self.set(&items),
+            Value::List(_) if is_changed => self.list(&items),
+            Value::Set(_) if is_changed => self.set(&items),
             _ => value,
         }
     }

@@ -4,14 +4,20 @@ use std::fmt;
 use std::str::FromStr;
 
 use bigdecimal::BigDecimal;
+use rustc_hash::FxHashSet;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{Arena, Value};
+use super::{Arena, Value, compare_names};
 
 /// The key under which `serde_json` hands over the text of a number that fits no machine integer.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 /// A float has at most this many digits either side of the point; more would only cost memory.
 const LARGEST_EXPONENT: u64 = 400;
+
+/// Text up to this long is shared. Longer text seldom repeats.
+const LONGEST_SHARED: usize = 48;
+/// A plan has this many names at most, unless its maps' keys are data.
+const MOST_SHARED: usize = 1 << 14;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum JsonError {
@@ -31,21 +37,30 @@ pub(crate) struct JsonReader<'a> {
     wants_entries: bool,
     items: Vec<Value<'a>>,
     entries: Vec<(&'a str, Value<'a>)>,
+    shared: FxHashSet<&'a str>,
 }
 
 impl<'a> JsonReader<'a> {
     pub(crate) fn new(arena: &'a Arena) -> Self {
-        Self { arena, depth: 0, wants_entries: false, items: Vec::new(), entries: Vec::new() }
+        Self {
+            arena,
+            depth: 0,
+            wants_entries: false,
+            items: Vec::new(),
+            entries: Vec::new(),
+            shared: FxHashSet::default(),
+        }
     }
 
     pub(crate) fn value(&mut self, text: &'a str) -> Result<Value<'a>, JsonError> {
         self.read(text, false)
     }
 
-    /// The sorted entries of an object that the caller will make anew, so that the arena holds it once.
+    /// The sorted entries, less the null ones, of an object that the caller will make anew, so that
+    /// the arena holds it once.
     pub(crate) fn entries(&mut self, text: &'a str) -> Result<&[(&'a str, Value<'a>)], JsonError> {
         self.read(text, true)?;
-        self.entries.sort_by_key(|(key, _)| *key);
+        self.entries.sort_by(|(one, _), (other, _)| compare_names(one, other));
         Ok(&self.entries)
     }
 
@@ -59,6 +74,21 @@ impl<'a> JsonReader<'a> {
             (&mut *self).deserialize(&mut deserializer).and_then(|value| deserializer.end().map(|()| value));
         value.map_err(|_| {
             if self.depth > self.arena.max_depth() { JsonError::TooDeep } else { JsonError::Malformed }
+        })
+    }
+
+    /// One copy of a short text. Every later stage compares names, and those spread over a large
+    /// body would each be a miss in the processor's cache.
+    fn share(&mut self, text: &'a str) -> &'a str {
+        if !self.wants_entries || text.len() > LONGEST_SHARED {
+            return text;
+        }
+        self.shared.get(text).copied().unwrap_or_else(|| {
+            let copy = self.arena.str(text);
+            if self.shared.len() < MOST_SHARED {
+                self.shared.insert(copy);
+            }
+            copy
         })
     }
 
@@ -136,7 +166,11 @@ impl<'a> Visitor<'a> for &mut JsonReader<'a> {
         let start = self.entries.len();
         while let Some(key) = map.next_key_seed(&mut *self)? {
             let value = map.next_value_seed(&mut *self)?;
-            self.entries.push((key.as_str().unwrap_or_default(), value));
+            if !(value.is_null() && self.wants_entries && self.depth == 1) {
+                let key = self.share(key.as_str().unwrap_or_default());
+                let value = value.as_str().map_or(value, |text| Value::String(self.share(text)));
+                self.entries.push((key, value));
+            }
         }
         if self.wants_entries && self.depth == 1 {
             return Ok(Value::Null);

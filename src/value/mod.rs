@@ -5,6 +5,8 @@ mod json;
 mod rewrite;
 mod symbol;
 
+use std::cmp::Ordering;
+
 pub(crate) use arena::Arena;
 pub(crate) use json::{JsonError, JsonReader, parse_json};
 pub(crate) use symbol::{
@@ -157,6 +159,24 @@ impl<'a> Value<'a> {
         })
     }
 
+    /// Whether the two are one value in memory, and not merely equal.
+    pub(crate) fn is_identical(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Null, Self::Null) => true,
+            (Self::Bool(one), Self::Bool(other)) => one == other,
+            (Self::Number(one), Self::Number(other)) | (Self::String(one), Self::String(other)) => {
+                std::ptr::eq(one, other)
+            }
+            (Self::List(one), Self::List(other)) | (Self::Set(one), Self::Set(other)) => {
+                std::ptr::eq(one, other)
+            }
+            (Self::Object(one), Self::Object(other)) => std::ptr::eq(one, other),
+            (Self::Symbol(one), Self::Symbol(other)) => std::ptr::eq(one, other),
+            (Self::Unknown(one), Self::Unknown(other)) => std::ptr::eq(one, other),
+            _ => false,
+        }
+    }
+
     /// The value under a secret mark, or the value itself.
     pub(crate) fn revealed(self) -> Self {
         if let Some(Term::Secret(secret)) = self.as_term() { secret.value } else { self }
@@ -193,6 +213,11 @@ pub(crate) fn position_of<T>(items: &[T], wanted: &str, name: impl Fn(&T) -> &st
     } else {
         items.binary_search_by(|item| name(item).cmp(wanted)).ok()
     }
+}
+
+/// The order of `str`. Most names differ in their first byte, which is quicker to compare in place.
+pub(crate) fn compare_names(one: &str, other: &str) -> Ordering {
+    one.as_bytes().first().cmp(&other.as_bytes().first()).then_with(|| one.cmp(other))
 }
 
 impl Summary {

@@ -144,7 +144,8 @@ pub(crate) enum Cause {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Site<'a> {
-    pub(crate) file: &'a str,
+    /// A thin pointer, since every field and symbol holds a site.
+    pub(crate) file: &'a &'a str,
     pub(crate) line: u32,
 }
 

@@ -8,7 +8,7 @@ use std::ptr::from_ref;
 
 use self::places::{Cursor, Scope, Target, body};
 use super::rule::{Action, Filter, Head, Line, Mark, Rule};
-use super::{SECTIONS, convention, definition, entry, flattened, parse, type_names};
+use super::{SECTIONS, convention, entry, flattened, parse, type_names};
 use crate::schema::cloudformation::{Object, ResourceType, Shape};
 use crate::schema::provider::{Attribute, Block, Type};
 
@@ -338,9 +338,13 @@ impl Checker {
                 );
                 self.formula(value, scope, false);
             }
-            Action::Use(name) => {
-                self.expect(!definition(name).is_empty(), scope, &format!("`{name}` is not defined"));
-                self.run(definition(name), scope, cursor);
+            Action::Use(definition) => {
+                self.expect(
+                    !definition.lines().is_empty(),
+                    scope,
+                    &format!("`{}` is not defined", definition.name),
+                );
+                self.run(definition.lines(), scope, cursor);
             }
             Action::Ignore(type_name) => {
                 self.expect(entry(type_name).is_some(), scope, &format!("there is no {type_name}"))

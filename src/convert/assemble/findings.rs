@@ -1,10 +1,12 @@
 //! The report on a settled conversion.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::super::context::Context;
 use super::super::draft::Draft;
 use super::super::gap::{Loss, Step};
+use super::super::prepare::Assumption;
 use super::super::settle::{self, Drafts};
 use super::super::{links, scope, select};
 use crate::catalog::flattened;
@@ -18,6 +20,7 @@ use crate::value::InstanceId;
 pub(super) fn report<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>, template: &Template<'a>) -> Report {
     let mut report =
         Report { warnings: cx.warnings.clone(), capabilities: capabilities(template), ..Report::default() };
+    report.mapped.reserve_exact(drafts.iter().flatten().count());
     for (id, instance) in cx.plan.managed() {
         report.total += 1;
         let (address, type_name) = (instance.address.to_owned(), instance.resource.type_name.to_owned());
@@ -37,7 +40,8 @@ pub(super) fn report<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>, template: &T
             continue;
         }
         let groups = if cx[id].parents.is_empty() { std::slice::from_ref(&id) } else { &cx[id].parents };
-        let drafts: Vec<_> = groups.iter().filter_map(|group| drafts.get(group.0)?.as_deref()).collect();
+        let drafts: SmallVec<[_; 2]> =
+            groups.iter().filter_map(|group| drafts.get(group.0)?.as_deref()).collect();
         let logical_ids = logical_ids(cx, id, &drafts);
         if cx[id].parents.is_empty() {
             let support = if cx[id].entry.is_some_and(|entry| entry.is_derived) {
@@ -83,9 +87,9 @@ fn logical_ids(cx: &Context<'_, '_>, id: InstanceId, drafts: &[&Draft<'_>]) -> V
         .flat_map(|draft| &draft.written_parts)
         .filter(|(member, _)| *member == id)
         .map(|(_, name)| *name);
-    let mut names: Vec<_> = parents.chain(own).chain(parts).map(str::to_owned).collect();
+    let mut names: SmallVec<[_; 4]> = parents.chain(own).chain(parts).collect();
     names.dedup();
-    names
+    names.iter().map(|name| (*name).to_owned()).collect()
 }
 
 fn add_attributes<'a>(cx: &Context<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>], report: &mut Report) {
@@ -99,13 +103,22 @@ fn add_attributes<'a>(cx: &Context<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>
             report.lost.push(lost);
         }
     }
-    for (place, detail) in
-        member.assumed.iter().filter(|(place, _)| !member.dropped.contains(&place.argument))
+    for Assumption { place, target, path, why } in
+        member.assumed.iter().filter(|it| !member.dropped.contains(&it.place.argument))
     {
         report.assumed.push(Assumed {
             address: address.to_owned(),
             attribute: place.to_string(),
-            detail: detail.clone(),
+            detail: [
+                "Taken to be ",
+                cx.plan[*target].address,
+                ".",
+                path,
+                ", ",
+                why,
+                ". Also send the saved plan to be sure.",
+            ]
+            .concat(),
         });
     }
 }

@@ -1,11 +1,11 @@
 //! Restores, as `DependsOn`, the order that Terraform has and that no intrinsic shows.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::super::context::Context;
 use super::super::draft::Declared;
+use super::super::graph::{Positions, components};
 use super::super::lower::EdgeKind;
 use super::super::placement;
 use super::super::settle::Drafts;
@@ -42,11 +42,11 @@ pub(super) fn depends_on<'a>(
         cx,
         declared,
         positions,
-        made_by: vec![Vec::new(); cx.plan.instance_count()],
+        made_by: vec![Positions::new(); cx.plan.instance_count()],
         through: FxHashMap::default(),
     };
     declared.iter().enumerate().for_each(|(position, it)| order.made_by[it.place.member.0].push(position));
-    let mut needs = vec![Vec::new(); declared.len()];
+    let mut needs = vec![Positions::new(); declared.len()];
     let mut wishes = Vec::new();
     for (group, draft) in
         drafts.iter().enumerate().filter_map(|(id, draft)| Some((InstanceId(id), draft.as_deref()?)))
@@ -86,8 +86,10 @@ pub(super) fn depends_on<'a>(
         }
         let members = std::iter::once(&group).chain(&cx[group].folds).filter(|member| cx.is_live(**member));
         let after = members.flat_map(|&member| cx[member].after.iter().map(move |target| (member, *target)));
-        let referred: FxHashSet<_> = draft.effects.edges.iter().map(|edge| edge.target).collect();
-        let reads = draft.effects.reads.iter().copied().filter(|(_, target)| !referred.contains(target));
+        let mut referred: SmallVec<[_; 8]> = draft.effects.edges.iter().map(|edge| edge.target).collect();
+        referred.sort_unstable();
+        let reads =
+            draft.effects.reads.iter().copied().filter(|(_, target)| referred.binary_search(target).is_err());
         for (member, target) in after.chain(reads) {
             let is_ignored = draft.ignored.contains(&(member, cx.plan[target].resource.type_name));
             if !is_ignored && cx.carrier(target) != group {
@@ -109,7 +111,7 @@ struct Order<'a, 'o> {
     declared: &'o [&'o Declared<'a>],
     positions: &'o FxHashMap<&'a str, usize>,
     /// For each instance, the resources that its rule made.
-    made_by: Vec<Vec<usize>>,
+    made_by: Vec<Positions>,
     /// For instances that are not in the template, those in it that they come after.
     through: FxHashMap<InstanceId, Vec<InstanceId>>,
 }
@@ -173,31 +175,21 @@ impl Order<'_, '_> {
 /// Adds to `needs` each wish that closes no cycle, and returns those wishes for each resource.
 fn grant(
     cx: &Context<'_, '_>,
-    needs: &mut [Vec<usize>],
+    needs: &mut [Positions],
     mut wishes: Vec<Wish>,
-) -> Result<Vec<Vec<usize>>, Error> {
+) -> Result<Vec<Positions>, Error> {
     for list in needs.iter_mut() {
         list.sort_unstable();
         list.dedup();
     }
     wishes.retain(|wish| wish.from != wish.to && needs[wish.from].binary_search(&wish.to).is_err());
     wishes.sort_unstable();
-    let mut granted = vec![Vec::new(); needs.len()];
+    let mut granted = vec![Positions::new(); needs.len()];
     if wishes.is_empty() {
         return Ok(granted);
     }
-    let mut graph = DiGraph::<(), (), usize>::default();
-    needs.iter().for_each(|_| _ = graph.add_node(()));
     let certain = needs.iter().enumerate().flat_map(|(from, list)| list.iter().map(move |to| (from, *to)));
-    graph.extend_with_edges(
-        certain
-            .chain(wishes.iter().map(|wish| (wish.from, wish.to)))
-            .map(|(from, to)| (NodeIndex::new(from), NodeIndex::new(to))),
-    );
-    let mut component = vec![0; needs.len()];
-    for (number, nodes) in kosaraju_scc(&graph).iter().enumerate() {
-        nodes.iter().for_each(|node| component[node.index()] = number);
-    }
+    let component = components(needs.len(), certain.chain(wishes.iter().map(|wish| (wish.from, wish.to))));
     let mut seen = FxHashSet::default();
     for Wish { from, to, .. } in wishes.into_iter().filter(|wish| seen.insert((wish.from, wish.to))) {
         cx.cancel.check()?;
@@ -209,7 +201,7 @@ fn grant(
     Ok(granted)
 }
 
-fn reaches(needs: &[Vec<usize>], component: &[usize], start: usize, goal: usize) -> bool {
+fn reaches(needs: &[Positions], component: &[usize], start: usize, goal: usize) -> bool {
     let (mut pending, mut seen) = (vec![start], FxHashSet::default());
     while let Some(node) = pending.pop() {
         if node == goal {
@@ -223,7 +215,7 @@ fn reaches(needs: &[Vec<usize>], component: &[usize], start: usize, goal: usize)
 }
 
 /// The waits that no other direct dependency already has. With no cycles, leaving those out keeps the order.
-fn simplified(waits: &[usize], direct: &[usize], needs: &[Vec<usize>]) -> Vec<usize> {
+fn simplified(waits: &[usize], direct: &[usize], needs: &[Positions]) -> Vec<usize> {
     let mut waits = waits.to_vec();
     if !waits.is_empty() {
         let implied: FxHashSet<_> =

@@ -1,5 +1,8 @@
 //! Takes one argument to its property, by a line or by convention.
 
+use bumpalo::collections::Vec;
+use smallvec::smallvec;
+
 use super::super::context::Context;
 use super::super::formula::Reading;
 use super::super::gap::{Gap, Loss, Place, Step};
@@ -28,7 +31,7 @@ type Visit<'a, 'd, 'v> = &'v mut dyn FnMut(&mut Drafter<'a, 'd>, &Scope<'a, '_>,
 impl<'a, 'd> Drafter<'a, 'd> {
     /// Gives each field that no line has decided to convention, or reports it.
     pub(super) fn remainder(&mut self, lines: &'static [Line], scope: &Scope<'a, '_>, cursor: Cursor<'_>) {
-        let mut has_line = Vec::with_capacity(lines.len());
+        let mut has_line = Vec::with_capacity_in(lines.len(), self.scratch);
         spoken_for(lines, &mut has_line);
         for found in scope.fields().filter(|found| !found.is_decided()) {
             let name = found.field.name;
@@ -83,7 +86,7 @@ impl<'a, 'd> Drafter<'a, 'd> {
             Form::Object(object) => self.cx.conventions.property(object, resource, name)?.name,
             _ => return None,
         };
-        Some(Route { start, turns: vec![Turn::Member(name)] })
+        Some(Route { start, turns: smallvec![Turn::Member(name)] })
     }
 
     pub(super) fn carry(
@@ -323,7 +326,7 @@ fn changes_value(filter: &Filter) -> bool {
 }
 
 /// Adds the arguments that a line speaks for, so that convention does not.
-fn spoken_for(lines: &'static [Line], names: &mut Vec<&'static str>) {
+fn spoken_for(lines: &'static [Line], names: &mut Vec<'_, &'static str>) {
     for line in flattened(lines) {
         match &line.action {
             Action::Carry { argument: Name { outward: 0, first, rest }, .. } if rest.is_empty() => {

@@ -1,5 +1,7 @@
 //! Runs the lines of a rule.
 
+use smallvec::SmallVec;
+
 use super::super::formula::{Reading, Undecided};
 use super::super::gap::{Gap, Loss, Place};
 use super::super::lower::{Edge, EdgeKind, Lowering};
@@ -8,7 +10,6 @@ use super::super::{links, names, settle};
 use super::put::Manner;
 use super::tree::{Route, SlotId, Turn};
 use super::{Cursor, Drafter, Fallback, Severity};
-use crate::catalog::definition;
 use crate::catalog::rule::{Action, Also, Condition, Formula, Line, Mark, Operand, Path, PathStep, Start};
 use crate::report::{LossReason, ParameterReason, SkipReason, Warning, WarningCode};
 use crate::resolve::{Content, Origin};
@@ -53,7 +54,7 @@ impl<'a> Drafter<'a, '_> {
         let (cx, id) = (self.cx, scope.place.member);
         let declared = cursor.resource.and_then(|at| self.draft.resources.get_mut(at));
         match (&line.action, declared) {
-            (Action::Use(name), _) => self.run(definition(name), scope, cursor),
+            (Action::Use(definition), _) => self.run(definition.lines(), scope, cursor),
             (Action::Move(path), _) => {
                 let slot = self.route(path, scope, cursor).and_then(|route| self.follow(&route, scope.place));
                 let slot = slot.and_then(|slot| self.one_object(slot, scope.place));
@@ -316,7 +317,7 @@ impl<'a> Drafter<'a, '_> {
             }
             Start::Nowhere | Start::DeletionPolicy => return None,
         };
-        let mut turns = Vec::with_capacity(path.steps.len());
+        let mut turns = SmallVec::new();
         for step in &path.steps {
             turns.push(match step {
                 PathStep::Property(name) => Turn::Member(name),

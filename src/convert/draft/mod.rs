@@ -10,6 +10,9 @@ mod put;
 mod tree;
 mod validate;
 
+use bumpalo::Bump;
+use smallvec::SmallVec;
+
 use self::tree::{Route, SlotId, Tree};
 use super::context::Context;
 use super::gap::{Gap, Loss, Place};
@@ -25,7 +28,7 @@ use crate::value::{InstanceId, Value};
 #[derive(Default)]
 pub(super) struct Draft<'a> {
     /// The main resource first, if there is one.
-    pub(super) resources: Vec<Declared<'a>>,
+    pub(super) resources: SmallVec<[Declared<'a>; 1]>,
     pub(super) effects: Effects<'a>,
     pub(super) failures: Vec<Failure<'a>>,
     /// Arguments that have no property, or are Terraform's own.
@@ -76,9 +79,10 @@ pub(super) enum Severity {
 
 struct Drafter<'a, 'd> {
     cx: &'d Context<'a, 'd>,
-    tree: Tree<'a>,
+    scratch: &'d Bump,
+    tree: Tree<'a, 'd>,
     draft: Draft<'a>,
-    defaults: Vec<Fallback<'a>>,
+    defaults: SmallVec<[Fallback<'a>; 2]>,
     /// The argument of the parent that a folded upload replaces with the asset bucket.
     uploaded_to: Option<&'static str>,
 }
@@ -98,12 +102,13 @@ struct Fallback<'a> {
     place: Place<'a>,
 }
 
-pub(super) fn draft<'a>(cx: &Context<'a, '_>, id: InstanceId) -> Draft<'a> {
+pub(super) fn draft<'a>(cx: &Context<'a, '_>, scratch: &Bump, id: InstanceId) -> Draft<'a> {
     let mut drafter = Drafter {
         cx,
-        tree: Tree::default(),
+        scratch,
+        tree: Tree::new(scratch),
         draft: Draft::default(),
-        defaults: Vec::new(),
+        defaults: SmallVec::new(),
         uploaded_to: None,
     };
     let main =
@@ -171,8 +176,7 @@ impl<'a> Drafter<'a, '_> {
             identifier,
             root,
         };
-        // Most drafts have one resource, and all are kept to the end.
-        self.draft.resources.reserve_exact(usize::from(self.draft.resources.is_empty()));
+
         self.draft.resources.push(declared);
         self.draft.resources.len() - 1
     }
@@ -204,7 +208,7 @@ impl<'a> Drafter<'a, '_> {
             let gap = Gap::inexpressible("As it is configured, it gives CloudFormation nothing to make.");
             self.fail(Place::of(id), gap, Severity::Fatal(SkipReason::Refused));
         }
-        self.draft.effects.edges.shrink_to_fit();
+
         self.draft.losses.shrink_to_fit();
         self.draft
     }

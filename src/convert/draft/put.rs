@@ -167,9 +167,10 @@ impl<'a> Drafter<'a, '_> {
             }
         }
         let is_argument = manner.is_argument && manner.is_written;
-        let is_rival = is_argument && slot.place.member == place.member && slot.place != place;
+        let rival = slot.place;
+        let is_rival = || is_argument && rival.member == place.member && rival != place;
         if std::mem::replace(&mut slot.is_argument, is_argument)
-            && is_rival
+            && is_rival()
             && matches!(slot.content, Filling::Leaf(earlier) if earlier != node)
         {
             let detail = format!("CloudFormation has one property for it and `{place}`.");

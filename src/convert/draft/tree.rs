@@ -2,19 +2,26 @@
 
 use std::ops::{Index, IndexMut};
 
+use bumpalo::Bump;
+use bumpalo::collections::Vec;
+use smallvec::SmallVec;
+
 use super::super::gap::Place;
 use crate::schema::cloudformation::{List, Object, ResourceType, Shape};
 use crate::template::{Node, Scalar};
 
-#[derive(Default)]
-pub(super) struct Tree<'a>(Vec<Slot<'a>>);
+/// Room for this many spares most drafts, and most objects, from growing.
+const USUAL_SLOTS: usize = 48;
+const USUAL_MEMBERS: usize = 12;
+
+pub(super) struct Tree<'a, 'd>(Vec<'d, Slot<'a, 'd>>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct SlotId(usize);
 
-pub(super) struct Slot<'a> {
+pub(super) struct Slot<'a, 'd> {
     pub(super) form: Form,
-    pub(super) content: Filling<'a>,
+    pub(super) content: Filling<'a, 'd>,
     /// The attribute that first wrote here or below.
     pub(super) place: Place<'a>,
     /// The logical ID of the resource.
@@ -38,16 +45,16 @@ pub(super) enum Form {
     Any,
 }
 
-pub(super) enum Filling<'a> {
+pub(super) enum Filling<'a, 'd> {
     Leaf(Node<'a>),
     /// The members of an object, or with empty names the items of a list.
-    Members(Vec<(&'a str, SlotId)>),
+    Members(Vec<'d, (&'a str, SlotId)>),
 }
 
 /// A rule's path, with its keys worked out.
 pub(super) struct Route<'a> {
     pub(super) start: SlotId,
-    pub(super) turns: Vec<Turn<'a>>,
+    pub(super) turns: SmallVec<[Turn<'a>; 3]>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,21 +78,24 @@ impl From<&'static Shape> for Form {
     }
 }
 
-impl<'a> Tree<'a> {
+impl<'a, 'd> Tree<'a, 'd> {
+    pub(super) fn new(scratch: &'d Bump) -> Self {
+        Self(Vec::with_capacity_in(USUAL_SLOTS, scratch))
+    }
+
     pub(super) fn root(
         &mut self,
         resource: &'static ResourceType,
         holder: &'a str,
         place: Place<'a>,
     ) -> SlotId {
-        self.0.reserve(24);
         self.add(Form::Object(resource.properties()), holder, place)
     }
 
     pub(super) fn add(&mut self, form: Form, holder: &'a str, place: Place<'a>) -> SlotId {
         self.0.push(Slot {
             form,
-            content: Filling::Members(Vec::new()),
+            content: Filling::Members(Vec::new_in(self.0.bump())),
             place,
             holder,
             is_written: false,
@@ -134,6 +144,7 @@ impl<'a> Tree<'a> {
         }
         let slot = self.add(form, self[from].holder, place);
         let Filling::Members(members) = &mut self[from].content else { return None };
+        members.reserve(if members.is_empty() && !name.is_empty() { USUAL_MEMBERS } else { 0 });
         members.push((name, slot));
         if let Turn::ItemWith(property, key) = turn {
             let key_slot = self.turn(slot, Turn::Member(property), place)?;
@@ -158,16 +169,16 @@ impl<'a> Tree<'a> {
 }
 
 // Only the tree makes identifiers, so indexing cannot miss.
-impl<'a> Index<SlotId> for Tree<'a> {
-    type Output = Slot<'a>;
+impl<'a, 'd> Index<SlotId> for Tree<'a, 'd> {
+    type Output = Slot<'a, 'd>;
 
-    fn index(&self, id: SlotId) -> &Slot<'a> {
+    fn index(&self, id: SlotId) -> &Slot<'a, 'd> {
         &self.0[id.0]
     }
 }
 
-impl<'a> IndexMut<SlotId> for Tree<'a> {
-    fn index_mut(&mut self, id: SlotId) -> &mut Slot<'a> {
+impl<'a, 'd> IndexMut<SlotId> for Tree<'a, 'd> {
+    fn index_mut(&mut self, id: SlotId) -> &mut Slot<'a, 'd> {
         &mut self.0[id.0]
     }
 }

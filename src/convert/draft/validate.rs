@@ -1,5 +1,6 @@
 //! Holds a draft against the schema, and fixes its properties for the template.
 
+use bumpalo::collections::Vec;
 use rustc_hash::FxHashSet;
 
 use super::super::gap::{Gap, Place};
@@ -7,6 +8,7 @@ use super::tree::{Filling, Form, SlotId};
 use super::{Drafter, Severity};
 use crate::schema::cloudformation::{List, Object};
 use crate::template::Node;
+use crate::value::compare_names;
 
 /// A member that is ready for the template.
 #[derive(Clone, Copy)]
@@ -21,7 +23,7 @@ struct Ready<'a> {
 /// What is wrong with an object or list, and the attribute to blame if it is not the one that began it.
 type Violation<'a> = (String, Option<Place<'a>>);
 
-impl<'a> Drafter<'a, '_> {
+impl<'a, 'd> Drafter<'a, 'd> {
     pub(super) fn validate(&mut self, position: usize) {
         let Some(&super::Declared { root, resource, place, .. }) = self.draft.resources.get(position) else {
             return;
@@ -37,8 +39,7 @@ impl<'a> Drafter<'a, '_> {
             );
         }
         if let Some(declared) = self.draft.resources.get_mut(position) {
-            declared.properties =
-                self.cx.arena.slice(&members.iter().map(|it| (it.name, it.node)).collect::<Vec<_>>());
+            declared.properties = self.cx.arena.collect(members.iter().map(|it| (it.name, it.node)));
         }
     }
 
@@ -46,13 +47,15 @@ impl<'a> Drafter<'a, '_> {
         self.ready("", slot).map(|ready| ready.node)
     }
 
-    fn ready_members(&mut self, slot: SlotId) -> Vec<Ready<'a>> {
-        let Filling::Members(members) = &mut self.tree[slot].content else { return Vec::new() };
-        let mut ready: Vec<_> = std::mem::take(members)
-            .into_iter()
-            .filter_map(|(name, member)| self.ready(name, member))
-            .collect();
-        ready.sort_by_key(|member| member.name);
+    fn ready_members(&mut self, slot: SlotId) -> Vec<'d, Ready<'a>> {
+        let none = Vec::new_in(self.scratch);
+        let Filling::Members(members) = &mut self.tree[slot].content else {
+            return Vec::new_in(self.scratch);
+        };
+        let members = std::mem::replace(members, none);
+        let mut ready = Vec::with_capacity_in(members.len(), self.scratch);
+        ready.extend(members.into_iter().filter_map(|(name, member)| self.ready(name, member)));
+        ready.sort_by(|one, other| compare_names(one.name, other.name));
         ready
     }
 
@@ -100,18 +103,16 @@ impl<'a> Drafter<'a, '_> {
         let node = if matches!(form, Form::List(_))
             || members.first().is_some_and(|member| member.name.is_empty()) && !matches!(form, Form::Map(_))
         {
-            Node::List(arena.slice(&members.iter().map(|member| member.node).collect::<Vec<_>>()))
+            Node::List(arena.collect(members.iter().map(|member| member.node)))
         } else {
-            Node::Object(
-                arena.slice(&members.iter().map(|member| (member.name, member.node)).collect::<Vec<_>>()),
-            )
+            Node::Object(arena.collect(members.iter().map(|member| (member.name, member.node))))
         };
         Some(Ready { name, node, place, is_written: is_written || members.is_empty() })
     }
 }
 
 /// Drops the defaults that the schema forbids beside the rest, and says what is still wrong.
-fn violation<'a>(object: &'static Object, members: &mut Vec<Ready<'a>>) -> Option<Violation<'a>> {
+fn violation<'a>(object: &'static Object, members: &mut Vec<'_, Ready<'a>>) -> Option<Violation<'a>> {
     let find = |members: &[Ready<'a>], name: &str| members.iter().find(|member| member.name == name).copied();
     let one_of =
         object.exactly_one.iter().flat_map(|names| names.iter().map(move |name| (*name, names.as_slice())));
@@ -155,7 +156,7 @@ fn violation<'a>(object: &'static Object, members: &mut Vec<Ready<'a>>) -> Optio
     Some((format!("requires one of {}, which nothing gives", unmet.join(", ")), None))
 }
 
-fn list_violation<'a>(list: &'static List, items: &mut Vec<Ready<'a>>) -> Option<Violation<'a>> {
+fn list_violation<'a>(list: &'static List, items: &mut Vec<'_, Ready<'a>>) -> Option<Violation<'a>> {
     let is_from_several =
         items.windows(2).any(|pair| matches!(pair, [one, other] if one.place.member != other.place.member));
     if items.len() > 1 && (list.unique || is_from_several) {

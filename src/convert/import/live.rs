@@ -4,7 +4,6 @@ use super::super::context::Context;
 use crate::catalog::rule::{Action, Head, PathStep, Rule, Start};
 use crate::catalog::{Entry, convention, flattened};
 use crate::resolve::{Block, Content, Field, Origin};
-use crate::schema::provider;
 use crate::value::{InstanceId, Value};
 
 /// What an instance holds at a path, with a mark on a secret. A block of one may go without its index.
@@ -19,7 +18,8 @@ pub(in crate::convert) fn live_value<'a>(
             .try_fold(instance.values, |value, name| value.items().first().unwrap_or(&value).get(name))
     };
     let value = instance.values.at(path).or_else(dotted).filter(|it| !it.summary().has_unknown)?;
-    let is_sensitive = provider::resource(instance.resource.type_name)
+    let is_sensitive = instance
+        .schema
         .and_then(|schema| schema.get(path.split(['.', '[']).next()?))
         .is_some_and(|attribute| attribute.sensitive);
     let source = || cx.arena.format(format_args!("{}.{path}", instance.address));

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::super::graph::dependencies_first;
 use super::super::settle::Drafts;
-use super::super::split::dependencies_first;
 use crate::template::{Mention, Resource, Template, quota};
 
 #[derive(Serialize)]

@@ -5,6 +5,8 @@ mod parameters;
 mod readings;
 mod verbatim;
 
+use smallvec::SmallVec;
+
 use super::context::Context;
 use super::gap::{Gap, Place};
 use crate::resolve;
@@ -30,9 +32,9 @@ pub(super) struct Lowering<'a, 'l> {
 /// What lowering some values has brought about.
 #[derive(Default)]
 pub(super) struct Effects<'a> {
-    pub(super) edges: Vec<Edge<'a>>,
+    pub(super) edges: SmallVec<[Edge<'a>; 1]>,
     /// Instances that were read with no intrinsic to show for it, and the member that read each.
-    pub(super) reads: Vec<(InstanceId, InstanceId)>,
+    pub(super) reads: SmallVec<[(InstanceId, InstanceId); 2]>,
     pub(super) parameters: Vec<(&'a str, Place<'a>)>,
     /// The secrets that have no source, each with the place that its parameter is named after.
     secrets: Vec<(Place<'a>, Value<'a>)>,
@@ -159,7 +161,8 @@ impl<'a, 'l> Lowering<'a, 'l> {
         };
         match value.as_term() {
             Some(Term::Concat(parts)) => {
-                let parts = parts.iter().map(|part| self.scalar(*part)).collect::<Result<Vec<_>, _>>()?;
+                let parts =
+                    parts.iter().map(|part| self.scalar(*part)).collect::<Result<SmallVec<[_; 8]>, _>>()?;
                 self.concat(&parts)
             }
             Some(Term::Json { text, .. }) => self.scalar(*text),
@@ -168,7 +171,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
     }
 
     pub(super) fn concat(&self, parts: &[Scalar<'a>]) -> Result<Scalar<'a>, Gap> {
-        let mut flat: Vec<Scalar<'a>> = Vec::with_capacity(parts.len() + 4);
+        let mut flat = SmallVec::<[Scalar<'a>; 8]>::new();
         for part in parts {
             for piece in if let Scalar::Concat(inner) = part { inner } else { std::slice::from_ref(part) } {
                 match (flat.last_mut(), piece) {
@@ -229,7 +232,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
             Reduced::Value(Value::Number(digits)) => Node::Number(digits),
             Reduced::Value(Value::List(list) | Value::Set(list)) => {
                 let items = list.items.iter().filter(|item| !item.is_null()).map(|item| self.document(*item));
-                Node::List(arena.slice(&items.collect::<Result<Vec<_>, _>>()?))
+                Node::List(arena.slice(&items.collect::<Result<SmallVec<[_; 8]>, _>>()?))
             }
             Reduced::Value(value @ Value::Object(object)) => {
                 if looks_like_intrinsic(value) {
@@ -237,7 +240,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
                         "it holds an object that CloudFormation would take for an intrinsic function",
                     ));
                 }
-                let mut entries = Vec::with_capacity(object.entries.len());
+                let mut entries = SmallVec::<[_; 8]>::new();
                 let (was_loose, outer_key) = (self.is_loose, self.key);
                 for &(key, member) in object.entries.iter().filter(|(_, member)| !member.is_null()) {
                     // IAM does check that a principal exists.

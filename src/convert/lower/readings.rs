@@ -1,5 +1,7 @@
 //! What an attribute of another resource reads as.
 
+use smallvec::SmallVec;
+
 use super::super::context::Context;
 use super::super::formula::Reading;
 use super::super::gap::{Gap, Skip};
@@ -205,8 +207,7 @@ impl<'a> Context<'a, '_> {
                 let mut reading = Reading::new(self, &scope);
                 let value = reading.holds(&line.when).ok()?.then(|| reading.formula(value))??;
                 // An argument that is left out does not name the new resource.
-                (!reading.used.iter().any(|found| self[id].dropped.contains(&found.argument())))
-                    .then_some(value)
+                reading.used.iter().all(|found| self[id].offers(found.argument())).then_some(value)
             }
             _ => None,
         })
@@ -214,9 +215,9 @@ impl<'a> Context<'a, '_> {
 
     /// The value of an argument that the template carries.
     fn argument(&self, id: InstanceId, path: &str) -> Option<Value<'a>> {
-        let names: Vec<_> = path.split('.').collect();
+        let names: SmallVec<[_; 4]> = path.split('.').collect();
         let (first, rest) = names.split_first()?;
-        let field = self[id].body.get(first).filter(|_| !self[id].dropped.contains(first))?;
+        let field = self[id].body.get(first).filter(|_| self[id].offers(first))?;
         match scope::below(field, rest)[..] {
             [only] if scope::is_set(only) => Some(scope::as_value(self.arena, only.content)),
             _ => None,

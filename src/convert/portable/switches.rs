@@ -79,7 +79,7 @@ fn guard_folds<'a>(
         folds.iter().for_each(|fold| cx[*fold].skip.clone_from(&skip))
     };
     set_skip(cx, Some(Skip { reason: SkipReason::NotTargeted, detail: String::new(), cause: None }));
-    let without = draft::draft(cx, group);
+    let without = draft::draft(cx, &bumpalo::Bump::new(), group);
     set_skip(cx, None);
     let others = draft.resources.iter_mut().zip(whole).filter(|(it, _)| !folds.contains(&it.place.member));
     let mut kept = without.resources.iter();

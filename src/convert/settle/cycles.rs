@@ -1,10 +1,11 @@
 //! Breaks the cycles that folding makes. Terraform's own graph has none.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::super::gap::{Gap, Loss};
+use super::super::graph::components;
 use super::super::lower::{Edge, EdgeKind};
 use super::super::select;
 use super::{Settling, cycle_gap, holds_guard};
@@ -14,32 +15,28 @@ impl<'a> Settling<'a, '_, '_> {
     /// made. Returns whether there was any.
     pub(super) fn break_cycles(&mut self) -> bool {
         let drafts = || self.drafts.iter().flatten();
-        let mut graph = DiGraph::<(), ()>::default();
-        let nodes: FxHashMap<&str, NodeIndex> =
-            drafts().flat_map(|it| &it.resources).map(|it| (it.logical_id, graph.add_node(()))).collect();
+        let mut nodes = FxHashMap::with_capacity_and_hasher(self.drafts.len(), FxBuildHasher);
+        let mut count = 0;
+        for declared in drafts().flat_map(|it| &it.resources) {
+            nodes.insert(declared.logical_id, count);
+            count += 1;
+        }
         let (mut edges, mut dangling) = (Vec::new(), Vec::new());
         for edge in drafts().flat_map(|draft| &draft.effects.edges) {
             // A rule's wish to wait counts only where it may not be dropped: in a fold, which moves an argument earlier.
             let is_wish = edge.kind == EdgeKind::Await { may_drop: true };
             match nodes.get(edge.from).zip(nodes.get(edge.to)) {
-                Some((&from, &to)) if from != to && !is_wish => {
-                    graph.add_edge(from, to, ());
-                    edges.push((from, to, edge));
-                }
+                Some((&from, &to)) if from != to && !is_wish => edges.push((from, to, edge)),
                 None if !matches!(edge.kind, EdgeKind::Await { .. }) => dangling.push(*edge),
                 _ => {}
             }
         }
-        let mut component_of = vec![0; graph.node_count()];
-        let components = kosaraju_scc(&graph);
-        for (number, component) in components.iter().enumerate() {
-            component.iter().for_each(|node| component_of[node.index()] = number);
-        }
-        let mut cycles: std::collections::BTreeMap<usize, Vec<Edge<'a>>> = std::collections::BTreeMap::new();
+        let component_of = components(count, edges.iter().map(|&(from, to, _)| (from, to)));
+        let mut cycles = BTreeMap::<usize, Vec<Edge<'a>>>::new();
         for (from, _, edge) in
-            edges.into_iter().filter(|(from, to, _)| component_of[from.index()] == component_of[to.index()])
+            edges.into_iter().filter(|(from, to, _)| component_of[*from] == component_of[*to])
         {
-            cycles.entry(component_of[from.index()]).or_default().push(*edge);
+            cycles.entry(component_of[from]).or_default().push(*edge);
         }
         let found_any = !cycles.is_empty() || !dangling.is_empty();
         for edge in dangling {
@@ -92,13 +89,12 @@ impl<'a> Settling<'a, '_, '_> {
         let key = |edge: &Edge<'a>| (edge.place.member, edge.place.argument, edge.target);
         let is_predictable = |edge: &Edge<'a>| matches!(edge.kind, EdgeKind::Value { loose: Some(path) } if cx.prediction(edge.target, path).is_some());
         // A prediction holds for a whole argument, so every reference in it must allow one.
-        let unfit: rustc_hash::FxHashSet<_> =
-            cycle.iter().filter(|edge| !is_predictable(edge)).map(key).collect();
+        let unfit: FxHashSet<_> = cycle.iter().filter(|edge| !is_predictable(edge)).map(key).collect();
         let mut candidates: Vec<_> = cycle
             .iter()
             .filter(|edge| !unfit.contains(&key(edge)) && !cx.predicted.contains(&key(edge)))
             .collect();
-        let parents: rustc_hash::FxHashSet<_> =
+        let parents: FxHashSet<_> =
             cycle.iter().filter(|edge| self.is_folded(edge)).map(|edge| edge.from).collect();
         if candidates.iter().any(|edge| parents.contains(edge.to)) {
             candidates.retain(|edge| parents.contains(edge.to));

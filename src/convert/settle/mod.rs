@@ -7,7 +7,9 @@ mod twins;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use bumpalo::Bump;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::context::Context;
 use super::draft::{self, Draft, Failure, Severity};
@@ -33,8 +35,9 @@ pub(super) fn settle<'a>(cx: &mut Context<'a, '_>) -> Result<Drafts<'a>, Error> 
         drafts: std::iter::repeat_with(|| None).take(count).collect(),
         queue: BinaryHeap::new(),
         is_queued: vec![false; count],
-        readers: vec![Vec::new(); count],
+        readers: vec![SmallVec::new(); count],
         filled: FxHashMap::default(),
+        scratch: Bump::new(),
     };
     let plan = settling.cx.plan;
     for (id, _) in plan.managed() {
@@ -55,9 +58,11 @@ struct Settling<'a, 'p, 's> {
     queue: BinaryHeap<Reverse<(usize, InstanceId)>>,
     is_queued: Vec<bool>,
     /// For each instance, those whose drafts read it.
-    readers: Vec<Vec<InstanceId>>,
+    readers: Vec<SmallVec<[InstanceId; 2]>>,
     /// The places where something stands in for a value, and why that was needed.
     filled: FxHashMap<Place<'a>, Gap>,
+    /// Holds what one draft needs only while it is made, so that each uses the same warm memory.
+    scratch: Bump,
 }
 
 impl<'a> Settling<'a, '_, '_> {
@@ -68,7 +73,8 @@ impl<'a> Settling<'a, '_, '_> {
             if !self.cx.is_live(id) {
                 continue;
             }
-            let mut draft = draft::draft(self.cx, id);
+            self.scratch.reset();
+            let mut draft = draft::draft(self.cx, &self.scratch, id);
             if self.cx.is_importing() && draft.failures.is_empty() {
                 import::identify(self.cx, &mut draft);
             }
@@ -119,8 +125,10 @@ impl<'a> Settling<'a, '_, '_> {
             if stand_in.is_some() {
                 self.filled.insert(place, gap);
             } else {
-                self.cx[id].losses.push(Loss { place, gap });
+                self.cx[id].add_loss(Loss { place, gap });
             }
+            // A version is named after the body, so what reads one must be given its new name.
+            self.redraft_readers(id);
             return self.redraft(id);
         }
         // A parameter that did not fit is not the cause, but an override that is wrong is.
@@ -188,9 +196,11 @@ impl<'a> Settling<'a, '_, '_> {
         }
         if !cx[id].dropped.contains(&argument) {
             self.cx[id].dropped.push(argument);
-            self.redraft_readers(id);
+            if self.cx[id].is_consulted.get() {
+                self.redraft_readers(id);
+            }
         }
-        self.cx[id].losses.push(loss);
+        self.cx[id].add_loss(loss);
         self.redraft(id);
     }
 

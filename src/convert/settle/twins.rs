@@ -1,6 +1,7 @@
 //! Terraform lets two resources write to one object in AWS, where a stack fails on the second.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::super::gap::Skip;
 use super::Settling;
@@ -12,11 +13,12 @@ impl Settling<'_, '_, '_> {
         if self.cx.is_importing() {
             return self.keep_twins();
         }
-        let (mut first, mut twins) = (FxHashMap::default(), Vec::new());
+        let (mut first, mut twins) =
+            (FxHashMap::with_capacity_and_hasher(self.drafts.len(), FxBuildHasher), Vec::new());
         for declared in self.drafts.iter().flatten().flat_map(|draft| &draft.resources) {
             let property =
                 |key: &&str| declared.properties.iter().find(|(name, _)| name == key).map(|(_, node)| *node);
-            let identifier: Option<Vec<_>> =
+            let identifier: Option<SmallVec<[_; 1]>> =
                 declared.resource.primary_identifier.iter().map(property).collect();
             let id = declared.place.member;
             if let Some(identifier) =

@@ -1,11 +1,9 @@
 //! What each resource of a template needs, by position, and an order that respects it.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::DfsPostOrder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::super::context::Context;
+use super::super::graph::{Positions, dependencies_first};
 use crate::address::Address;
 use crate::template::{Mention, Reference, Resource, Template};
 use crate::value::InstanceId;
@@ -23,7 +21,7 @@ pub(super) struct Graph<'a> {
     pub(super) needs: Vec<Need<'a>>,
     need_positions: FxHashMap<Mention<'a>, usize>,
     /// What the template's outputs need.
-    pub(super) output_needs: Vec<usize>,
+    pub(super) output_needs: Positions,
 }
 
 pub(super) struct Member<'a> {
@@ -31,11 +29,11 @@ pub(super) struct Member<'a> {
     pub(super) owner: InstanceId,
     pub(super) pin: Option<&'a str>,
     pub(super) bytes: usize,
-    pub(super) needs: Vec<usize>,
+    pub(super) needs: Positions,
     /// The needs that it meets.
-    pub(super) gives: Vec<usize>,
+    pub(super) gives: Positions,
     /// The resources in its `DependsOn`.
-    pub(super) waits: Vec<usize>,
+    pub(super) waits: Positions,
 }
 
 /// A value, a condition or a mapping that some resource or output names.
@@ -56,9 +54,9 @@ impl<'a> Graph<'a> {
         let mut graph = Self {
             members: Vec::with_capacity(resources.len()),
             positions: resources.iter().enumerate().map(|(position, it)| (it.logical_id, position)).collect(),
-            needs: Vec::new(),
-            need_positions: FxHashMap::default(),
-            output_needs: Vec::new(),
+            needs: Vec::with_capacity(resources.len()),
+            need_positions: FxHashMap::with_capacity_and_hasher(resources.len(), FxBuildHasher),
+            output_needs: Positions::new(),
         };
         let (mut mentions, has_pins) = (Vec::new(), cx.overrides.has_key("$stack"));
         for (resource, owner) in resources.iter().zip(owners) {
@@ -69,7 +67,7 @@ impl<'a> Graph<'a> {
                 pin: has_pins.then(|| pin_of(cx, owner)).flatten(),
                 bytes: resource.most_bytes(),
                 needs: graph.note(template, &mut mentions),
-                gives: Vec::new(),
+                gives: Positions::new(),
                 waits: resource.depends_on.iter().filter_map(|it| graph.positions.get(it).copied()).collect(),
             };
             graph.members.push(member);
@@ -83,8 +81,8 @@ impl<'a> Graph<'a> {
     }
 
     /// Counts one reader of each mention, and of all that the conditions among them name. Empties the list.
-    fn note(&mut self, template: &Template<'a>, mentions: &mut Vec<Mention<'a>>) -> Vec<usize> {
-        let (mut found, mut conditions) = (Vec::new(), Vec::new());
+    fn note(&mut self, template: &Template<'a>, mentions: &mut Vec<Mention<'a>>) -> Positions {
+        let (mut found, mut conditions) = (Positions::new(), Vec::new());
         while let Some(mention) = mentions.pop() {
             match mention {
                 Mention::Scalar(reference) if is_same_in_every_stack(reference) => continue,
@@ -129,7 +127,7 @@ impl<'a> Graph<'a> {
         key: impl Fn(usize) -> K,
     ) -> Vec<Vec<usize>> {
         let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<usize>>::new());
-        let mut group_of = FxHashMap::with_capacity_and_hasher(set.len(), rustc_hash::FxBuildHasher);
+        let mut group_of = FxHashMap::with_capacity_and_hasher(set.len(), FxBuildHasher);
         for &position in set {
             let number = *numbers.entry(key(position)).or_insert_with(|| {
                 groups.push(Vec::new());
@@ -192,41 +190,4 @@ fn pin_of<'a>(cx: &Context<'a, '_>, id: InstanceId) -> Option<&'a str> {
         }
     }
     found
-}
-
-/// The numbers below `count` in groups, each a cycle or one number. An edge's group comes after its
-/// target's, and the order is otherwise as near to that of the numbers as it can be.
-pub(in crate::convert) fn dependencies_first(
-    count: usize,
-    edges: impl Iterator<Item = (usize, usize)>,
-) -> Vec<Vec<usize>> {
-    let mut edges: Vec<_> = edges.filter(|(from, to)| from != to).collect();
-    edges.sort_unstable();
-    edges.dedup();
-    let mut cycles: Vec<Vec<_>> = (kosaraju_scc(&graph_of(count, edges.iter().copied())).iter())
-        .map(|nodes| nodes.iter().map(|node| node.index()).collect())
-        .collect();
-    let mut cycle_of = vec![0; count];
-    for (number, cycle) in cycles.iter_mut().enumerate() {
-        cycle.sort_unstable();
-        for node in &*cycle {
-            cycle_of[*node] = number;
-        }
-    }
-    let condensed = graph_of(cycles.len(), edges.iter().map(|&(from, to)| (cycle_of[from], cycle_of[to])));
-    let (mut walk, mut ordered) = (DfsPostOrder::empty(&condensed), Vec::with_capacity(cycles.len()));
-    for start in cycle_of {
-        walk.move_to(NodeIndex::new(start));
-        while let Some(cycle) = walk.next(&condensed) {
-            ordered.push(std::mem::take(&mut cycles[cycle.index()]));
-        }
-    }
-    ordered
-}
-
-fn graph_of(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> DiGraph<(), (), usize> {
-    let mut graph = DiGraph::with_capacity(count, 0);
-    (0..count).for_each(|_| _ = graph.add_node(()));
-    graph.extend_with_edges(edges.map(|(from, to)| (NodeIndex::new(from), NodeIndex::new(to))));
-    graph
 }

@@ -7,7 +7,6 @@ mod nest;
 mod pack;
 
 use self::graph::Graph;
-pub(super) use self::graph::dependencies_first;
 pub(super) use self::nest::TEMPLATES_URL;
 use super::assemble::Stack;
 use super::context::Context;

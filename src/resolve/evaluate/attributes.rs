@@ -47,7 +47,7 @@ pub(super) enum Shape {
 
 impl Shape {
     pub(super) fn of_instance(instance: &Instance<'_>) -> Self {
-        schema_of(instance).map_or(Self::Untyped, Self::Object)
+        instance.schema.map_or(Self::Untyped, Self::Object)
     }
 
     fn body(self) -> Option<&'static provider::Block> {
@@ -106,7 +106,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
 
     pub(super) fn read_all(&mut self, id: InstanceId) -> Value<'a> {
         let instance = &self.plan[id];
-        let declared = schema_of(instance).into_iter().flat_map(|body| &body.attributes).map(|it| it.name);
+        let declared = instance.schema.into_iter().flat_map(|body| &body.attributes).map(|it| it.name);
         let mut names: Vec<_> = instance.values.entries().iter().map(|(name, _)| *name).collect();
         names.extend(
             declared.filter(|name| instance.values.get(name).is_none()).map(|name| -> &'a str { name }),
@@ -134,7 +134,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                 return self.read_written(place, field.content);
             }
         }
-        let attribute = schema_of(instance).and_then(|body| body.get(name));
+        let attribute = instance.schema.and_then(|body| body.get(name));
         let is_chosen_by_aws = attribute.is_none_or(|it| it.computed || matches!(it.ty, Type::Nested(_)));
         if instance.is_applied() && is_chosen_by_aws && !matches!(name, "region" | "tags_all") {
             place.known = Known::Generated;
@@ -351,13 +351,6 @@ impl<'a, 'e> Evaluator<'a, 'e> {
 impl Shape {
     fn is_scalar(self) -> bool {
         matches!(self, Self::Of(Type::String | Type::Number | Type::Bool))
-    }
-}
-
-pub(super) fn schema_of(instance: &Instance<'_>) -> Option<&'static provider::Block> {
-    match instance.resource.mode {
-        Mode::Managed => provider::resource(instance.resource.type_name),
-        _ => provider::data_source(instance.resource.type_name),
     }
 }
 

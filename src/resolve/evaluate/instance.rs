@@ -1,7 +1,6 @@
 //! Resolves one instance: its body, what it comes after, and its provider's default tags.
 
 use super::Evaluator;
-use super::attributes::schema_of;
 use super::concrete::each_attribute;
 use super::frames::{Frame, plan_key};
 use super::memo::Slot;
@@ -28,7 +27,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         if frame.caller.is_some() || block.body.argument("depends_on").is_some() {
             self.force(Slot::Order(frame, block));
         }
-        let draft = self.draft_resource(block.body, schema_of(instance));
+        let draft = self.draft_resource(block.body, instance.schema);
         self.at = block.at;
         let (body, attributes) = if instance.resource.mode == Mode::Managed && instance.is_aws() {
             let default_tags = self.provider_tags(id, frame);
@@ -56,7 +55,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             self.hold(after.capacity() * size_of::<InstanceId>());
         }
         if let Some(resolved) = self.instances.get_mut(id.0) {
-            *resolved = Some(Resolved { body, after, prevent_destroy, condition });
+            *resolved = Some(Resolved { body, after: after.into(), prevent_destroy, condition });
         }
         attributes
     }

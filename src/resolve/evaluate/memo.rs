@@ -57,7 +57,7 @@ enum Halt<'a, 'e> {
 
 impl Memo<'_, '_> {
     pub(super) fn new(arena: &Arena) -> Self {
-        let bytes_at_start = arena.allocated_bytes();
+        let bytes_at_start = arena.used_bytes();
         Self {
             slots: FxHashMap::default(),
             effects: Vec::new(),
@@ -225,7 +225,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             return false;
         }
         memo.steps = memo.steps.saturating_add(steps);
-        let bytes = self.arena.allocated_bytes().wrapping_sub(memo.bytes_at_start)
+        let bytes = self.arena.used_bytes().wrapping_sub(memo.bytes_at_start)
             + memo.slots.len() * SLOT_BYTES
             + memo.effects.len() * size_of::<Effect<'_>>();
         let error = if memo.steps > limits.max_eval_steps {

@@ -2,7 +2,6 @@
 
 use super::Evaluator;
 use super::agree::agrees;
-use super::attributes::schema_of;
 use super::draft::{Draft, Drafted, Entry, nested};
 use super::merge::{Subject, Verdict};
 use crate::resolve::{Block, Content, Field, Origin};
@@ -29,7 +28,7 @@ impl<'a> Evaluator<'a, '_> {
             ..Subject::new(Some(id), "", None)
         };
         let ignored: Vec<_> = self.references(ignored).iter().filter_map(Expr::as_name).collect();
-        self.block(draft, instance.values, schema_of(instance), subject, &ignored)
+        self.block(draft, instance.values, instance.schema, subject, &ignored)
     }
 
     /// Both sides are sorted by name, so they are joined in one pass.
@@ -92,7 +91,7 @@ impl<'a> Evaluator<'a, '_> {
     /// Whether the plan was made with this argument set, and the provider ignores it on this resource.
     fn is_suppressed(&mut self, value: Value<'a>, subject: Subject<'a>, schema: Schema) -> bool {
         let Some(id) = subject.id else { return false };
-        let is_nested = schema.map(std::ptr::from_ref) != schema_of(&self.plan[id]).map(std::ptr::from_ref);
+        let is_nested = schema.map(std::ptr::from_ref) != self.plan[id].schema.map(std::ptr::from_ref);
         let is_planned =
             is_nested || self.plan.config(id).is_some_and(|config| config.body.get(subject.name).is_some());
         is_planned && self.planned(value).is_some_and(|value| !super::agree::is_unset(value))

@@ -8,7 +8,6 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use super::state::is_generated_name;
 use super::trace::Lead;
 use crate::plan::{Instance, Plan};
-use crate::schema::provider;
 use crate::value::Value;
 
 /// Shorter text turns up by chance.
@@ -66,14 +65,13 @@ impl<'a> Generated<'a> {
 
 /// How good an instance's claim is to have generated this attribute's value. Lower is better.
 fn rank(instance: &Instance<'_>, name: &str, value: Value<'_>) -> Option<u8> {
-    let attribute = provider::resource(instance.resource.type_name).and_then(|schema| schema.get(name));
+    let attribute = instance.schema.and_then(|schema| schema.get(name));
     let is_output = attribute.is_some_and(|it| !it.optional && !it.required);
     let ends = |ends: &[&str]| ends.iter().any(|end| name.ends_with(end));
     // An `id` that repeats an argument is a name, or the ID of the resource that this one configures.
     let repeats_argument = || {
-        let schema = provider::resource(instance.resource.type_name);
         let is_argument =
-            |name| schema.and_then(|it| it.get(name)).is_some_and(|it| it.required || it.optional);
+            |name| instance.schema.and_then(|it| it.get(name)).is_some_and(|it| it.required || it.optional);
         instance
             .values
             .entries()

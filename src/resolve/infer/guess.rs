@@ -1,5 +1,7 @@
 //! Turns planned values into symbols, where the references allow it.
 
+use smallvec::SmallVec;
+
 use super::Inference;
 use super::generated::Generated;
 use super::trace::{Lead, Trace};
@@ -30,7 +32,7 @@ impl<'a> Inference<'a, '_> {
             let read = if lead.path.is_empty() { Some(values) } else { values.at(lead.path) };
             read.is_some_and(|it| it.summary().has_unknown)
         };
-        let pending: Vec<_> = trace.leads.iter().filter(is_pending).collect();
+        let pending: SmallVec<[_; 4]> = trace.leads.iter().filter(is_pending).collect();
         let calls_function = trace.has_literal && !trace.has_choice;
         if may_compute && pending.is_empty() && !trace.is_opaque && !calls_function {
             return None;

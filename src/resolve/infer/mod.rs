@@ -11,6 +11,7 @@ use std::cell::OnceCell;
 use evidence::Evidence;
 use generated::Generated;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use trace::{Standpoint, Trace, Tracer};
 
 use super::{Block, Content, Field, Origin, Resolved};
@@ -36,7 +37,7 @@ pub(super) struct Inference<'a, 'p> {
 struct Subject<'a, 'p> {
     id: InstanceId,
     from: Standpoint<'a, 'p>,
-    after: Vec<InstanceId>,
+    after: SmallVec<[InstanceId; 2]>,
 }
 
 impl<'a, 'p> Inference<'a, 'p> {
@@ -66,17 +67,11 @@ impl<'a, 'p> Inference<'a, 'p> {
         for reference in config.iter().flat_map(|config| &config.depends_on) {
             self.tracer.reference(from, reference, false, &mut waits);
         }
-        let mut subject = Subject { id, from, after: self.module_waits(instance.module).to_vec() };
+        let mut subject = Subject { id, from, after: self.module_waits(instance.module).into() };
         let mut body = Block::default();
         if instance.is_aws() && instance.resource.mode == Mode::Managed {
             let evidence = config.map_or(Evidence::State, |config| Evidence::Body(&config.body));
-            body = self.block(
-                &mut subject,
-                instance.values,
-                provider::resource(instance.resource.type_name),
-                evidence,
-                true,
-            );
+            body = self.block(&mut subject, instance.values, instance.schema, evidence, true);
         } else if let Some(config) = config {
             config
                 .body
@@ -132,13 +127,18 @@ impl<'a, 'p> Inference<'a, 'p> {
     ) -> Block<'a> {
         let start = self.fields.len();
         for &(name, value) in values.entries() {
+            let written = evidence.member(name);
+            // Half of a new resource's attributes are the provider's to compute.
+            if matches!((value, written), (Value::Unknown(_), Evidence::Absent)) && name != "tags_all" {
+                continue;
+            }
             let attribute = schema.and_then(|schema| schema.get(name));
             // Newer types make `tags_all` read-only, and only it shows the provider's default tags.
             let is_argument = name == "tags_all" || attribute.is_none_or(|it| it.required || it.optional);
             if value.is_null() || !is_argument || is_top && name == "id" {
                 continue;
             }
-            let field = self.field(subject, values, (name, value), attribute, evidence.member(name));
+            let field = self.field(subject, values, (name, value), attribute, written);
             self.fields.extend(field);
         }
         if let (Evidence::Body(body), Some(schema)) = (evidence, schema) {
@@ -216,7 +216,7 @@ impl<'a, 'p> Inference<'a, 'p> {
                 origin = Origin::Written;
             }
             let is_set = nested.is_none_or(|it| it.nesting == provider::Nesting::Set);
-            let mut read = Vec::with_capacity(blocks.len());
+            let mut read = SmallVec::<[_; 4]>::new();
             for (position, block) in blocks.iter().enumerate() {
                 let evidence = evidence.of_block(blocks, position, is_set);
                 read.push(self.block(subject, *block, nested.map(provider::Nested::body), evidence, false));

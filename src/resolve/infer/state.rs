@@ -126,5 +126,6 @@ pub(super) fn name_prefix<'a>(siblings: Value<'a>, name: &str) -> Option<&'a str
     if !(name.ends_with("name") || name.ends_with("identifier") || name == "bucket") {
         return None;
     }
-    siblings.member(&format!("{name}_prefix")).as_str().filter(|prefix| !prefix.is_empty())
+    let is_its_prefix = |(other, _): &&(&str, Value<'a>)| other.strip_suffix("_prefix") == Some(name);
+    siblings.entries().iter().find(is_its_prefix)?.1.as_str().filter(|prefix| !prefix.is_empty())
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::address::{Key, Mode, Reference, Resource, Step, Subject};
 use crate::plan::{Expression, ModuleId, Plan};
@@ -15,7 +16,7 @@ const MOST_HOPS: usize = 256;
 #[derive(Clone, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub(super) struct Trace<'a> {
-    pub(super) leads: Vec<Lead<'a>>,
+    pub(super) leads: SmallVec<[Lead<'a>; 2]>,
     /// It reads something that the JSON does not show, such as a local.
     pub(super) is_opaque: bool,
     pub(super) reads_secret: bool,

@@ -4,7 +4,7 @@ mod cloudinit;
 mod policy;
 
 use super::Evaluator;
-use super::attributes::{Known, Place, schema_of};
+use super::attributes::{Known, Place};
 use super::concrete::{each_attribute, holds_old_value};
 use super::memo::Slot;
 use super::merge::Subject;
@@ -94,7 +94,7 @@ impl<'a> Evaluator<'a, '_> {
             is_stale |= holds_old_value(attributes);
         }
         let is_deferred = instance.action == Action::Read && attributes.get(name).is_none();
-        let planned = if is_deferred && place.planned.is_null() && schema_of(instance).is_none() {
+        let planned = if is_deferred && place.planned.is_null() && instance.schema.is_none() {
             Unknown::AFTER_APPLY
         } else {
             place.planned
@@ -168,7 +168,7 @@ impl<'a> Evaluator<'a, '_> {
         // This provider makes a string of every variable.
         let variables =
             self.arena.map_members(variables, |_, _, it| functions::to_string(self, it).unwrap_or(it));
-        let rendered = self.render(text, self.site().map_or("", |site| site.file), variables)?;
+        let rendered = self.render(text, self.site().map_or("", |site| *site.file), variables)?;
         let text = functions::to_string(self, rendered)?;
         Ok(self.taint(text, arguments.member("template")))
     }
@@ -228,7 +228,7 @@ fn is_secret(instance: &Instance<'_>, name: &str) -> bool {
         ("aws_ssm_parameter", "value") => {
             !matches!(instance.values.member("type").as_str(), Some("String" | "StringList"))
         }
-        _ => schema_of(instance).and_then(|body| body.get(name)).is_some_and(|attribute| attribute.sensitive),
+        _ => instance.schema.and_then(|body| body.get(name)).is_some_and(|attribute| attribute.sensitive),
     }
 }
 

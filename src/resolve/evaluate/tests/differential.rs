@@ -56,7 +56,7 @@ fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Verdict, usize> {
     let sources = (!files.is_empty()).then_some(Sources::Files(&files));
     let input = Input { tfplan: Some(&tfplan), sources, ..Input::new(&plan) };
     let (limits, cancel) = (&Limits::default(), &Cancel::new());
-    let arena = &Arena::new(limits.max_value_bytes, limits.max_json_depth);
+    let arena = &Arena::new(0, limits.max_value_bytes, limits.max_json_depth);
     let plan = &Plan::read(arena, input.plan).unwrap();
     let source = &Source::read(arena, &input, plan, limits).unwrap().unwrap();
     assert_eq!(source.warnings, []);

@@ -96,7 +96,7 @@ impl Case {
             "variables": self.variables, "output_changes": self.outputs});
         let plan = plan.to_string();
         stacker::grow(256 << 20, || {
-            let arena = Arena::new(self.limits.max_value_bytes, self.limits.max_json_depth);
+            let arena = Arena::new(0, self.limits.max_value_bytes, self.limits.max_json_depth);
             let input = Input { sources: Some(Sources::Files(&self.files)), ..Input::new(plan.as_bytes()) };
             let plan = Plan::read(&arena, input.plan)?;
             let source = Source::read(&arena, &input, &plan, &self.limits)?.unwrap();
