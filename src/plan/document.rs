@@ -5,13 +5,15 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
+use smallvec::SmallVec;
 
 #[derive(Deserialize)]
 pub(super) struct Document<'a> {
     #[serde(borrow)]
     pub(super) format_version: Option<Text<'a>>,
     pub(super) variables: Option<&'a RawValue>,
-    pub(super) resource_changes: Option<Vec<ResourceChange<'a>>>,
+    /// Boxed, so that the list grows without leaving large copies of itself behind.
+    pub(super) resource_changes: Option<Vec<Box<ResourceChange<'a>>>>,
     pub(super) output_changes: Option<&'a RawValue>,
     pub(super) prior_state: Option<State<'a>>,
     pub(super) configuration: Option<&'a RawValue>,
@@ -54,7 +56,7 @@ pub(super) struct ResourceChange<'a> {
 #[derive(Deserialize)]
 pub(super) struct Change<'a> {
     #[serde(borrow)]
-    pub(super) actions: Vec<Text<'a>>,
+    pub(super) actions: SmallVec<[Text<'a>; 1]>,
     pub(super) before: Option<&'a RawValue>,
     pub(super) after: Option<&'a RawValue>,
     pub(super) after_unknown: Option<&'a RawValue>,

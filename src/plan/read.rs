@@ -34,7 +34,7 @@ impl<'a> Plan<'a> {
             changes.iter().any(|it| matches!(&it.change.actions[..], [Text(action)] if action == "delete"));
         reader.instances.reserve_exact(changes.len());
         for change in changes {
-            reader.change(change)?;
+            reader.change(*change)?;
         }
         let is_state = document.planned_values.is_none() && document.values.is_some();
         let state = if is_state {

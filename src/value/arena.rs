@@ -83,7 +83,7 @@ impl Arena {
     }
 
     pub(crate) fn integer(&self, number: impl Into<i128>) -> Value<'_> {
-        Value::Number(self.format(number.into()))
+        Value::Number(self.str(itoa::Buffer::new().format(number.into())))
     }
 
     pub(crate) fn list<'a>(&'a self, items: &[Value<'a>]) -> Value<'a> {

@@ -14,10 +14,10 @@ const NUMBER_KEY: &str = "$serde_json::private::Number";
 /// A float has at most this many digits either side of the point; more would only cost memory.
 const LARGEST_EXPONENT: u64 = 400;
 
-/// Text up to this long is shared. Longer text seldom repeats.
-const LONGEST_SHARED: usize = 48;
-/// A plan has this many names at most, unless its maps' keys are data.
-const MOST_SHARED: usize = 1 << 14;
+/// Text up to this long is copied from the body. Longer text is seldom compared.
+const LONGEST_GATHERED: usize = 48;
+/// A plan has fewer names than this, unless the keys of its maps are data.
+const MOST_SHARED: usize = 1 << 12;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum JsonError {
@@ -77,15 +77,17 @@ impl<'a> JsonReader<'a> {
         })
     }
 
-    /// One copy of a short text. Every later stage compares names, and those spread over a large
-    /// body would each be a miss in the processor's cache.
-    fn share(&mut self, text: &'a str) -> &'a str {
-        if !self.wants_entries || text.len() > LONGEST_SHARED {
-            return text;
-        }
-        self.shared.get(text).copied().unwrap_or_else(|| {
-            let copy = self.arena.str(text);
-            if self.shared.len() < MOST_SHARED {
+    /// A copy of a short text, beside the value that holds it. Later stages read these often, and
+    /// spread over a large body each would be a miss in the processor's cache.
+    fn gather(&self, text: &'a str) -> &'a str {
+        if self.wants_entries && text.len() <= LONGEST_GATHERED { self.arena.str(text) } else { text }
+    }
+
+    /// One copy of a name for all the instances that have it.
+    fn share(&mut self, name: &'a str) -> &'a str {
+        self.shared.get(name).copied().unwrap_or_else(|| {
+            let copy = self.gather(name);
+            if self.wants_entries && self.shared.len() < MOST_SHARED {
                 self.shared.insert(copy);
             }
             copy
@@ -168,7 +170,7 @@ impl<'a> Visitor<'a> for &mut JsonReader<'a> {
             let value = map.next_value_seed(&mut *self)?;
             if !(value.is_null() && self.wants_entries && self.depth == 1) {
                 let key = self.share(key.as_str().unwrap_or_default());
-                let value = value.as_str().map_or(value, |text| Value::String(self.share(text)));
+                let value = value.as_str().map_or(value, |text| Value::String(self.gather(text)));
                 self.entries.push((key, value));
             }
         }

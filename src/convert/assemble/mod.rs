@@ -6,7 +6,7 @@ mod outputs;
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::context::Context;
 use super::names;
@@ -25,7 +25,7 @@ pub(super) struct Stack<'a> {
 
 pub(super) fn assemble<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>) -> Result<Stack<'a>, Error> {
     let declared: Vec<_> = drafts.iter().flatten().flat_map(|draft| &draft.resources).collect();
-    let mut positions = FxHashMap::with_capacity_and_hasher(declared.len(), rustc_hash::FxBuildHasher);
+    let mut positions = FxHashMap::with_capacity_and_hasher(declared.len(), FxBuildHasher);
     for (position, resource) in declared.iter().enumerate() {
         if let Some(other) =
             positions.insert(resource.logical_id, position).and_then(|other| declared.get(other))

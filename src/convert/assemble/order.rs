@@ -1,6 +1,6 @@
 //! Restores, as `DependsOn`, the order that Terraform has and that no intrinsic shows.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::super::context::Context;
@@ -190,7 +190,7 @@ fn grant(
     }
     let certain = needs.iter().enumerate().flat_map(|(from, list)| list.iter().map(move |to| (from, *to)));
     let component = components(needs.len(), certain.chain(wishes.iter().map(|wish| (wish.from, wish.to))));
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashSet::with_capacity_and_hasher(wishes.len(), FxBuildHasher);
     for Wish { from, to, .. } in wishes.into_iter().filter(|wish| seen.insert((wish.from, wish.to))) {
         cx.cancel.check()?;
         if component[from] != component[to] || !reaches(needs, &component, to, from) {

@@ -330,6 +330,8 @@ impl<'a> Drafter<'a, '_> {
                 }
                 (Node::Number(digits), is_valid)
             }
+            // An enum that takes any case is listed in lower case, which AWS itself may not accept.
+            Shape::String(rules) if rules.accepts(text) => (Node::text(text), true),
             Shape::String(rules) => {
                 let text = respelled(rules, text);
                 (Node::text(text), rules.accepts(text))
@@ -369,10 +371,7 @@ fn switch(text: &str) -> Option<bool> {
 /// The enum's spelling of a value.
 fn respelled<'a>(rules: &'static Text, text: &'a str) -> &'a str {
     let allowed = rules.allowed();
-    // An enum that takes any case is listed in lower case, which AWS itself may not accept.
-    if allowed.is_empty() || rules.accepts(text) {
-        return text;
-    }
+
     let same_word = allowed.iter().find(|it| {
         !text.contains(|it: char| it.is_ascii_digit()) && convention::same_letters(it, text)
             || it.eq_ignore_ascii_case(text)
