@@ -1,8 +1,7 @@
 //! Parses the headers and lines of a rule.
 
-use std::sync::OnceLock;
-
 use std::iter::Peekable;
+use std::sync::OnceLock;
 
 use super::rule::{Action, Also, Condition, Definition, Head, Line, Mark, Pair, Reader, Rule};
 use super::sections::Section;

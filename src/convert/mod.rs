@@ -3,6 +3,7 @@
 mod answer;
 mod assemble;
 mod bundle;
+mod conditions;
 mod context;
 mod draft;
 mod filters;

@@ -1,7 +1,8 @@
 //! Chooses each resource's rule, and finds the parents of those that fold.
 
+use super::conditions::Undecided;
 use super::context::Context;
-use super::formula::{Reading, Undecided};
+use super::formula::Reading;
 use super::gap::{Gap, Skip};
 use super::links::{self, Key};
 use super::scope::{self, Scope};

@@ -1,7 +1,9 @@
 //! A plan's or state's JSON as instances in a tree of modules, joined with their configuration.
 
+mod cautions;
 mod config;
 mod document;
+mod link;
 mod locate;
 mod masks;
 mod read;

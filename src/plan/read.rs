@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 
-use super::document::{Document, ResourceChange, StateModule, StateValues, Text};
-use super::{Action, Body, Instance, Module, ModuleId, Plan, config, locate, masks};
+use super::document::{ResourceChange, StateModule, StateValues, Text};
+use super::{Action, Body, Instance, Module, ModuleId, Plan, cautions, config, locate, masks};
 use crate::address::{Address, Call, Key, Mode, Resource};
-use crate::report::{Error, ErrorCode, Warning, WarningCode};
+use crate::report::{Error, ErrorCode};
 use crate::schema::provider;
 use crate::value::{Arena, JsonError, JsonReader, Value, parse_json};
 
@@ -68,49 +68,8 @@ impl<'a> Plan<'a> {
         let is_empty = plan.managed().next().is_none();
         // Only Terraform 1.8 and later say whether a plan is complete.
         document.complete = document.complete.or_else(|| Some(is_empty || !plan.lacks_a_resource()));
-        plan.warnings = warnings(&document, among_log_text, is_empty, destroys);
+        plan.warnings = cautions::warnings(&document, among_log_text, is_empty, destroys);
         Ok(plan)
-    }
-
-    /// Whether the root module has a block, with no `count` or `for_each`, that the plan says nothing of.
-    fn lacks_a_resource(&self) -> bool {
-        let mut blocks = self.module_config(ModuleId::ROOT).into_iter().flat_map(|config| &config.resources);
-        blocks.any(|(resource, config)| {
-            resource.mode == Mode::Managed
-                && config.repetition.is_none()
-                && self.instances_of(ModuleId::ROOT, *resource).len() == 0
-        })
-    }
-
-    /// Sorts the instances, so that the order of the input changes nothing, and builds the indexes.
-    fn link(&mut self) {
-        let mut order: Vec<_> = (0..self.modules.len()).map(ModuleId).collect();
-        order.sort_by(|a, b| self[*a].path.cmp(&self[*b].path));
-        let mut rank = vec![0; order.len()];
-        for (position, &id) in order.iter().enumerate() {
-            rank[id.0] = position;
-            // A parent sorts before its children, so its configuration is already found.
-            self.modules[id.0].config = match self[id].parent {
-                None => (!self.configs.is_empty()).then_some(0),
-                Some(_) => self.call_config(id).map(|call| call.module),
-            };
-            if let (Some(parent), Some(name)) = (self[id].parent, self[id].path.last().map(|call| call.name))
-            {
-                self.modules[parent.0].calls.entry(name).or_default().push(id);
-            }
-        }
-        // The sort is stable, so a deferred read comes before, and outlives, its stale copy in the state.
-        self.instances.sort_by(|a, b| {
-            (rank[a.module.0], a.resource, &a.key).cmp(&(rank[b.module.0], b.resource, &b.key))
-        });
-        self.instances.dedup_by(|a, b| (a.module, a.resource, &a.key) == (b.module, b.resource, &b.key));
-        for (position, instance) in self.instances.iter().enumerate() {
-            self.modules[instance.module.0]
-                .blocks
-                .entry(instance.resource)
-                .or_insert(position..position)
-                .end = position + 1;
-        }
     }
 }
 
@@ -351,23 +310,4 @@ pub(super) fn check_version(version: &str) -> Result<(), Error> {
         )),
         None => Err(malformed("`format_version` is not a version.")),
     }
-}
-
-fn warnings(document: &Document<'_>, among_log_text: bool, is_empty: bool, destroys: bool) -> Vec<Warning> {
-    let errored = document.errored == Some(true);
-    [
-        (among_log_text, WarningCode::LogText, "Log text before or after the plan was ignored."),
-        (errored, WarningCode::PlanErrored, "Planning errored, so the plan and the template are partial. Mend the error and plan again."),
-        (
-            document.complete == Some(false) && !errored,
-            WarningCode::PlanIncomplete,
-            "The plan is targeted or has deferred changes, so it may leave resources out. Plan again without -target.",
-        ),
-        (is_empty && destroys, WarningCode::PlanDestroys, "This is a destroy plan: nothing exists after it. Plan again without -destroy."),
-        (is_empty && !destroys, WarningCode::PlanEmpty, "The plan is empty: it holds no managed resource."),
-    ]
-    .into_iter()
-    .filter(|(applies, ..)| *applies)
-    .map(|(_, code, detail)| Warning::new(code, detail))
-    .collect()
 }

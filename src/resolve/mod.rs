@@ -5,6 +5,7 @@ mod detached;
 mod evaluate;
 mod existing;
 mod functions;
+mod generated;
 mod host;
 mod infer;
 

@@ -2,6 +2,7 @@
 
 mod node;
 pub(crate) mod quota;
+mod rewrite;
 mod size;
 mod walk;
 mod write;
@@ -9,7 +10,8 @@ mod write;
 use std::collections::BTreeMap;
 
 pub(crate) use node::{Condition, Listing, MapKey, Node, Reference, Scalar};
-pub(crate) use walk::{Mention, Rewriter};
+pub(crate) use rewrite::Rewriter;
+pub(crate) use walk::{Branches, Leaf, Mention};
 pub(crate) use write::{to_json, to_yaml};
 
 #[derive(Debug, Clone, Default)]

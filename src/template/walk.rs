@@ -1,9 +1,12 @@
-//! Finds what a part of a template names, and rewrites its references.
-//!
-//! Each recursion here is bounded by the depth of the value that the node was made from.
+//! Finds the texts in a part of a template, and what it names. Recursion is bounded by the depth of the node.
 
 use super::{Condition, Listing, MapKey, Node, Output, Reference, Resource, Scalar};
-use crate::value::Arena;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Leaf<'a> {
+    Text(&'a str),
+    Mention(Mention<'a>),
+}
 
 /// Something that a part of a template names, and that must be declared beside it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -12,6 +15,30 @@ pub(crate) enum Mention<'a> {
     List(Reference<'a>),
     Condition(&'a str),
     Mapping(&'a str),
+}
+
+/// The conditions of the `Fn::If`s around a leaf, and whether each holds there.
+pub(crate) type Branches<'a> = [(&'a str, bool)];
+
+impl<'a> Mention<'a> {
+    /// The name of the resource or parameter, if it is one that is read.
+    pub(crate) fn read_name(self) -> Option<&'a str> {
+        if let Self::Scalar(reference) | Self::List(reference) = self { Some(reference.name) } else { None }
+    }
+}
+
+impl<'a> Node<'a> {
+    pub(crate) fn each_leaf(self, visit: impl FnMut(Leaf<'a>, &Branches<'a>)) {
+        Walk { path: Vec::new(), visit }.node(self);
+    }
+
+    pub(crate) fn mentions(self, found: &mut Vec<Mention<'a>>) {
+        self.each_leaf(|leaf, _| {
+            if let Leaf::Mention(mention) = leaf {
+                found.push(mention);
+            }
+        });
+    }
 }
 
 impl<'a> Resource<'a> {
@@ -24,65 +51,9 @@ impl<'a> Resource<'a> {
 impl<'a> Output<'a> {
     pub(crate) fn mentions(&self, found: &mut Vec<Mention<'a>>) {
         found.extend(self.condition.map(Mention::Condition));
-        std::iter::once(self.value).chain(self.export).for_each(|scalar| scalar.mentions(found));
-    }
-}
-
-impl<'a> Node<'a> {
-    fn mentions(self, found: &mut Vec<Mention<'a>>) {
-        match self {
-            Self::Bool(_) | Self::Number(_) => {}
-            Self::Scalar(scalar) => scalar.mentions(found),
-            Self::Listing(listing) => listing.mentions(found),
-            Self::List(items) => items.iter().for_each(|item| item.mentions(found)),
-            Self::Object(entries) => entries.iter().for_each(|(_, member)| member.mentions(found)),
-            Self::If(&(condition, then, otherwise)) => {
-                found.push(Mention::Condition(condition));
-                then.mentions(found);
-                otherwise.mentions(found);
-            }
-        }
-    }
-}
-
-impl<'a> Scalar<'a> {
-    fn mentions(self, found: &mut Vec<Mention<'a>>) {
-        match self {
-            Self::Text(_) => {}
-            Self::Read(reference) => found.push(Mention::Scalar(*reference)),
-            Self::Concat(parts) => parts.iter().for_each(|part| part.mentions(found)),
-            Self::Join((_, list)) | Self::Select(_, list) => list.mentions(found),
-            Self::Base64(inner) | Self::Import(inner) => inner.mentions(found),
-            Self::If(&(condition, then, otherwise)) => {
-                found.push(Mention::Condition(condition));
-                then.mentions(found);
-                otherwise.mentions(found);
-            }
-            Self::FindInMap(&(mapping, first, second)) => {
-                found.push(Mention::Mapping(mapping));
-                for key in [first, second] {
-                    if let MapKey::Parameter(name) = key {
-                        found.push(Mention::Scalar(Reference { name, attribute: None }));
-                    }
-                }
-            }
-        }
-    }
-}
-
-impl<'a> Listing<'a> {
-    fn mentions(self, found: &mut Vec<Mention<'a>>) {
-        match self {
-            Self::Zones => {}
-            Self::Items(items) => items.iter().for_each(|item| item.mentions(found)),
-            Self::Read(reference) => found.push(Mention::List(*reference)),
-            Self::Split(_, text) | Self::Cidr { block: text, .. } => text.mentions(found),
-            Self::If(&(condition, then, otherwise)) => {
-                found.push(Mention::Condition(condition));
-                then.mentions(found);
-                otherwise.mentions(found);
-            }
-        }
+        std::iter::once(self.value)
+            .chain(self.export)
+            .for_each(|scalar| Node::Scalar(scalar).mentions(found));
     }
 }
 
@@ -91,8 +62,7 @@ impl<'a> Condition<'a> {
         match self {
             Self::Named(name) => found.push(Mention::Condition(name)),
             Self::Equals(left, right) => {
-                left.mentions(found);
-                right.mentions(found);
+                [left, right].into_iter().for_each(|it| Node::Scalar(it).mentions(found))
             }
             Self::And(operands) | Self::Or(operands) => operands.iter().for_each(|it| it.mentions(found)),
             Self::Not(operand) => operand.mentions(found),
@@ -100,71 +70,62 @@ impl<'a> Condition<'a> {
     }
 }
 
-/// Copies nodes with some references replaced.
-pub(crate) struct Rewriter<'a, 'r> {
-    pub(crate) arena: &'a Arena,
-    /// What to read in place of a reference, if anything.
-    pub(crate) replace: &'r dyn Fn(Mention<'a>) -> Option<Reference<'a>>,
-    /// A replaced list comes as text with commas, as an output of a nested stack does.
-    pub(crate) splits_lists: bool,
+struct Walk<'a, V> {
+    path: Vec<(&'a str, bool)>,
+    visit: V,
 }
 
-impl<'a> Rewriter<'a, '_> {
-    pub(crate) fn entries(&self, entries: &[(&'a str, Node<'a>)]) -> &'a [(&'a str, Node<'a>)] {
-        self.each(entries, |(key, member)| (key, self.node(member)))
+impl<'a, V: FnMut(Leaf<'a>, &Branches<'a>)> Walk<'a, V> {
+    fn mention(&mut self, mention: Mention<'a>) {
+        (self.visit)(Leaf::Mention(mention), &self.path);
     }
 
-    fn node(&self, node: Node<'a>) -> Node<'a> {
+    fn choice<T: Copy>(&mut self, &(name, then, otherwise): &(&'a str, T, T), walk: fn(&mut Self, T)) {
+        self.mention(Mention::Condition(name));
+        for (holds, branch) in [(true, then), (false, otherwise)] {
+            self.path.push((name, holds));
+            walk(self, branch);
+            self.path.pop();
+        }
+    }
+
+    fn node(&mut self, node: Node<'a>) {
         match node {
-            Node::Bool(_) | Node::Number(_) => node,
-            Node::Scalar(scalar) => Node::Scalar(self.scalar(scalar)),
-            Node::Listing(listing) => Node::Listing(self.arena.alloc(self.listing(*listing))),
-            Node::List(items) => Node::List(self.each(items, |item| self.node(item))),
-            Node::Object(entries) => Node::Object(self.entries(entries)),
-            Node::If(&(condition, then, otherwise)) => {
-                Node::If(self.arena.alloc((condition, self.node(then), self.node(otherwise))))
-            }
+            Node::Bool(_) | Node::Number(_) => {}
+            Node::Scalar(scalar) => self.scalar(scalar),
+            Node::Listing(listing) => self.listing(*listing),
+            Node::List(items) => items.iter().for_each(|item| self.node(*item)),
+            Node::Object(members) => members.iter().for_each(|(_, member)| self.node(*member)),
+            Node::If(branches) => self.choice(branches, Self::node),
         }
     }
 
-    pub(crate) fn scalar(&self, scalar: Scalar<'a>) -> Scalar<'a> {
-        let arena = self.arena;
+    fn scalar(&mut self, scalar: Scalar<'a>) {
         match scalar {
-            Scalar::Text(_) | Scalar::FindInMap(_) => scalar,
-            Scalar::Read(reference) => {
-                (self.replace)(Mention::Scalar(*reference)).map_or(scalar, |it| Scalar::Read(arena.alloc(it)))
-            }
-            Scalar::Concat(parts) => Scalar::Concat(self.each(parts, |part| self.scalar(part))),
-            Scalar::Join(&(separator, list)) => Scalar::Join(arena.alloc((separator, self.listing(list)))),
-            Scalar::Select(index, list) => Scalar::Select(index, arena.alloc(self.listing(*list))),
-            Scalar::Base64(inner) => Scalar::Base64(arena.alloc(self.scalar(*inner))),
-            Scalar::Import(inner) => Scalar::Import(arena.alloc(self.scalar(*inner))),
-            Scalar::If(&(condition, then, otherwise)) => {
-                Scalar::If(arena.alloc((condition, self.scalar(then), self.scalar(otherwise))))
+            Scalar::Text(text) => (self.visit)(Leaf::Text(text), &self.path),
+            Scalar::Read(reference) => self.mention(Mention::Scalar(*reference)),
+            Scalar::Concat(parts) => parts.iter().for_each(|part| self.scalar(*part)),
+            Scalar::Join((_, listing)) | Scalar::Select(_, listing) => self.listing(*listing),
+            Scalar::Base64(inner) | Scalar::Import(inner) => self.scalar(*inner),
+            Scalar::If(branches) => self.choice(branches, Self::scalar),
+            Scalar::FindInMap(&(name, first, second)) => {
+                self.mention(Mention::Mapping(name));
+                for key in [first, second] {
+                    if let MapKey::Parameter(name) = key {
+                        self.mention(Mention::Scalar(Reference { name, attribute: None }));
+                    }
+                }
             }
         }
     }
 
-    fn listing(&self, listing: Listing<'a>) -> Listing<'a> {
+    fn listing(&mut self, listing: Listing<'a>) {
         match listing {
-            Listing::Zones => listing,
-            Listing::Items(items) => Listing::Items(self.each(items, |item| self.scalar(item))),
-            Listing::Read(reference) => match (self.replace)(Mention::List(*reference)) {
-                Some(text) if self.splits_lists => Listing::Split(",", Scalar::Read(self.arena.alloc(text))),
-                Some(list) => Listing::Read(self.arena.alloc(list)),
-                None => listing,
-            },
-            Listing::Split(separator, text) => Listing::Split(separator, self.scalar(text)),
-            Listing::Cidr { block, count, host_bits } => {
-                Listing::Cidr { block: self.scalar(block), count, host_bits }
-            }
-            Listing::If(&(condition, then, otherwise)) => {
-                Listing::If(self.arena.alloc((condition, self.listing(then), self.listing(otherwise))))
-            }
+            Listing::Items(items) => items.iter().for_each(|item| self.scalar(*item)),
+            Listing::Read(reference) => self.mention(Mention::List(*reference)),
+            Listing::Split(_, text) | Listing::Cidr { block: text, .. } => self.scalar(text),
+            Listing::Zones => {}
+            Listing::If(branches) => self.choice(branches, Self::listing),
         }
-    }
-
-    fn each<T: Copy>(&self, items: &[T], change: impl Fn(T) -> T) -> &'a [T] {
-        self.arena.slice(&items.iter().copied().map(change).collect::<Vec<_>>())
     }
 }

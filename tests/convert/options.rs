@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tf2cfn::ErrorCode;
 
 use crate::harness::Case;
-use crate::plans::{Plan, unknown};
+use crate::plans::{Plan, known, unknown};
 
 fn with_a_gap() -> Case {
     let parameter = json!({"name": "p", "type": "String", "value": unknown(&["aws_sns_topic.t.arn"])});
@@ -145,4 +145,17 @@ fn strict_lets_another_region_pass_only_if_the_caller_chose_the_region() {
         case.option("region", "eu-west-1").convert().skip_reason("aws_sns_topic.there"),
         "other_region"
     );
+}
+
+#[test]
+fn a_value_of_an_excluded_resource_is_no_parameter_if_it_is_too_long_for_one() {
+    let convert = |length| {
+        let name = "n".repeat(length);
+        let plan = Plan::default()
+            .resource("aws_s3_object.o", &json!({"bucket": name, "key": "k"}))
+            .resource("aws_sns_topic.t", &json!({"display_name": known(name, &["aws_s3_object.o.bucket"])}));
+        plan.case().option("exclude", "aws_s3_object.o").convert()
+    };
+    assert_eq!(convert(4096).list("parameters")[0]["reason"], "external");
+    assert_eq!(convert(4097).lost("aws_sns_topic.t"), [("display_name", "inexpressible")]);
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tf2cfn::ErrorCode;
 
 use crate::harness::{Answer, Case, fixture_names};
+use crate::plans::{Plan, known};
 use crate::stack::Stack;
 
 /// Where every first plan and every second plan was made.
@@ -197,4 +198,18 @@ fn parameters_and_conditions_reach_nested_stacks() {
             .map(|it| &it["Properties"]["Parameters"]["DeadLetters"])
             .any(|it| *it == json!({"Ref": "DeadLetters"}))
     );
+}
+
+#[test]
+fn a_variable_is_fixed_where_a_condition_could_not_compare_it() {
+    let hcl = r#"
+        variable "stage" {}
+        resource "aws_sns_topic" "t" { display_name = base64encode(var.stage) == "cHJvZA==" ? "live" : "test" }
+    "#;
+    let plan = Plan::default()
+        .variable("stage", "prod")
+        .resource("aws_sns_topic.t", &json!({"display_name": known("live", &["var.stage"])}));
+    let answer = portable(&plan.with_source(hcl));
+    assert_eq!(answer.properties("aws_sns_topic.t")["DisplayName"], "live");
+    assert!(answer.warnings("variable_fixed")[0].starts_with("`var.stage`"));
 }

@@ -179,3 +179,28 @@ fn a_dynamic_reference_cannot_be_pieced_together() {
         }"#;
     assert_eq!(plan.with_source(hcl).convert().skip_reason("aws_ssm_parameter.p"), "unresolved_required");
 }
+
+#[test]
+fn an_alias_follows_a_version_whose_function_takes_a_parameter() {
+    let function = json!({
+        "function_name": "f", "role": "arn:aws:iam::111122223333:role/f", "publish": true,
+        "package_type": "Image", "image_uri": "example/f:1",
+        "description": unknown(&["local.description"]),
+        "version": unknown(&[]),
+    });
+    let alias = json!({"name": "live", "function_name": "f", "function_version": unknown(&["aws_lambda_function.f.version"])});
+    let mut plan = Plan::default()
+        .resource("aws_lambda_alias.live", &alias)
+        .resource("aws_lambda_function.f", &function)
+        .json();
+    plan["configuration"]["root_module"]["resources"][1]["expressions"]
+        .as_object_mut()
+        .unwrap()
+        .remove("version");
+    let answer = Case::of(plan.to_string()).option("on_unresolved", "parameter").convert();
+    let version = &answer.entry("mapped", "aws_lambda_function.f")["logical_ids"][1];
+    assert_eq!(
+        answer.properties("aws_lambda_alias.live")["FunctionVersion"],
+        json!({"Fn::GetAtt": [version, "Version"]})
+    );
+}

@@ -3,10 +3,13 @@
 //! A draft changes nothing outside itself. It lists what it could not carry, and settling decides
 //! what that costs.
 
+mod assets;
 mod carry;
 mod choice;
 mod lines;
 mod put;
+mod route;
+mod scalar;
 mod tree;
 mod validate;
 
@@ -115,7 +118,7 @@ pub(super) fn draft<'a>(cx: &Context<'a, '_>, scratch: &Bump, id: InstanceId) ->
         cx[id].declares().map(|resource| drafter.declare(cx[id].logical_id, resource, Place::of(id), ""));
     let cursor = drafter.cursor_at(main, None);
     let folds = || cx[id].folds.iter().copied().filter(|fold| cx.is_live(*fold));
-    drafter.uploaded_to = folds().find_map(|fold| carry::upload_bucket(cx, fold));
+    drafter.uploaded_to = folds().find_map(|fold| assets::upload_bucket(cx, fold));
     std::iter::once(id).chain(folds()).for_each(|member| drafter.member(member, cursor));
     drafter.finish(id)
 }

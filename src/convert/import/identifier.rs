@@ -38,11 +38,11 @@ pub(in crate::convert) fn identify<'a>(cx: &Context<'a, '_>, draft: &mut Draft<'
 }
 
 /// Pairs of an instance and an earlier one, or itself, that would import one object twice.
-pub(in crate::convert) fn twins(drafts: &Drafts<'_>) -> Vec<(InstanceId, InstanceId)> {
+pub(in crate::convert) fn twins<'a>(drafts: &Drafts<'a>) -> Vec<(InstanceId, InstanceId)> {
     let mut first = FxHashMap::default();
     let declared = drafts.iter().flatten().flat_map(|draft| &draft.resources);
-    let twin = |it: &Declared<'_>| {
-        let texts: Vec<_> = it.identifier.iter().map(|(_, text)| text.as_str().map(str::to_owned)).collect();
+    let twin = |it: &Declared<'a>| {
+        let texts: Vec<_> = it.identifier.iter().map(|(_, text)| text.as_str()).collect();
         let key = (it.resource.name, texts);
         let earlier = first.get(&key).map(|earlier| (it.place.member, *earlier));
         first.entry(key).or_insert(it.place.member);

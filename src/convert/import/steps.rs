@@ -61,9 +61,6 @@ pub(super) fn steps<'a>(drafts: &Drafts<'a>, whole: &Template<'a>) -> Vec<Step<'
 fn names_in<'a>(resource: &Resource<'a>) -> Vec<&'a str> {
     let mut mentions = Vec::new();
     resource.mentions(&mut mentions);
-    let read = mentions.into_iter().filter_map(|mention| match mention {
-        Mention::Scalar(reference) | Mention::List(reference) => Some(reference.name),
-        Mention::Condition(_) | Mention::Mapping(_) => None,
-    });
+    let read = mentions.into_iter().filter_map(Mention::read_name);
     read.chain(resource.depends_on.iter().copied()).collect()
 }

@@ -81,6 +81,11 @@ impl<'a> Lowering<'a, '_> {
             .planned
             .filter(|_| instance.is_applied() || attribute.configured.is_some())
             .and_then(Value::as_text);
+        if known.is_some_and(|text| text.len() > quota::PARAMETER_BYTES) {
+            return Err(Gap::inexpressible(format!(
+                "it reads {source}, which is longer than the 4,096 bytes that a parameter holds"
+            )));
+        }
         let parameter = Parameter {
             kind: kind_of(kind),
             description: Some(

@@ -11,10 +11,9 @@ use super::super::assemble::Stack;
 use super::super::context::Context;
 use super::super::scope::as_value;
 use super::defaults::Defaults;
-use super::walk::{Leaf, each_leaf, each_leaf_of_condition};
 use crate::report::{Warning, WarningCode};
 use crate::request::Secrets;
-use crate::template::{Condition, Node};
+use crate::template::{Condition, Leaf, Mention, Node};
 use crate::value::{InstanceId, Term, Value};
 
 const OTHER_FORM: &str = "CloudFormation takes its value in another form, or as not set";
@@ -196,20 +195,12 @@ impl<'a> Audit<'a, '_> {
     /// With no parameter in it, a part can differ only in how it spells a reference.
     fn pin_parameters(&self, node: Node<'a>, owner: Option<InstanceId>) -> bool {
         let (mut pending, variables) = (Vec::new(), self.cx.portable.variables.borrow());
-        each_leaf(node, &mut |leaf, _| pending.push(leaf));
-        while let Some(leaf) = pending.pop() {
-            match leaf {
-                Leaf::Read(name) => {
-                    _ = variables
-                        .get(name)
-                        .inspect(|it| self.cx.pin(it.name, OTHER_FORM, owner.map(|id| (id, ""))))
-                }
-                Leaf::Condition(name) => {
-                    self.stack.template.conditions.get(name).into_iter().for_each(|it| {
-                        each_leaf_of_condition(*it, &mut |leaf, _| pending.push(leaf));
-                    })
-                }
-                Leaf::Text(_) | Leaf::Mapping(_) => {}
+        node.mentions(&mut pending);
+        while let Some(mention) = pending.pop() {
+            if let Mention::Condition(name) = mention {
+                self.stack.template.conditions.get(name).into_iter().for_each(|it| it.mentions(&mut pending));
+            } else if let Some(variable) = mention.read_name().and_then(|name| variables.get(name)) {
+                self.cx.pin(variable.name, OTHER_FORM, owner.map(|id| (id, "")));
             }
         }
         true
@@ -236,7 +227,7 @@ pub(super) fn literal_ties<'a>(cx: &Context<'a, '_>, stack: &Stack<'a>) -> Vec<W
     let warn = |(resource, owner): (&crate::template::Resource<'a>, &InstanceId)| {
         let is_tied = |node: Node<'a>| {
             let mut is_tied = false;
-            each_leaf(node, &mut |leaf, _| {
+            node.each_leaf(|leaf, _| {
                 is_tied |= matches!(leaf, Leaf::Text(text) if TIED.iter().any(|it| it.is_match(text)))
             });
             is_tied

@@ -5,7 +5,7 @@ use super::super::lower::{Lowering, Reduced};
 use super::super::names;
 use crate::report::ParameterReason;
 use crate::resolve;
-use crate::template::{Condition, Listing, MapKey, Node, Parameter, ParameterKind, Scalar, quota};
+use crate::template::{Condition, Listing, MapKey, Mention, Node, Parameter, ParameterKind, Scalar, quota};
 use crate::value::{Arena, Kind, Symbol, Term, Value, Variable};
 
 /// The most operands of `Fn::And` and `Fn::Or`.
@@ -172,10 +172,10 @@ impl<'a> Lowering<'a, '_> {
     fn tested(&mut self, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
         let edges = self.effects.edges.len();
         let scalar = self.scalar(value)?;
-        let mut is_plain = self.effects.edges.len() == edges;
-        super::walk::each_leaf(Node::Scalar(scalar), &mut |leaf, _| {
-            is_plain &= !matches!(leaf, super::walk::Leaf::Condition(_))
-        });
+        let mut mentions = Vec::new();
+        Node::Scalar(scalar).mentions(&mut mentions);
+        let is_plain = self.effects.edges.len() == edges
+            && !mentions.iter().any(|it| matches!(it, Mention::Condition(_)));
         if is_plain {
             Ok(scalar)
         } else {

@@ -11,8 +11,6 @@ mod rules;
 mod sections;
 mod switches;
 
-mod walk;
-
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use super::super::assemble::Stack;
 use super::super::context::Context;
-use super::walk::{Leaf, each_leaf, each_leaf_of_condition};
 use crate::report::ParameterReason;
 use crate::resolve::{self, Declared, Rule};
-use crate::template::{Node, Parameter, ParameterKind, Template, is_dynamic_reference, quota};
+use crate::template::{Mention, Node, Parameter, ParameterKind, Template, is_dynamic_reference, quota};
 use crate::value::{Arena, Term, Value, Variable};
 
 /// CloudFormation's limit on a parameter's description.
@@ -59,23 +58,17 @@ pub(super) fn add<'a>(cx: &Context<'a, '_>, stack: &mut Stack<'a>) {
 /// Only those that the template still reads.
 fn add_conditions_and_mappings<'a>(cx: &Context<'a, '_>, template: &mut Template<'a>) {
     let mut pending = Vec::new();
-    for resource in &template.resources {
-        pending.extend(resource.condition.map(Leaf::Condition));
-        each_leaf(Node::Object(resource.properties), &mut |leaf, _| pending.push(leaf));
-    }
-    for output in template.outputs.values() {
-        pending.extend(output.condition.map(Leaf::Condition));
-        each_leaf(Node::Scalar(output.value), &mut |leaf, _| pending.push(leaf));
-    }
+    template.resources.iter().for_each(|resource| resource.mentions(&mut pending));
+    template.outputs.values().for_each(|output| output.mentions(&mut pending));
     let (conditions, mappings) = (cx.portable.conditions.borrow(), cx.portable.mappings.borrow());
-    while let Some(leaf) = pending.pop() {
-        if let Leaf::Condition(name) = leaf
+    while let Some(mention) = pending.pop() {
+        if let Mention::Condition(name) = mention
             && let Some(&(_, condition)) = conditions.get(name)
             && template.conditions.insert(name, condition).is_none()
         {
-            each_leaf_of_condition(condition, &mut |leaf, _| pending.push(leaf));
+            condition.mentions(&mut pending);
         }
-        if let Leaf::Mapping(name) = leaf
+        if let Mention::Mapping(name) = mention
             && let Some(columns) = mappings.get(name).filter(|_| !template.mappings.contains_key(name))
         {
             let keys = columns.values().take(1).flat_map(|table| table.entries()).map(|(key, _)| *key);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use super::super::assemble::Stack;
@@ -10,10 +11,9 @@ use super::super::draft::{self, Draft};
 use super::super::gap::{Place, Skip, Step};
 use super::super::lower::{Effects, Lowering};
 use super::super::settle::Drafts;
-use super::walk::{Leaf, Path, each_leaf};
 use super::{choice, distribute};
 use crate::report::SkipReason;
-use crate::template::{Node, Reference, Scalar, Template};
+use crate::template::{Branches, Leaf, Node, Reference, Scalar, Template};
 use crate::value::{Arena, InstanceId, Kind, Term, Value};
 
 /// A parent is drafted once more for each condition among its folds.
@@ -79,7 +79,7 @@ fn guard_folds<'a>(
         folds.iter().for_each(|fold| cx[*fold].skip.clone_from(&skip))
     };
     set_skip(cx, Some(Skip { reason: SkipReason::NotTargeted, detail: String::new(), cause: None }));
-    let without = draft::draft(cx, &bumpalo::Bump::new(), group);
+    let without = draft::draft(cx, &Bump::new(), group);
     set_skip(cx, None);
     let others = draft.resources.iter_mut().zip(whole).filter(|(it, _)| !folds.contains(&it.place.member));
     let mut kept = without.resources.iter();
@@ -139,15 +139,16 @@ pub(super) fn mark<'a>(cx: &Context<'a, '_>, switches: &Switches<'a>, stack: &mu
         resource.condition = switches.get(owner).copied();
         conditional.extend(resource.condition.map(|name| (resource.logical_id, (name, *owner))));
     }
-    let unmet = |target: &str, own: Option<&'a str>, path: &Path<'a>| {
+    let unmet = |target: &str, own: Option<&'a str>, path: &Branches<'a>| {
         let facts = facts(cx, own.map(|name| (name, true)).iter().chain(path));
         let needs =
             conditional.get(target).map(|(_, owner)| conjuncts(cx[*owner].condition)).unwrap_or_default();
         needs.into_iter().filter(|test| !facts.contains(test)).collect::<Vec<_>>()
     };
     let check = |node: Node<'a>, own: Option<&'a str>, at: Option<(InstanceId, &str)>| {
-        each_leaf(node, &mut |leaf, path| {
-            let Leaf::Read(target) = leaf else { return };
+        node.each_leaf(|leaf, path| {
+            let Leaf::Mention(mention) = leaf else { return };
+            let Some(target) = mention.read_name() else { return };
             for test in unmet(target, own, path) {
                 cx.pin_all(
                     test,

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::super::context::Context;
 use super::super::gap::{Gap, Loss};
 use super::super::graph::components;
 use super::super::lower::{Edge, EdgeKind};
 use super::super::select;
-use super::{Settling, cycle_gap, holds_guard};
+use super::{Settling, holds_guard};
+use crate::report::LossReason;
+use crate::value::InstanceId;
 
 impl<'a> Settling<'a, '_, '_> {
     /// Takes one step against each cycle, and against each reference to a resource that was not
@@ -127,4 +130,14 @@ impl<'a> Settling<'a, '_, '_> {
             self.give_up(Loss { place: edge.place, gap });
         }
     }
+}
+
+fn cycle_gap(cx: &Context<'_, '_>, target: InstanceId) -> Gap {
+    let address = cx.plan[target].address;
+    Gap::new(
+        LossReason::Cycle,
+        format!(
+            "it refers to {address}, which in CloudFormation would have to be made after it; fixed names may break the cycle"
+        ),
+    )
 }

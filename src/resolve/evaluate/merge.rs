@@ -1,16 +1,11 @@
 //! Joins an evaluated value with the plan's. A symbol stays if the plan bears it out; else the plan wins.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
-
-use aho_corasick::AhoCorasick;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
 use super::agree::{agrees, is_digest_of, is_unset};
 use super::concrete::holds_old_value;
-use crate::plan::Plan;
-use crate::report::{Warning, WarningCode};
+use super::findings::Verdict;
 use crate::resolve::functions;
 use crate::value::{Cause, InstanceId, Site, Term, Unknown, Value, parse_json};
 
@@ -31,80 +26,9 @@ pub(super) struct Subject<'a> {
     pub(super) is_untyped: bool,
 }
 
-/// How evaluation compared with the plan. A later verdict outranks an earlier one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Verdict {
-    /// The plan does not know the value.
-    Untested,
-    Equal,
-    /// Equal but for a provider's normalisation.
-    Equivalent,
-    /// The plan knows it and no stack could, since it is computed from a generated value.
-    Inexpressible,
-    Unevaluated,
-    Differs,
-}
-
-pub(super) struct Findings<'a> {
-    /// The verdict on the value being joined.
-    verdict: Verdict,
-    /// The first instance to differ at each argument. A repeated block would say the same many times.
-    differences: BTreeMap<(Option<Site<'a>>, &'a str), Option<InstanceId>>,
-    pub(super) has_applied: bool,
-    old_ids: OnceCell<Option<AhoCorasick>>,
-    #[cfg(test)]
-    pub(super) all: Vec<(Subject<'a>, Verdict, [Value<'a>; 2])>,
-}
-
 impl<'a> Subject<'a> {
     pub(super) fn new(id: Option<InstanceId>, name: &'a str, site: Option<Site<'a>>) -> Self {
         Self { id, name, site, is_applied: false, is_sensitive: false, is_quiet: false, is_untyped: false }
-    }
-}
-
-impl<'a> Findings<'a> {
-    pub(super) fn new(plan: &Plan<'a>) -> Self {
-        Self {
-            verdict: Verdict::Untested,
-            differences: BTreeMap::new(),
-            has_applied: plan.managed().any(|(_, instance)| instance.is_applied()),
-            old_ids: OnceCell::new(),
-            #[cfg(test)]
-            all: Vec::new(),
-        }
-    }
-
-    pub(super) fn warnings(&self, plan: &Plan<'a>) -> Vec<Warning> {
-        let warning = |(&(site, name), id): (&(Option<Site<'a>>, &str), &Option<InstanceId>)| {
-            let subject =
-                id.map_or(format!("The output `{name}`"), |id| format!("`{name}` of {}", plan[id].address));
-            let place = site.map(|site| format!(" at {site}")).unwrap_or_default();
-            let detail = format!(
-                "{subject}{place} differs from the plan's value, which was used. Check that the source is this plan's."
-            );
-            Warning::new(WarningCode::SourceDiffers, detail)
-        };
-        self.differences.iter().map(warning).collect()
-    }
-
-    /// Whether a planned value holds the ARN or the generated ID of a resource that exists.
-    fn names_old_resource(&self, plan: &Plan<'a>, value: Value<'a>) -> bool {
-        let identifiers = || {
-            let applied = plan.managed().filter(|(_, it)| it.is_applied() && it.is_aws());
-            let identifiers = applied.flat_map(|(_, instance)| {
-                let (id, entries) = (instance.values.member("id"), instance.values.entries());
-                let is_name = entries.iter().any(|(name, value)| *value == id && !name.ends_with("id"));
-                [instance.values.member("arn").as_str(), id.as_str().filter(|_| !is_name)]
-            });
-            AhoCorasick::new(identifiers.flatten().filter(|text| text.len() >= 8)).ok()
-        };
-        if let Value::String(text) = value {
-            return self.has_applied
-                && self.old_ids.get_or_init(identifiers).as_ref().is_some_and(|it| it.is_match(text));
-        }
-        let mut found = false;
-        value.each_child(|child| found = found || self.names_old_resource(plan, child));
-        found
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Evaluator;
 use super::agree::agrees;
 use super::draft::{Draft, Drafted, Entry, nested};
-use super::merge::{Subject, Verdict};
+use super::findings::Verdict;
+use super::merge::Subject;
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::provider::{self, Nested, Nesting};
 use crate::source::Declaration;
@@ -111,11 +112,12 @@ impl<'a> Evaluator<'a, '_> {
         }
         let attribute = schema.and_then(|body| body.get(name));
         let nested = nested(schema, name).filter(|nested| nested.nesting != Nesting::Map);
-        if if nested.is_some() {
+        let says_nothing = if nested.is_some() {
             planned.is_blank()
         } else {
             inherited != Origin::Written && planned.summary().has_unknown
-        } {
+        };
+        if says_nothing {
             return None;
         }
         let may_be_chosen =

@@ -21,7 +21,8 @@ pub(super) fn equality<'a>(call: &mut Call<'a, '_>, left: Value<'a>, right: Valu
         }
     }
     let is_testable = |value: Value<'_>| {
-        matches!(value.kind(), Some(Kind::String | Kind::Number | Kind::Bool)) && facts::is_parametric(value)
+        matches!(value.kind(), Some(Kind::String | Kind::Number | Kind::Bool))
+            && facts::can_be_compared(value)
     };
     if is_testable(left) && is_testable(right) {
         return Ok(call.symbol(Term::Equals(left, right), Kind::Bool));

@@ -1,6 +1,6 @@
 //! What can be said of a symbol before its value is known.
 
-use crate::value::{Attribute, Kind, Term, Value};
+use crate::value::{Attribute, Context, Kind, Term, Value};
 
 /// The last words of the names of attributes that identify what a stack makes.
 const IDENTIFYING: &[&str] = &["arn", "id", "name", "bucket", "url", "uri", "endpoint", "identifier"];
@@ -123,6 +123,17 @@ pub(super) fn is_parametric(value: Value<'_>) -> bool {
         _ if value.summary().has_unknown || value.summary().has_secret => false,
         _ => find_child(value, |child| (!is_parametric(child)).then_some(())).is_none(),
     }
+}
+
+/// Whether a condition can compare the value. It cannot encode text, or list zones or subnets.
+pub(super) fn can_be_compared(value: Value<'_>) -> bool {
+    fn is_barred(value: Value<'_>) -> bool {
+        matches!(
+            value.as_term(),
+            Some(Term::Base64(_) | Term::Subnets { .. } | Term::Context(Context::Zones))
+        ) || !value.is_known() && find_child(value, |child| is_barred(child).then_some(())).is_some()
+    }
+    is_parametric(value) && !is_barred(value)
 }
 
 /// The condition of the first choice between settled values, where deciding it would simplify the value.

@@ -71,6 +71,7 @@ impl<'a, 'p> Evidence<'a, 'p> {
         }
     }
 
+    /// With `dyn`, the recursion does not make a new type of closure at each level.
     fn each_written(self, visit: &mut dyn FnMut(&'p Expression<'a>)) {
         self.each_expression(visit);
     }

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Inference;
-use super::generated::Generated;
-use super::trace::{Lead, Trace};
+use super::trace::Trace;
 use crate::address::Mode;
+use crate::resolve::generated::{Generated, Lead};
 use crate::value::{Attribute, Cause, InstanceId, Kind, Term, Unknown, Value};
 
 pub(super) const UNSEEN: Value<'static> = Value::Unknown(&Unknown {

@@ -1,7 +1,6 @@
 //! Resolves from the plan's JSON alone: its values, joined with the references in `configuration`.
 
 mod evidence;
-mod generated;
 mod guess;
 mod state;
 mod trace;
@@ -9,11 +8,11 @@ mod trace;
 use std::cell::OnceCell;
 
 use evidence::Evidence;
-use generated::Generated;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use trace::{Standpoint, Trace, Tracer};
 
+use super::generated::{Generated, Lead, is_generated_name, name_prefix};
 use super::{Block, Content, Field, Origin, Resolved};
 use crate::address::Mode;
 use crate::plan::{Body, ModuleId, Plan};
@@ -168,7 +167,7 @@ impl<'a, 'p> Inference<'a, 'p> {
         let is_unwritten = matches!(evidence, Evidence::Absent)
             || may_be_computed
                 && (matches!(evidence, Evidence::Hidden)
-                    || is_unknown && state::name_prefix(siblings, name).is_some());
+                    || is_unknown && name_prefix(siblings, name).is_some());
         if is_unknown && is_unwritten {
             return if name == "tags_all" {
                 field(Content::Value(self.default_tags(subject.id)?), Origin::Default)
@@ -231,7 +230,7 @@ impl<'a, 'p> Inference<'a, 'p> {
         subject.after.extend(trace.leads.iter().map(|lead| lead.instance));
         if origin == Origin::Written && is_applied && attribute.is_some_and(|it| it.computed) {
             let was_null = matches!(evidence, Evidence::Expression(_)) && trace.is_void();
-            if was_null || state::is_generated_name(siblings, name, value) {
+            if was_null || is_generated_name(siblings, name, value) {
                 origin = Origin::Computed;
             }
         }
@@ -292,7 +291,7 @@ impl<'a, 'p> Inference<'a, 'p> {
 
     fn may_be_secret(&self, trace: &Trace<'a>) -> bool {
         let plan = self.plan;
-        let reads_one = |lead: &trace::Lead<'a>| match lead.path {
+        let reads_one = |lead: &Lead<'a>| match lead.path {
             "" => plan[lead.instance].values.summary().has_secret,
             path => plan[lead.instance].values.at(path).is_some_and(|it| it.summary().has_secret),
         };

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Inference, is_unset};
 use crate::plan::Plan;
 use crate::resolve::Origin;
+use crate::resolve::generated::is_generated_name;
 use crate::schema::provider::Attribute;
 use crate::value::{InstanceId, Value};
 
@@ -113,19 +114,4 @@ impl<'a> Inference<'a, '_> {
             [None, Some(name)].iter().any(|direction| mirrored.0.contains(&(type_name, *direction, own_id)))
         })
     }
-}
-
-/// Whether this is a name that Terraform made up, from the prefix beside it.
-pub(super) fn is_generated_name(siblings: Value<'_>, name: &str, value: Value<'_>) -> bool {
-    let Some(text) = value.as_str() else { return false };
-    name_prefix(siblings, name).is_some_and(|prefix| text.starts_with(prefix) && text.len() > prefix.len())
-}
-
-/// The prefix that a name is made from. The provider allows a name or a prefix, never both.
-pub(super) fn name_prefix<'a>(siblings: Value<'a>, name: &str) -> Option<&'a str> {
-    if !(name.ends_with("name") || name.ends_with("identifier") || name == "bucket") {
-        return None;
-    }
-    let is_its_prefix = |(other, _): &&(&str, Value<'a>)| other.strip_suffix("_prefix") == Some(name);
-    siblings.entries().iter().find(is_its_prefix)?.1.as_str().filter(|prefix| !prefix.is_empty())
 }

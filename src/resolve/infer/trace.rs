@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use crate::address::{Key, Mode, Reference, Resource, Step, Subject};
 use crate::plan::{Expression, ModuleId, Plan};
-use crate::value::{Arena, InstanceId, Value};
+use crate::resolve::generated::Lead;
+use crate::value::{Arena, Value};
 
 /// References pass through this many inputs and outputs at most, which keeps the stack small.
 const MOST_HOPS: usize = 256;
@@ -24,13 +25,6 @@ pub(super) struct Trace<'a> {
     pub(super) has_literal: bool,
     /// It reads a variable or constant that could choose between results.
     pub(super) has_choice: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Lead<'a> {
-    pub(super) instance: InstanceId,
-    /// Empty where the references do not say which attribute is read.
-    pub(super) path: &'a str,
 }
 
 /// Where an expression stands: its module instance, and the block's key and `count` or `for_each`.

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::super::merge::Verdict;
+use super::super::findings::Verdict;
 use super::super::{Inputs, Pins, run};
 use super::show;
 use crate::plan::Plan;

@@ -5,13 +5,19 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use super::state::is_generated_name;
-use super::trace::Lead;
 use crate::plan::{Instance, Plan};
-use crate::value::Value;
+use crate::value::{InstanceId, Value};
 
 /// Shorter text turns up by chance.
 const SHORTEST: usize = 8;
+
+/// An attribute of an instance, that a value comes from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Lead<'a> {
+    pub(super) instance: InstanceId,
+    /// Empty where the references do not say which attribute is read.
+    pub(super) path: &'a str,
+}
 
 pub(super) struct Generated<'a> {
     /// Sorted by text, and in the order of the searcher's patterns.
@@ -48,6 +54,10 @@ impl<'a> Generated<'a> {
 
     pub(super) fn holds(&self, text: &str) -> bool {
         self.owners.binary_search_by_key(&text, |(text, _)| text).is_ok()
+    }
+
+    pub(super) fn is_in(&self, text: &str) -> bool {
+        self.searcher.as_ref().is_some_and(|searcher| searcher.is_match(text))
     }
 
     /// Each identifier in the text that is not a piece of a longer word.
@@ -100,4 +110,19 @@ fn rank(instance: &Instance<'_>, name: &str, value: Value<'_>) -> Option<u8> {
         }
         _ => None,
     }
+}
+
+/// Whether this is a name that Terraform made up, from the prefix beside it.
+pub(super) fn is_generated_name(siblings: Value<'_>, name: &str, value: Value<'_>) -> bool {
+    let Some(text) = value.as_str() else { return false };
+    name_prefix(siblings, name).is_some_and(|prefix| text.starts_with(prefix) && text.len() > prefix.len())
+}
+
+/// The prefix that a name is made from. The provider allows a name or a prefix, never both.
+pub(super) fn name_prefix<'a>(siblings: Value<'a>, name: &str) -> Option<&'a str> {
+    if !(name.ends_with("name") || name.ends_with("identifier") || name == "bucket") {
+        return None;
+    }
+    let is_its_prefix = |(other, _): &&(&str, Value<'a>)| other.strip_suffix("_prefix") == Some(name);
+    siblings.entries().iter().find(is_its_prefix)?.1.as_str().filter(|prefix| !prefix.is_empty())
 }

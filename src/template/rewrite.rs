@@ -1,0 +1,73 @@
+//! Replaces references in a part of a template. Recursion is bounded by the depth of the node.
+
+use super::{Listing, Mention, Node, Reference, Scalar};
+use crate::value::Arena;
+
+/// Copies nodes with some references replaced.
+pub(crate) struct Rewriter<'a, 'r> {
+    pub(crate) arena: &'a Arena,
+    /// What to read in place of a reference, if anything.
+    pub(crate) replace: &'r dyn Fn(Mention<'a>) -> Option<Reference<'a>>,
+    /// A replaced list comes as text with commas, as an output of a nested stack does.
+    pub(crate) splits_lists: bool,
+}
+
+impl<'a> Rewriter<'a, '_> {
+    pub(crate) fn entries(&self, entries: &[(&'a str, Node<'a>)]) -> &'a [(&'a str, Node<'a>)] {
+        self.each(entries, |(key, member)| (key, self.node(member)))
+    }
+
+    fn node(&self, node: Node<'a>) -> Node<'a> {
+        match node {
+            Node::Bool(_) | Node::Number(_) => node,
+            Node::Scalar(scalar) => Node::Scalar(self.scalar(scalar)),
+            Node::Listing(listing) => Node::Listing(self.arena.alloc(self.listing(*listing))),
+            Node::List(items) => Node::List(self.each(items, |item| self.node(item))),
+            Node::Object(entries) => Node::Object(self.entries(entries)),
+            Node::If(&(condition, then, otherwise)) => {
+                Node::If(self.arena.alloc((condition, self.node(then), self.node(otherwise))))
+            }
+        }
+    }
+
+    pub(crate) fn scalar(&self, scalar: Scalar<'a>) -> Scalar<'a> {
+        let arena = self.arena;
+        match scalar {
+            Scalar::Text(_) | Scalar::FindInMap(_) => scalar,
+            Scalar::Read(reference) => {
+                (self.replace)(Mention::Scalar(*reference)).map_or(scalar, |it| Scalar::Read(arena.alloc(it)))
+            }
+            Scalar::Concat(parts) => Scalar::Concat(self.each(parts, |part| self.scalar(part))),
+            Scalar::Join(&(separator, list)) => Scalar::Join(arena.alloc((separator, self.listing(list)))),
+            Scalar::Select(index, list) => Scalar::Select(index, arena.alloc(self.listing(*list))),
+            Scalar::Base64(inner) => Scalar::Base64(arena.alloc(self.scalar(*inner))),
+            Scalar::Import(inner) => Scalar::Import(arena.alloc(self.scalar(*inner))),
+            Scalar::If(&(condition, then, otherwise)) => {
+                Scalar::If(arena.alloc((condition, self.scalar(then), self.scalar(otherwise))))
+            }
+        }
+    }
+
+    fn listing(&self, listing: Listing<'a>) -> Listing<'a> {
+        match listing {
+            Listing::Zones => listing,
+            Listing::Items(items) => Listing::Items(self.each(items, |item| self.scalar(item))),
+            Listing::Read(reference) => match (self.replace)(Mention::List(*reference)) {
+                Some(text) if self.splits_lists => Listing::Split(",", Scalar::Read(self.arena.alloc(text))),
+                Some(list) => Listing::Read(self.arena.alloc(list)),
+                None => listing,
+            },
+            Listing::Split(separator, text) => Listing::Split(separator, self.scalar(text)),
+            Listing::Cidr { block, count, host_bits } => {
+                Listing::Cidr { block: self.scalar(block), count, host_bits }
+            }
+            Listing::If(&(condition, then, otherwise)) => {
+                Listing::If(self.arena.alloc((condition, self.listing(then), self.listing(otherwise))))
+            }
+        }
+    }
+
+    fn each<T: Copy>(&self, items: &[T], change: impl Fn(T) -> T) -> &'a [T] {
+        self.arena.collect(items.iter().copied().map(change))
+    }
+}
