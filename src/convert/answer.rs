@@ -34,11 +34,11 @@ pub(super) fn answer<'a>(
     drafts: Drafts<'a>,
     mut stack: Stack<'a>,
 ) -> Result<Conversion, Error> {
+    // Only an import needs them from here on. Otherwise their memory serves for the split and the answer.
+    let drafts = cx.is_importing().then_some(drafts);
     let mut nested_templates: BTreeMap<_, _> =
         split::split(cx, &mut stack)?.into_iter().map(|it| (it.file, it.template)).collect();
-    let import = cx.is_importing().then(|| import::import(cx, &drafts, &mut stack));
-    // Their memory serves for the answer.
-    drop(drafts);
+    let import = drafts.map(|drafts| import::import(cx, &drafts, &mut stack));
     let Stack { mut template, mut report, .. } = stack;
     for template in nested_templates.values_mut().chain([&mut template]) {
         portable::wait_if_switched_on(cx, template);

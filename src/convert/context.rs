@@ -20,7 +20,7 @@ use crate::catalog::{self, Entry};
 use crate::plan::Plan;
 use crate::report::{ParameterReason, SkipReason, Warning};
 use crate::request::{self, Cancel, Options};
-use crate::resolve::{self, Block, Resolution};
+use crate::resolve::{self, Block, Field, Resolution};
 use crate::schema::cloudformation::ResourceType;
 use crate::template::Parameter;
 use crate::value::{self, Arena, InstanceId, Term, Value};
@@ -54,6 +54,8 @@ pub(super) struct Context<'a, 'p> {
 /// An instance of the plan, and what has been decided about it.
 #[derive(Default)]
 pub(super) struct Member<'a> {
+    /// As resolving gave them, until they are prepared and become `body`.
+    pub(super) fields: Vec<Field<'a>>,
     pub(super) body: Block<'a>,
     pub(super) after: SmallVec<[InstanceId; 2]>,
     pub(super) prevent_destroy: bool,
@@ -100,7 +102,7 @@ impl<'a, 'p> Context<'a, 'p> {
             let type_name = instance.resource.type_name;
             let is_converted = instance.resource.mode == Mode::Managed && instance.is_aws();
             Member {
-                body: resolved.body,
+                fields: resolved.fields,
                 after: resolved.after,
                 prevent_destroy: resolved.prevent_destroy,
                 condition: resolved.condition,

@@ -44,9 +44,8 @@ use crate::{catalog, resolve};
 /// Every recursion has a limit, and this is room for the deepest. Untouched pages cost nothing.
 const STACK_BYTES: usize = 256 << 20;
 
-/// An arena of this size for each byte of the plan seldom has to grow.
-const ARENA_BYTES_PER_BYTE: usize = 3;
-const MOST_RESERVED_BYTES: usize = 30 << 20;
+/// The arena starts at twice the size of the plan, and seldom has to grow. A larger plan may be mostly padding.
+const MOST_RESERVED_BYTES: usize = 32 << 20;
 
 /// Converts a plan. It does no I/O, and the same request gives the same bytes.
 ///
@@ -60,7 +59,7 @@ pub fn convert(
 ) -> Result<Conversion, Error> {
     options.validate()?;
     stacker::grow(STACK_BYTES, || {
-        let capacity = input.plan.len().saturating_mul(ARENA_BYTES_PER_BYTE).min(MOST_RESERVED_BYTES);
+        let capacity = input.plan.len().saturating_mul(2).min(MOST_RESERVED_BYTES);
         let arena = Arena::new(capacity, limits.max_value_bytes, limits.max_json_depth);
         let mut plan = Plan::read(&arena, input.plan)?;
         if options.mode == Mode::Import {

@@ -19,65 +19,59 @@ pub(super) struct Assumption<'a> {
     pub(super) why: &'static str,
 }
 
-/// Each step says whether it changed the fields, so that a body is copied once at most.
 pub(super) fn prepare(cx: &mut Context<'_, '_>) {
-    let (plan, mut fields) = (cx.plan, Vec::new());
+    let plan = cx.plan;
     for (id, _) in plan.managed() {
-        let Some(entry) = cx[id].entry else { continue };
-        let mut preparation = Preparation { cx, entry, assumed: SmallVec::new() };
-        fields.clear();
-        fields.extend(cx[id].body.fields);
-        let is_changed = keep_empty_objects(cx, id, &mut fields)
-            | merge_tags(cx.arena, &mut fields)
-            | preparation.fields(&mut fields, Place::of(id));
-        let assumed = cx.arena.slice(&preparation.assumed);
-        drop(preparation);
-        cx[id].assumed = assumed;
-        if is_changed {
-            cx[id].body = Block { fields: cx.arena.slice(&fields) };
+        let mut fields = std::mem::take(&mut cx[id].fields);
+        if let Some(entry) = cx[id].entry {
+            keep_empty_objects(cx, id, &mut fields);
+            merge_tags(cx.arena, &mut fields);
+            let mut preparation = Preparation { cx, entry, assumed: SmallVec::new() };
+            preparation.fields(&mut fields, Place::of(id));
+            let assumed = preparation.assumed;
+            cx[id].assumed = cx.arena.slice(&assumed);
         }
-        super::overrides::fill_unknowns(cx, id);
+        cx[id].body = Block { fields: cx.arena.slice(&fields) };
+        if cx[id].entry.is_some() {
+            super::overrides::fill_unknowns(cx, id);
+        }
     }
 }
 
 /// The awscc provider has objects where others have blocks, and like a block an empty one says something.
-fn keep_empty_objects<'a>(cx: &Context<'a, '_>, id: InstanceId, fields: &mut [Field<'a>]) -> bool {
+fn keep_empty_objects<'a>(cx: &Context<'a, '_>, id: InstanceId, fields: &mut [Field<'a>]) {
     let type_name = Some(cx.plan[id].resource.type_name).filter(|name| name.starts_with("awscc_"));
     let Some(resource) = type_name.and_then(cloudformation::awscc_resource) else {
-        return false;
+        return;
     };
     let takes_object = |name| {
         convention::property(resource.properties(), None, name)
             .is_some_and(|it| matches!(it.shape, Shape::Object(_)))
     };
-    let mut is_changed = false;
     for field in fields {
         let is_empty = matches!(field.content, Content::Value(value @ Value::Object(_)) if value.is_blank());
         if is_empty && field.origin == Origin::Written && takes_object(field.name) {
             field.content = Content::Blocks(cx.arena.slice(&[Block::default()]));
-            is_changed = true;
         }
     }
-    is_changed
 }
 
 /// Puts the provider's default tags under the resource's own, as `tags`. If either is unknown, both stay.
-fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) -> bool {
+fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
     let named = |name| fields.iter().find(|field| field.name == name);
-    let Some(&Field { content: Content::Value(all), .. }) = named("tags_all") else { return false };
+    let Some(&Field { content: Content::Value(all), .. }) = named("tags_all") else { return };
     let own = named("tags").filter(|field| field.origin != Origin::Computed);
     let merged = match (all, own.map(|field| field.content)) {
         (Value::Object(_), None) => all,
         (Value::Object(all), Some(Content::Value(Value::Object(own)))) => {
             arena.object(&[all.entries, own.entries].concat())
         }
-        _ => return false,
+        _ => return,
     };
     let (content, site) = (Content::Value(merged), own.and_then(|it| it.site));
     fields.retain(|field| !matches!(field.name, "tags" | "tags_all"));
     let position = fields.partition_point(|field| field.name < "tags");
     fields.insert(position, Field { name: "tags", content, origin: Origin::Written, sensitive: false, site });
-    true
 }
 
 struct Preparation<'a, 'c> {
@@ -88,10 +82,9 @@ struct Preparation<'a, 'c> {
 
 impl<'a> Preparation<'a, '_> {
     /// Recursion is bounded by the depth of a value.
-    fn fields(&mut self, fields: &mut [Field<'a>], place: Place<'a>) -> bool {
-        let (arena, mut is_changed) = (self.cx.arena, false);
+    fn fields(&mut self, fields: &mut [Field<'a>], place: Place<'a>) {
+        let arena = self.cx.arena;
         for field in fields.iter_mut().filter(|field| needs_work(field)) {
-            is_changed = true;
             field.content = match field.content {
                 Content::Blocks(blocks) => {
                     let nested = |(index, block): (usize, &Block<'a>)| {
@@ -120,7 +113,6 @@ impl<'a> Preparation<'a, '_> {
                 }
             };
         }
-        is_changed
     }
 
     /// Marks the value of a sensitive argument, unless it shows where its secrets are.

@@ -7,8 +7,9 @@ use crate::value::{InstanceId, Site, Value, position_of};
 /// All that is known of one managed instance.
 #[derive(Debug, Default)]
 pub(crate) struct Resolved<'a> {
-    pub(crate) body: Block<'a>,
-    /// What it comes after, beyond the instances that the symbols in `body` name: those whose values
+    /// Sorted by name. They are not in the arena yet, because the conversion changes most bodies first.
+    pub(crate) fields: Vec<Field<'a>>,
+    /// What it comes after, beyond the instances that the symbols in `fields` name: those whose values
     /// were used up in evaluation, and those in `depends_on`. Data sources and other providers'
     /// resources are included, so that order can be traced through them.
     pub(crate) after: SmallVec<[InstanceId; 2]>,

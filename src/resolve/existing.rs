@@ -1,16 +1,15 @@
 //! For an import, the source must not overrule what exists.
 
 use super::infer::Inference;
-use super::{Block, Content, Field, Resolved};
+use super::{Content, Field, Resolved};
 use crate::plan::Plan;
-use crate::value::{Arena, Attribute, InstanceId, Term, Value};
+use crate::value::{Attribute, InstanceId, Term, Value};
 
 /// Takes from the live values each argument that the plan would change, or that evaluation got otherwise.
 pub(super) fn completed<'a>(
-    arena: &'a Arena,
     plan: &Plan<'a>,
     id: InstanceId,
-    evaluated: Resolved<'a>,
+    mut evaluated: Resolved<'a>,
     inference: &mut Inference<'a, '_>,
 ) -> Resolved<'a> {
     let mut replaced = plan.pending_arguments(id);
@@ -22,15 +21,16 @@ pub(super) fn completed<'a>(
         has_unknown(field) && !field.name.ends_with("_wo")
             || is_respelled(field, plan[id].values.member(field.name))
     };
-    replaced.extend(evaluated.body.fields.iter().filter(is_open).map(|field| field.name));
+    replaced.extend(evaluated.fields.iter().filter(is_open).map(|field| field.name));
     if replaced.is_empty() || !plan[id].is_applied() {
         return evaluated;
     }
-    let live = inference.instance(id).body.fields.iter().filter(|field| replaced.contains(&field.name));
-    let kept = evaluated.body.fields.iter().filter(|field| !replaced.contains(&field.name));
-    let mut fields: Vec<_> = kept.chain(live).copied().collect();
-    fields.sort_by_key(|field| field.name);
-    Resolved { body: Block { fields: arena.slice(&fields) }, ..evaluated }
+    evaluated.fields.retain(|field| !replaced.contains(&field.name));
+    evaluated
+        .fields
+        .extend(inference.instance(id).fields.iter().filter(|field| replaced.contains(&field.name)));
+    evaluated.fields.sort_by_key(|field| field.name);
+    evaluated
 }
 
 /// Whether AWS keeps another name of the resource that the source refers to, such as a key's ID for its ARN.

@@ -69,10 +69,14 @@ impl Arena {
     }
 
     pub(crate) fn format(&self, text: impl fmt::Display) -> &str {
+        // Writing to a string does not fail.
+        self.written(|buffer| _ = write!(buffer, "{text}"))
+    }
+
+    fn written(&self, write: impl FnOnce(&mut String)) -> &str {
         let mut buffer = self.scratch.take();
         buffer.clear();
-        // Writing to a string does not fail.
-        let _ = write!(buffer, "{text}");
+        write(&mut buffer);
         let kept = self.str(&buffer);
         self.scratch.set(buffer);
         kept
@@ -154,30 +158,22 @@ impl Arena {
         if parts.iter().map(|part| part.summary().weight as usize).sum::<usize>() > self.max_weight {
             return TOO_HEAVY;
         }
-        let (mut pieces, mut text) = (SmallVec::<[_; 8]>::new(), self.scratch.take());
-        text.clear();
-        for part in parts {
-            let inner = match part.as_term() {
-                Some(Term::Concat(inner)) => inner,
-                _ => std::slice::from_ref(part),
-            };
-            for piece in inner {
-                if let Some(known) = piece.as_text() {
-                    text.push_str(known);
-                    continue;
+        let flat = parts.iter().flat_map(|part| match part.as_term() {
+            Some(Term::Concat(inner)) => inner,
+            _ => std::slice::from_ref(part),
+        });
+        let flat: SmallVec<[_; 16]> = flat.copied().filter(|piece| piece.as_text() != Some("")).collect();
+        let runs = flat.chunk_by(|one, other| one.as_text().is_some() && other.as_text().is_some());
+        let pieces: SmallVec<[_; 16]> = runs
+            .map(|run| match run {
+                [only] => only.as_text().map_or(*only, Value::String),
+                _ => {
+                    Value::String(self.written(|text| text.extend(run.iter().filter_map(|it| it.as_text()))))
                 }
-                if !text.is_empty() {
-                    pieces.push(self.string(&text));
-                    text.clear();
-                }
-                pieces.push(*piece);
-            }
-        }
-        if !text.is_empty() || pieces.is_empty() {
-            pieces.push(self.string(&text));
-        }
-        self.scratch.set(text);
+            })
+            .collect();
         match pieces[..] {
+            [] => Value::String(""),
             [only @ (Value::String(_) | Value::Symbol(Symbol { kind: Kind::String, .. }))] => only,
             _ => self.symbol(Term::Concat(self.slice(&pieces)), Kind::String, site),
         }

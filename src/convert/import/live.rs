@@ -3,7 +3,7 @@
 use super::super::context::Context;
 use crate::catalog::rule::{Action, Head, PathStep, Rule, Start};
 use crate::catalog::{Entry, convention, flattened};
-use crate::resolve::{Block, Content, Field, Origin};
+use crate::resolve::{Content, Origin};
 use crate::value::{InstanceId, Value};
 
 /// What an instance holds at a path, with a mark on a secret. A block of one may go without its index.
@@ -39,16 +39,17 @@ pub(in crate::convert) fn carry_generated(cx: &mut Context<'_, '_>) {
     let plan = cx.plan;
     for (id, _) in plan.managed() {
         let Some(entry) = cx[id].entry else { continue };
-        let fields = cx[id].body.fields.iter().map(|field| {
+        for field in &mut cx[id].fields {
             let is_candidate = field.origin == Origin::Computed
                 && !field.sensitive
                 && matches!(field.content, Content::Value(value) if value.is_known() && !value.is_blank());
             let is_carried = is_candidate
                 && (is_generated_name(entry, field.name)
                     || entry.rules.iter().any(|it| is_fixed(it, field.name)));
-            if is_carried { Field { origin: Origin::Default, ..*field } } else { *field }
-        });
-        cx[id].body = Block { fields: cx.arena.slice(&fields.collect::<Vec<_>>()) };
+            if is_carried {
+                field.origin = Origin::Default;
+            }
+        }
     }
 }
 

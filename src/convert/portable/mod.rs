@@ -146,7 +146,7 @@ fn each_variable<'a>(value: Value<'a>, visit: &mut impl FnMut(&Variable<'a>)) {
 
 /// Writes out the account, region and zones in one instance, whose rule cannot take them as symbols.
 fn tie(cx: &mut Context<'_, '_>, id: InstanceId) {
-    fn block<'a>(cx: &Context<'a, '_>, Block { fields }: Block<'a>) -> Block<'a> {
+    fn tied<'a>(cx: &Context<'a, '_>, fields: &[Field<'a>]) -> Vec<Field<'a>> {
         let known = |symbol: Value<'a>| match symbol.as_term()? {
             Term::Context(context) => cx.portable.context(*context),
             _ => None,
@@ -160,15 +160,13 @@ fn tie(cx: &mut Context<'_, '_>, id: InstanceId) {
                         .unwrap_or(value),
                 )
             }
-            Content::Blocks(all) => {
-                Content::Blocks(cx.arena.slice(&all.iter().map(|it| block(cx, *it)).collect::<Vec<_>>()))
-            }
+            Content::Blocks(all) => Content::Blocks(
+                cx.arena.collect(all.iter().map(|it| Block { fields: cx.arena.slice(&tied(cx, it.fields)) })),
+            ),
         };
-        let fields: Vec<_> =
-            fields.iter().map(|field| Field { content: content(field.content), ..*field }).collect();
-        Block { fields: cx.arena.slice(&fields) }
+        fields.iter().map(|field| Field { content: content(field.content), ..*field }).collect()
     }
-    cx[id].body = block(cx, cx[id].body);
+    cx[id].fields = tied(cx, &cx[id].fields);
     let detail = format!(
         "{} holds only for this plan's account and region: its rule needs their values.",
         cx.plan[id].address
@@ -181,7 +179,11 @@ fn merge_tags_into_choices(cx: &mut Context<'_, '_>) {
     let (arena, plan) = (cx.arena, cx.plan);
     for (id, _) in plan.managed() {
         let value = |name| {
-            if let Content::Value(value) = cx[id].body.get(name)?.content { Some(value) } else { None }
+            if let Content::Value(value) = cx[id].fields.iter().find(|it| it.name == name)?.content {
+                Some(value)
+            } else {
+                None
+            }
         };
         let Some((tags, Value::Object(defaults))) =
             value("tags").filter(|it| choice(*it).is_some()).zip(value("tags_all"))
@@ -192,10 +194,9 @@ fn merge_tags_into_choices(cx: &mut Context<'_, '_>) {
             Value::Object(_) | Value::Null => arena.object(&[defaults.entries, own.entries()].concat()),
             _ => own,
         });
-        let replace = |field: &Field<'_>| field.name == "tags";
-        let fields = cx[id].body.fields.iter().filter(|field| field.name != "tags_all");
-        let fields =
-            fields.map(|it| if replace(it) { Field { content: Content::Value(merged), ..*it } } else { *it });
-        cx[id].body = Block { fields: arena.slice(&fields.collect::<Vec<_>>()) };
+        cx[id].fields.retain(|field| field.name != "tags_all");
+        for field in cx[id].fields.iter_mut().filter(|field| field.name == "tags") {
+            field.content = Content::Value(merged);
+        }
     }
 }

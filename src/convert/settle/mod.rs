@@ -6,8 +6,7 @@ mod cost;
 mod cycles;
 mod twins;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeSet;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -30,7 +29,7 @@ pub(super) fn settle<'a>(cx: &mut Context<'a, '_>) -> Result<Drafts<'a>, Error> 
     let mut settling = Settling {
         cx,
         drafts: std::iter::repeat_with(|| None).take(count).collect(),
-        queue: BinaryHeap::new(),
+        queue: BTreeSet::new(),
         is_queued: vec![false; count],
         readers: vec![SmallVec::new(); count],
         filled: FxHashMap::default(),
@@ -52,7 +51,7 @@ struct Settling<'a, 'p, 's> {
     cx: &'s mut Context<'a, 'p>,
     drafts: Drafts<'a>,
     /// Those with fewest folds come first, so that a large one is not drafted anew for each step of a cascade.
-    queue: BinaryHeap<Reverse<(usize, InstanceId)>>,
+    queue: BTreeSet<(usize, InstanceId)>,
     is_queued: Vec<bool>,
     /// For each instance, those whose drafts read it.
     readers: Vec<SmallVec<[InstanceId; 2]>>,
@@ -64,7 +63,7 @@ struct Settling<'a, 'p, 's> {
 
 impl<'a> Settling<'a, '_, '_> {
     fn drain(&mut self) -> Result<(), Error> {
-        while let Some(Reverse((_, id))) = self.queue.pop() {
+        while let Some((_, id)) = self.queue.pop_first() {
             self.cx.cancel.check()?;
             self.is_queued[id.0] = false;
             if !self.cx.is_live(id) {
@@ -98,7 +97,7 @@ impl<'a> Settling<'a, '_, '_> {
         for &group in if parents.is_empty() { std::slice::from_ref(&id) } else { parents } {
             self.drafts[group.0] = None;
             if cx.is_live(group) && !std::mem::replace(&mut self.is_queued[group.0], true) {
-                self.queue.push(Reverse((cx[group].folds.len(), group)));
+                self.queue.insert((cx[group].folds.len(), group));
             }
         }
     }

@@ -129,7 +129,8 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             if let unknown @ Value::Unknown(_) = self.force(Slot::Instance(id)) {
                 return unknown;
             }
-            let field = self.instances.get(id.0).and_then(|it| it.as_ref()?.body.get(name));
+            let field =
+                self.instances.get(id.0).and_then(|it| it.as_ref()?.fields.iter().find(|it| it.name == name));
             if let Some(field) = field.filter(|field| field.origin == Origin::Written) {
                 return self.read_written(place, field.content);
             }

@@ -10,7 +10,7 @@ use crate::address::Mode;
 use crate::plan::ModuleId;
 use crate::report::Error;
 use crate::resolve::host::Host;
-use crate::resolve::{Block, Content, Field, Origin, Resolved};
+use crate::resolve::{Content, Field, Origin, Resolved};
 use crate::source::hcl::{Expr, Node, Step, parse_expression};
 use crate::source::{Declaration, Name};
 use crate::value::{InstanceId, Value};
@@ -29,25 +29,35 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         }
         let draft = self.draft_resource(block.body, instance.schema);
         self.at = block.at;
-        let (body, attributes) = if instance.resource.mode == Mode::Managed && instance.is_aws() {
+        let (fields, attributes) = if instance.resource.mode == Mode::Managed && instance.is_aws() {
             let default_tags = self.provider_tags(id, frame);
             // A draft that was cut short must not be held against the plan.
             if self.memo.is_halted() {
                 return Value::Null;
             }
-            let body = self.reconcile(id, block, &draft);
-            (self.with_default_tags(id, body, default_tags), Value::Null)
+            let mut fields = self.reconcile(id, block, &draft);
+            if let Some(tags) = self.all_tags(id, default_tags) {
+                let (name, content) = ("tags_all", Content::Value(tags));
+                fields.retain(|field| field.name != name);
+                let position = fields.partition_point(|field| field.name < name);
+                fields.insert(
+                    position,
+                    Field { name, content, origin: Origin::Default, sensitive: false, site: None },
+                );
+            }
+            self.hold(fields.capacity() * size_of::<Field<'_>>());
+            (fields, Value::Null)
         } else {
             let arguments = draft.to_value(self.arena);
             self.use_up_symbols(arguments);
-            (Block::default(), self.outside_attributes(id, arguments))
+            (Vec::new(), self.outside_attributes(id, arguments))
         };
         let prevent_destroy = self.argument(block.lifecycle("prevent_destroy"));
         let prevent_destroy = self.concrete(prevent_destroy, "`prevent_destroy`").as_text() == Some("true");
         let mut after = self.take_used(start);
         if !after.is_empty() {
             let mut shown = vec![id];
-            each_value(body, &mut |value| {
+            each_value(&fields, &mut |value| {
                 each_attribute(value, &mut |attribute| shown.push(attribute.instance));
             });
             shown.sort_unstable();
@@ -55,7 +65,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             self.hold(after.capacity() * size_of::<InstanceId>());
         }
         if let Some(resolved) = self.instances.get_mut(id.0) {
-            *resolved = Some(Resolved { body, after: after.into(), prevent_destroy, condition });
+            *resolved = Some(Resolved { fields, after: after.into(), prevent_destroy, condition });
         }
         attributes
     }
@@ -132,8 +142,8 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         self.conform(tags, &text)
     }
 
-    /// `tags_all` is the plan's, but for default tags that the plan does not know or shows as old IDs.
-    fn with_default_tags(&mut self, id: InstanceId, body: Block<'a>, defaults: Value<'a>) -> Block<'a> {
+    /// `tags_all`, if the plan's will not do: it does not know some default tags, or shows them as old IDs.
+    fn all_tags(&mut self, id: InstanceId, defaults: Value<'a>) -> Option<Value<'a>> {
         let values = self.plan[id].values;
         let mut planned = values.member("tags_all");
         if self.inputs.portable
@@ -151,29 +161,17 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                 .object(&all.entries.iter().copied().filter(is_inherited).map(own).collect::<Vec<_>>());
         }
         let subject = Subject { is_quiet: true, ..Subject::new(Some(id), "tags_all", None) };
-        let tags = match defaults {
-            _ if defaults.is_blank() && !self.inputs.portable => return body,
-            _ if defaults.is_blank() && planned.summary().has_unknown => return body,
+        Some(match defaults {
+            _ if defaults.is_blank() && !self.inputs.portable => return None,
+            _ if defaults.is_blank() && planned.summary().has_unknown => return None,
             _ if planned.summary().has_unknown => defaults,
-            _ if planned.is_null() || defaults.is_known() && !self.inputs.portable => return body,
+            _ if planned.is_null() || defaults.is_known() && !self.inputs.portable => return None,
             _ if defaults.is_known() => planned,
             Value::Object(_) => self.arena.map_members(planned, |_, key, tag| {
                 key.and_then(|key| defaults.get(key)).map_or(tag, |ours| self.merge(ours, tag, subject))
             }),
             _ => self.merge(defaults, planned, subject),
-        };
-        let content = Content::Value(tags);
-        let mut fields: Vec<_> =
-            body.fields.iter().copied().filter(|field| field.name != "tags_all").collect();
-        fields.push(Field {
-            name: "tags_all",
-            content,
-            origin: Origin::Default,
-            sensitive: false,
-            site: None,
-        });
-        fields.sort_by_key(|field| field.name);
-        Block { fields: self.arena.slice(&fields) }
+        })
     }
 
     pub(super) fn root_output(&mut self, name: &'a str, planned: Value<'a>) -> Result<Value<'a>, Error> {
@@ -192,11 +190,11 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     }
 }
 
-pub(super) fn each_value<'a>(block: Block<'a>, visit: &mut impl FnMut(Value<'a>)) {
-    for field in block.fields {
+pub(super) fn each_value<'a>(fields: &[Field<'a>], visit: &mut impl FnMut(Value<'a>)) {
+    for field in fields {
         match field.content {
             Content::Value(value) => visit(value),
-            Content::Blocks(blocks) => blocks.iter().for_each(|block| each_value(*block, visit)),
+            Content::Blocks(blocks) => blocks.iter().for_each(|block| each_value(block.fields, visit)),
         }
     }
 }

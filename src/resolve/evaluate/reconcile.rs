@@ -1,5 +1,7 @@
 //! Joins an evaluated body with the plan's values, block by block.
 
+use smallvec::SmallVec;
+
 use super::Evaluator;
 use super::agree::agrees;
 use super::draft::{Draft, Drafted, Entry, nested};
@@ -19,7 +21,7 @@ impl<'a> Evaluator<'a, '_> {
         id: InstanceId,
         block: &Declaration<'a>,
         draft: &Draft<'a>,
-    ) -> Block<'a> {
+    ) -> Vec<Field<'a>> {
         let instance = &self.plan[id];
         let ignored = block.lifecycle("ignore_changes").filter(|_| instance.is_applied());
         let subject = Subject {
@@ -29,20 +31,30 @@ impl<'a> Evaluator<'a, '_> {
             ..Subject::new(Some(id), "", None)
         };
         let ignored: Vec<_> = self.references(ignored).iter().filter_map(Expr::as_name).collect();
-        self.block(draft, instance.values, instance.schema, subject, &ignored)
+        self.fields(draft, instance.values, instance.schema, subject, &ignored).to_vec()
     }
 
-    /// Both sides are sorted by name, so they are joined in one pass.
     fn block(
         &mut self,
         draft: &Draft<'a>,
         planned: Value<'a>,
         schema: Schema,
         subject: Subject<'a>,
-        ignored: &[&str],
     ) -> Block<'a> {
+        Block { fields: self.arena.slice(&self.fields(draft, planned, schema, subject, &[])) }
+    }
+
+    /// Both sides are sorted by name, so they are joined in one pass.
+    fn fields(
+        &mut self,
+        draft: &Draft<'a>,
+        planned: Value<'a>,
+        schema: Schema,
+        subject: Subject<'a>,
+        ignored: &[&str],
+    ) -> SmallVec<[Field<'a>; 16]> {
         let absent = if let Value::Unknown(_) = planned.revealed() { planned } else { Value::Null };
-        let mut fields = Vec::with_capacity(planned.entries().len().max(draft.0.len()));
+        let mut fields = SmallVec::new();
         let mut rest = planned.entries().iter().peekable();
         for entry in &draft.0 {
             while let Some(&(name, value)) = rest.next_if(|(name, _)| *name < entry.name) {
@@ -56,7 +68,7 @@ impl<'a> Evaluator<'a, '_> {
             rest.filter_map(|&(name, value)| self.unwritten(name, value, schema, subject, Origin::Default)),
         );
         self.spend(fields.len());
-        Block { fields: self.arena.slice(&fields) }
+        fields
     }
 
     fn written(
@@ -188,7 +200,7 @@ impl<'a> Evaluator<'a, '_> {
                 *paired = true;
                 // A block with nothing set is planned as null.
                 let block = if block.is_null() { Unknown::AFTER_APPLY } else { *block };
-                blocks.push(self.block(draft, block, schema, subject, &[]));
+                blocks.push(self.block(draft, block, schema, subject));
             } else if !matches!(block.revealed(), Value::Unknown(_)) {
                 self.find(Verdict::Differs, subject);
                 blocks.push(self.planned_block(*block, schema, subject, Origin::Written));
@@ -200,7 +212,7 @@ impl<'a> Evaluator<'a, '_> {
             let value = draft.to_value(self.arena);
             let is_open = planned.summary().has_unknown || self.planned(value).is_none();
             if is_open || super::agree::is_unset(value) {
-                blocks.push(self.block(draft, unknown, schema, subject, &[]));
+                blocks.push(self.block(draft, unknown, schema, subject));
             } else {
                 self.find(Verdict::Differs, subject);
                 self.give_up(value);

@@ -67,10 +67,10 @@ impl<'a, 'p> Inference<'a, 'p> {
             self.tracer.reference(from, reference, false, &mut waits);
         }
         let mut subject = Subject { id, from, after: self.module_waits(instance.module).into() };
-        let mut body = Block::default();
+
         if instance.is_aws() && instance.resource.mode == Mode::Managed {
             let evidence = config.map_or(Evidence::State, |config| Evidence::Body(&config.body));
-            body = self.block(&mut subject, instance.values, instance.schema, evidence, true);
+            self.add_fields(&mut subject, instance.values, instance.schema, evidence, true);
         } else if let Some(config) = config {
             config
                 .body
@@ -80,7 +80,7 @@ impl<'a, 'p> Inference<'a, 'p> {
         after.extend(waits.leads.iter().map(|lead| lead.instance));
         after.sort_unstable();
         after.dedup();
-        Resolved { body, after, ..Resolved::default() }
+        Resolved { fields: self.fields.drain(..).collect(), after, ..Resolved::default() }
     }
 
     pub(super) fn outputs(&mut self) -> Vec<(&'a str, Value<'a>)> {
@@ -115,15 +115,15 @@ impl<'a, 'p> Inference<'a, 'p> {
         self.module_waits.get(&module).map_or(&[], Vec::as_slice)
     }
 
-    /// Recursion is bounded by the depth of a value.
-    fn block(
+    /// Adds the fields of a block to `fields`. Recursion is bounded by the depth of a value.
+    fn add_fields(
         &mut self,
         subject: &mut Subject<'a, 'p>,
         values: Value<'a>,
         schema: Option<&'static provider::Block>,
         evidence: Evidence<'a, 'p>,
         is_top: bool,
-    ) -> Block<'a> {
+    ) {
         let start = self.fields.len();
         for &(name, value) in values.entries() {
             let written = evidence.member(name);
@@ -143,9 +143,6 @@ impl<'a, 'p> Inference<'a, 'p> {
         if let (Evidence::Body(body), Some(schema)) = (evidence, schema) {
             self.add_write_only(start, values, schema, body);
         }
-        let fields = self.arena.slice(self.fields.get(start..).unwrap_or_default());
-        self.fields.truncate(start);
-        Block { fields }
     }
 
     fn field(
@@ -218,7 +215,9 @@ impl<'a, 'p> Inference<'a, 'p> {
             let mut read = SmallVec::<[_; 4]>::new();
             for (position, block) in blocks.iter().enumerate() {
                 let evidence = evidence.of_block(blocks, position, is_set);
-                read.push(self.block(subject, *block, nested.map(provider::Nested::body), evidence, false));
+                let start = self.fields.len();
+                self.add_fields(subject, *block, nested.map(provider::Nested::body), evidence, false);
+                read.push(Block { fields: self.arena.collect(self.fields.drain(start..)) });
             }
             return field(Content::Blocks(self.arena.slice(&read)), origin);
         }

@@ -11,7 +11,7 @@ use super::{Evaluation, Pins, evaluate};
 use crate::plan::Plan;
 use crate::report::Error;
 use crate::request::{Cancel, Input, Limits, Sources};
-use crate::resolve::{Block, Content, Origin};
+use crate::resolve::{Block, Content, Field, Origin};
 use crate::source::Source;
 use crate::value::{Arena, Term, Value};
 
@@ -139,7 +139,7 @@ fn outcome<'a>(plan: &Plan<'a>, evaluation: &Evaluation<'a>) -> Outcome {
     for ((_, instance), resolved) in plan.instances().zip(&evaluation.instances) {
         let Some(resolved) = resolved else { continue };
         values.extend(
-            fields(plan, resolved.body).map(|(name, text)| (format!("{}.{name}", instance.address), text)),
+            fields(plan, &resolved.fields).map(|(name, text)| (format!("{}.{name}", instance.address), text)),
         );
         let after: Vec<_> = resolved.after.iter().map(|id| plan[*id].address).collect();
         values.insert(format!("{} after", instance.address), after.join(" "));
@@ -148,13 +148,12 @@ fn outcome<'a>(plan: &Plan<'a>, evaluation: &Evaluation<'a>) -> Outcome {
     Outcome { values, warnings: evaluation.warnings.iter().map(|it| it.detail.clone()).collect() }
 }
 
-fn fields<'a>(plan: &Plan<'a>, block: Block<'a>) -> impl Iterator<Item = (&'a str, String)> {
-    let fields = block.fields.iter().map(|field| {
+fn fields<'a>(plan: &Plan<'a>, all: &[Field<'a>]) -> impl Iterator<Item = (&'a str, String)> + use<'a> { let fields = all.iter().map(|field| {
         let text = match field.content {
             Content::Value(value) => show(plan, value),
             Content::Blocks(blocks) => {
                 let one = |block: &Block<'a>| {
-                    fields(plan, *block).map(|(key, it)| format!("{key}={it}")).collect::<Vec<_>>()
+                    fields(plan, block.fields).map(|(key, it)| format!("{key}={it}")).collect::<Vec<_>>()
                 };
                 format!(
                     "<{}>",
