@@ -30,7 +30,9 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn name(&mut self) -> Option<&'a str> {
-        self.take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-') || !c.is_ascii())
+        self.take_while(|byte| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') || !byte.is_ascii()
+        })
     }
 
     /// A dot and the name after it.
@@ -56,13 +58,15 @@ impl<'a> Scanner<'a> {
         let key = if self.eat("\"") {
             self.quoted().map(Key::String)
         } else {
-            self.take_while(|c| c.is_ascii_digit()).and_then(|digits| digits.parse().ok()).map(Key::Number)
+            self.take_while(|byte| byte.is_ascii_digit())
+                .and_then(|digits| digits.parse().ok())
+                .map(Key::Number)
         };
         key.filter(|_| self.eat("]")).map(Some).ok_or(BadKey)
     }
 
-    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> Option<&'a str> {
-        let end = self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len());
+    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> Option<&'a str> {
+        let end = self.rest.bytes().position(|byte| !wanted(byte)).unwrap_or(self.rest.len());
         let (taken, rest) = self.rest.split_at_checked(end)?;
         self.rest = rest;
         (!taken.is_empty()).then_some(taken)
@@ -70,7 +74,7 @@ impl<'a> Scanner<'a> {
 
     /// The text up to the closing quote, with HCL's escapes undone.
     fn quoted(&mut self) -> Option<Cow<'a, str>> {
-        let plain = |c| !matches!(c, '"' | '\\' | '$' | '%');
+        let plain = |byte| !matches!(byte, b'"' | b'\\' | b'$' | b'%');
         let mut text = Cow::Borrowed(self.take_while(plain).unwrap_or_default());
         while !self.eat("\"") {
             if self.eat("$${") {

@@ -53,7 +53,7 @@ pub(super) fn answer<'a>(
     let (body, content_type) = match cx.options.output {
         Output::Full => {
             let mut body = Vec::with_capacity(answer.report.total * USUAL_BYTES_PER_RESOURCE);
-            serde_json::to_writer(&mut body, &answer).map_err(|_| unwritable())?;
+            jiter::serde::write_to_vec(&mut body, &answer).map_err(|_| unwritable())?;
             (body, "application/json")
         }
         Output::Template if !answer.nested_templates.is_empty() => {

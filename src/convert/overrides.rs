@@ -9,7 +9,7 @@ use crate::address::{Key, Reference, Step as Part, Subject};
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::template::quota;
-use crate::value::{Arena, InstanceId, JsonError, Kind, Term, Value, parse_json};
+use crate::value::{Arena, FaultKind, InstanceId, Kind, Term, Value, parse_json};
 
 #[derive(Default)]
 pub(super) struct Overrides<'a>(BTreeMap<&'a str, Vec<Entry<'a>>>);
@@ -37,12 +37,10 @@ impl<'a> Overrides<'a> {
         let document = match parse_json(arena, arena.str(&text)) {
             Ok(Value::Object(document)) => document,
             Ok(_) => return Err(invalid("is not an object")),
-            Err(JsonError::Malformed) => {
-                let error = serde_json::from_str::<serde::de::IgnoredAny>(&text).err();
-                let place = error.map(|it| format!(" at line {}, column {}", it.line(), it.column()));
-                return Err(invalid(&format!("is not valid JSON{}", place.unwrap_or_default())));
+            Err(fault) if fault.kind == FaultKind::TooDeep => {
+                return Err(invalid("nests deeper than the limit `max-json-depth`"));
             }
-            Err(JsonError::TooDeep) => return Err(invalid("nests deeper than the limit `max-json-depth`")),
+            Err(fault) => return Err(invalid(&format!("is not valid JSON at {}", fault.place_in(&text)))),
         };
         let mut overrides = BTreeMap::new();
         for &(address, entries) in document.entries {

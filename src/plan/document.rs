@@ -1,98 +1,226 @@
-//! The sections of the JSON that a conversion reads. The rest is scanned and skipped.
+//! The sections of the JSON that a conversion reads, in one pass. The rest is scanned and skipped.
 
-use std::borrow::Cow;
+use super::attributes::Attributes;
+use crate::value::{Cursor, FaultKind, JsonReader, Read, Value};
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
-use smallvec::SmallVec;
+/// Top-level keys of the other files that people send by mistake.
+const MARKS: [&str; 7] = [
+    "@module",
+    "encrypted_data",
+    "remote_plan_format",
+    "lineage",
+    "provider_schemas",
+    "diagnostics",
+    "resource",
+];
 
-#[derive(Deserialize)]
+#[derive(Default)]
 pub(super) struct Document<'a> {
-    #[serde(borrow)]
-    pub(super) format_version: Option<Text<'a>>,
-    pub(super) variables: Option<&'a RawValue>,
-    /// Boxed, so that the list grows without leaving large copies of itself behind.
-    pub(super) resource_changes: Option<Vec<Box<ResourceChange<'a>>>>,
-    pub(super) output_changes: Option<&'a RawValue>,
+    pub(super) format_version: Option<&'a str>,
+    pub(super) variables: Option<Value<'a>>,
+    pub(super) resource_changes: Option<Vec<ResourceChange<'a>>>,
+    pub(super) output_changes: Option<Value<'a>>,
     pub(super) prior_state: Option<State<'a>>,
-    pub(super) configuration: Option<&'a RawValue>,
+    pub(super) configuration: Option<Value<'a>>,
     /// Present in state, and not in a plan.
-    pub(super) values: Option<StateValues<'a>>,
+    pub(super) values: Option<State<'a>>,
     pub(super) errored: Option<bool>,
     pub(super) complete: Option<bool>,
-    pub(super) planned_values: Option<IgnoredAny>,
-
-    // The marks of other files that people send by mistake.
-    #[serde(rename = "@module")]
-    pub(super) log_module: Option<IgnoredAny>,
-    pub(super) encrypted_data: Option<IgnoredAny>,
-    pub(super) remote_plan_format: Option<IgnoredAny>,
-    pub(super) lineage: Option<IgnoredAny>,
-    pub(super) provider_schemas: Option<IgnoredAny>,
-    pub(super) diagnostics: Option<IgnoredAny>,
-    pub(super) resource: Option<IgnoredAny>,
+    pub(super) has_planned_values: bool,
+    /// Those of [`MARKS`] that it has.
+    pub(super) marks: Vec<&'a str>,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Version {
-    pub(super) format_version: String,
-}
-
-/// A string that borrows from the body unless it has escapes, inside an `Option` too.
-#[derive(Deserialize)]
-pub(super) struct Text<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
-
-#[derive(Deserialize)]
+#[derive(Default)]
 pub(super) struct ResourceChange<'a> {
-    #[serde(borrow)]
-    pub(super) address: Text<'a>,
-    pub(super) previous_address: Option<Text<'a>>,
-    pub(super) mode: Option<Text<'a>>,
-    pub(super) deposed: Option<Text<'a>>,
-    pub(super) change: Change<'a>,
+    pub(super) address: &'a str,
+    pub(super) previous_address: Option<&'a str>,
+    pub(super) mode: Option<&'a str>,
+    pub(super) is_deposed: bool,
+    pub(super) actions: Actions,
+    /// Joined with its masks. An unknown stands for attributes that pass a limit.
+    pub(super) after: Option<Value<'a>>,
+    /// Most changes have no use for these two, so they stay text.
+    pub(super) before: Option<&'a str>,
+    pub(super) before_sensitive: Option<&'a str>,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Change<'a> {
-    #[serde(borrow)]
-    pub(super) actions: SmallVec<[Text<'a>; 1]>,
-    pub(super) before: Option<&'a RawValue>,
-    pub(super) after: Option<&'a RawValue>,
-    pub(super) after_unknown: Option<&'a RawValue>,
-    pub(super) before_sensitive: Option<&'a RawValue>,
-    pub(super) after_sensitive: Option<&'a RawValue>,
+#[derive(Default, Clone, Copy)]
+#[expect(clippy::struct_excessive_bools, reason = "a change may list any of them")]
+pub(super) struct Actions {
+    pub(super) create: bool,
+    pub(super) read: bool,
+    pub(super) update: bool,
+    pub(super) delete: bool,
+    pub(super) forget: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Default)]
 pub(super) struct State<'a> {
-    #[serde(borrow)]
-    pub(super) values: Option<StateValues<'a>>,
+    /// Of all modules.
+    pub(super) resources: Vec<StateResource<'a>>,
+    pub(super) outputs: Option<&'a str>,
 }
 
-#[derive(Deserialize)]
-pub(super) struct StateValues<'a> {
-    #[serde(borrow)]
-    pub(super) root_module: Option<StateModule<'a>>,
-    pub(super) outputs: Option<&'a RawValue>,
-}
-
-/// `serde_json`'s own limit of 128 levels bounds this recursion, at about 60 modules.
-#[derive(Deserialize)]
-pub(super) struct StateModule<'a> {
-    #[serde(borrow)]
-    pub(super) address: Option<Text<'a>>,
-    pub(super) resources: Option<Vec<StateResource<'a>>>,
-    pub(super) child_modules: Option<Vec<StateModule<'a>>>,
-}
-
-#[derive(Deserialize)]
+/// A plan needs only the data sources of its state, so the values stay text.
+#[derive(Default)]
 pub(super) struct StateResource<'a> {
-    #[serde(borrow)]
-    pub(super) address: Text<'a>,
-    pub(super) mode: Option<Text<'a>>,
-    pub(super) index: Option<&'a RawValue>,
-    pub(super) deposed_key: Option<Text<'a>>,
-    pub(super) values: Option<&'a RawValue>,
-    pub(super) sensitive_values: Option<&'a RawValue>,
+    pub(super) module: Option<&'a str>,
+    pub(super) address: &'a str,
+    pub(super) mode: Option<&'a str>,
+    pub(super) index: Option<&'a str>,
+    pub(super) is_deposed: bool,
+    pub(super) values: Option<&'a str>,
+    pub(super) sensitive_values: Option<&'a str>,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn read(&mut self, cursor: &mut Cursor<'a>, attributes: &mut Attributes<'a>) -> Read<()> {
+        let value = |cursor: &mut Cursor<'a>| JsonReader::default().value(cursor).map(Some);
+        cursor.object(|cursor, key| {
+            match key {
+                "format_version" => self.format_version = cursor.optional(Cursor::string)?,
+                "variables" => self.variables = value(cursor)?,
+                "resource_changes" if self.resource_changes.is_some() => {
+                    return Err(cursor.fault(FaultKind::Shape));
+                }
+                "resource_changes" => {
+                    self.resource_changes = cursor.optional(|cursor| changes(cursor, attributes))?
+                }
+                "output_changes" => self.output_changes = value(cursor)?,
+                "prior_state" => self.prior_state = cursor.optional(prior_state)?.flatten(),
+                "configuration" => self.configuration = value(cursor)?,
+                "values" => self.values = cursor.optional(state)?,
+                "errored" => self.errored = cursor.optional(Cursor::flag)?,
+                "complete" => self.complete = cursor.optional(Cursor::flag)?,
+                "planned_values" => self.has_planned_values = cursor.optional(Cursor::skip)?.is_some(),
+                _ if MARKS.contains(&key) && !self.marks.contains(&key) => {
+                    self.marks.extend(cursor.optional(Cursor::skip)?.map(|()| key))
+                }
+                _ => cursor.skip()?,
+            }
+            Ok(())
+        })
+    }
+}
+
+fn changes<'a>(cursor: &mut Cursor<'a>, attributes: &mut Attributes<'a>) -> Read<Vec<ResourceChange<'a>>> {
+    let mut changes = Vec::new();
+    cursor.array(|cursor| {
+        let (mut entry, mut block) = (ResourceChange::default(), ["", ""]);
+        cursor.object(|cursor, key| {
+            match key {
+                "address" => entry.address = cursor.string()?,
+                "previous_address" => entry.previous_address = cursor.optional(Cursor::string)?,
+                "mode" => entry.mode = cursor.optional(Cursor::string)?,
+                "type" => block[0] = cursor.raw()?,
+                "name" => block[1] = cursor.raw()?,
+                "deposed" => {
+                    entry.is_deposed = cursor.optional(Cursor::string)?.is_some_and(|key| !key.is_empty())
+                }
+                "change" => change(cursor, attributes, block, &mut entry)?,
+                _ => cursor.skip()?,
+            }
+            Ok(())
+        })?;
+        if entry.address.is_empty() || entry.after.is_none() {
+            return Err(cursor.fault(FaultKind::Shape));
+        }
+        changes.push(entry);
+        Ok(())
+    })?;
+    Ok(changes)
+}
+
+/// `block` is the resource's type and name, if they came first.
+fn change<'a>(
+    cursor: &mut Cursor<'a>,
+    attributes: &mut Attributes<'a>,
+    block: [&'a str; 2],
+    entry: &mut ResourceChange<'a>,
+) -> Read<()> {
+    let (mut listed, mut unknown, mut sensitive) = (None, Value::Null, Value::Null);
+    cursor.object(|cursor, key| {
+        match key {
+            "actions" => listed = Some(actions(cursor)?),
+            "before" => entry.before = cursor.optional(Cursor::raw)?,
+            "after" => attributes.read_values(cursor)?,
+            "after_unknown" => unknown = attributes.read_mask(cursor, block, key)?,
+            "before_sensitive" => entry.before_sensitive = cursor.optional(Cursor::raw)?,
+            "after_sensitive" => sensitive = attributes.read_mask(cursor, block, key)?,
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    })?;
+    entry.actions = listed.ok_or(cursor.fault(FaultKind::Shape))?;
+    entry.after = Some(attributes.take(unknown, sensitive));
+    Ok(())
+}
+
+fn actions(cursor: &mut Cursor<'_>) -> Read<Actions> {
+    let mut actions = Actions::default();
+    cursor.array(|cursor| {
+        match cursor.string()? {
+            "create" => actions.create = true,
+            "read" => actions.read = true,
+            "update" => actions.update = true,
+            "delete" => actions.delete = true,
+            "forget" => actions.forget = true,
+            _ => {}
+        }
+        Ok(())
+    })?;
+    Ok(actions)
+}
+
+fn prior_state<'a>(cursor: &mut Cursor<'a>) -> Read<Option<State<'a>>> {
+    let mut values = None;
+    cursor.object(|cursor, key| match key {
+        "values" => cursor.optional(state).map(|state| values = state),
+        _ => cursor.skip(),
+    })?;
+    Ok(values)
+}
+
+fn state<'a>(cursor: &mut Cursor<'a>) -> Read<State<'a>> {
+    let mut state = State::default();
+    cursor.object(|cursor, key| match key {
+        "root_module" => cursor.optional(|cursor| state_module(cursor, &mut state.resources)).map(drop),
+        "outputs" => cursor.raw().map(|text| state.outputs = Some(text)),
+        _ => cursor.skip(),
+    })?;
+    Ok(state)
+}
+
+/// Recursion is bounded by the cursor's limit on depth.
+fn state_module<'a>(cursor: &mut Cursor<'a>, all: &mut Vec<StateResource<'a>>) -> Read<()> {
+    let (mut module, mut own) = (None, Vec::new());
+    cursor.object(|cursor, key| {
+        let read = cursor.optional(|cursor| match key {
+            "address" => cursor.string().map(|address| module = Some(address)),
+            "resources" => cursor.array(|cursor| state_resource(cursor).map(|it| own.push(it))),
+            "child_modules" => cursor.array(|cursor| state_module(cursor, all)),
+            _ => cursor.skip(),
+        });
+        read.map(drop)
+    })?;
+    all.extend(own.into_iter().map(|resource| StateResource { module, ..resource }));
+    Ok(())
+}
+
+fn state_resource<'a>(cursor: &mut Cursor<'a>) -> Read<StateResource<'a>> {
+    let mut resource = StateResource::default();
+    cursor.object(|cursor, key| {
+        match key {
+            "address" => resource.address = cursor.string()?,
+            "mode" => resource.mode = cursor.optional(Cursor::string)?,
+            "index" => resource.index = Some(cursor.raw()?),
+            "deposed_key" => resource.is_deposed = cursor.optional(Cursor::string)?.is_some(),
+            "values" => resource.values = Some(cursor.raw()?),
+            "sensitive_values" => resource.sensitive_values = Some(cursor.raw()?),
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    })?;
+    if resource.address.is_empty() { Err(cursor.fault(FaultKind::Shape)) } else { Ok(resource) }
 }

@@ -1,11 +1,10 @@
 //! Finds the one plan in a body, or says what the body is instead.
 
-use serde::Deserialize;
-use serde_json::error::Category;
-
-use super::document::{Document, Version};
-use super::read::check_version;
+use super::attributes::Attributes;
+use super::document::Document;
+use super::read::{check_version, too_deep};
 use crate::report::{Error, ErrorCode};
+use crate::value::{Arena, Cursor, Fault, FaultKind};
 
 const MAKE_ONE: &str = "Run `terraform plan -out plan.tfplan`, then `terraform show -json plan.tfplan > plan.json`, and send plan.json.";
 
@@ -14,7 +13,7 @@ pub(super) struct Found<'a> {
     pub(super) among_log_text: bool,
 }
 
-pub(super) fn locate(text: &str) -> Result<Found<'_>, Error> {
+pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Found<'a>, Error> {
     refuse_binary(text)?;
     let (mut found, mut refusal, mut among_log_text) = (None, None, false);
     let mut rest = text.trim_start();
@@ -25,36 +24,32 @@ pub(super) fn locate(text: &str) -> Result<Found<'_>, Error> {
             continue;
         };
         among_log_text |= candidate.len() != rest.len();
-        let mut stream = serde_json::Deserializer::from_str(candidate).into_iter::<Document<'_>>();
-        match stream.next() {
-            Some(Ok(document)) => {
-                match other_file(&document) {
-                    Some(error) => {
-                        among_log_text = true;
-                        refusal.get_or_insert(error);
-                    }
-                    None if found.is_some() => return Err(several_plans()),
-                    None => found = Some(document),
-                }
-                rest = candidate.get(stream.byte_offset()..).unwrap_or_default().trim_start();
+        let (mut cursor, mut document) = (Cursor::new(arena, candidate), Document::default());
+        if let Err(fault) = document.read(&mut cursor, &mut Attributes::new(arena)) {
+            // Going on from where it failed keeps the search linear.
+            rest = next_line(candidate, fault.at);
+            let read = candidate.get(..candidate.len() - rest.len()).unwrap_or_default();
+            if PLAN_KEYS.iter().any(|key| read.contains(key)) {
+                // A later format may have any shape, so its version is the better cause to name.
+                version_of(arena, candidate).into_iter().try_for_each(check_version)?;
+                return Err(broken_plan(arena, fault, candidate));
             }
-            Some(Err(error)) => {
-                // Going on from where it failed keeps the search linear.
-                rest = next_line(candidate, error.line().saturating_sub(1));
-                let read = candidate.get(..candidate.len() - rest.len()).unwrap_or_default();
-                if PLAN_KEYS.iter().any(|key| read.contains(key)) {
-                    // A later format may have any shape, so its version is the better cause to name.
-                    let version = Version::deserialize(&mut serde_json::Deserializer::from_str(candidate));
-                    version.iter().try_for_each(|it| check_version(&it.format_version))?;
-                    return Err(broken_plan(&error, read));
-                }
-                among_log_text = true;
-                if candidate.len() == text.trim_start().len() && error.is_eof() {
-                    refusal.get_or_insert(broken_plan(&error, read));
-                }
+            among_log_text = true;
+            let is_whole_body = candidate.len() == text.trim_start().len();
+            if is_whole_body && matches!(fault.kind, FaultKind::CutShort | FaultKind::TooDeep) {
+                refusal.get_or_insert(broken_plan(arena, fault, candidate));
             }
-            None => break,
+            continue;
         }
+        match other_file(&document) {
+            Some(error) => {
+                among_log_text = true;
+                refusal.get_or_insert(error);
+            }
+            None if found.is_some() => return Err(several_plans()),
+            None => found = Some(document),
+        }
+        rest = candidate.get(cursor.position()..).unwrap_or_default().trim_start();
     }
     found
         .map(|document| Found { document, among_log_text })
@@ -80,10 +75,10 @@ fn object_on_first_line(text: &str) -> Option<&str> {
     (!is_copy(before)).then_some(object)
 }
 
-/// The text after line `number`, counted from zero.
-fn next_line(text: &str, number: usize) -> &str {
-    let end = memchr::memchr_iter(b'\n', text.as_bytes()).nth(number);
-    end.and_then(|end| text.get(end..)).unwrap_or_default().trim_start()
+/// The text after the line that holds a byte.
+fn next_line(text: &str, at: usize) -> &str {
+    let end = memchr::memchr(b'\n', text.as_bytes().get(at..).unwrap_or_default());
+    end.and_then(|end| text.get(at + end..)).unwrap_or_default().trim_start()
 }
 
 fn refuse_binary(text: &str) -> Result<(), Error> {
@@ -106,29 +101,30 @@ fn refuse_binary(text: &str) -> Result<(), Error> {
 
 /// What a well-formed document is, if not a plan or state.
 fn other_file(document: &Document<'_>) -> Option<Error> {
-    let (code, what, mend) = if document.log_module.is_some() {
+    let has = |mark| document.marks.contains(&mark);
+    let (code, what, mend) = if has("@module") {
         (
             ErrorCode::PlanLog,
             "These are the log lines of `terraform plan -json`, which hold no values.",
             MAKE_ONE,
         )
-    } else if document.encrypted_data.is_some() {
+    } else if has("encrypted_data") {
         let mend = "Run `tofu show -json plan.tfplan > plan.json` where the key is, and send plan.json.";
         (ErrorCode::EncryptedPlan, "This plan or state is encrypted.", mend)
-    } else if document.remote_plan_format.is_some() {
+    } else if has("remote_plan_format") {
         let mend = "Run `terraform show -json plan.tfplan > plan.json` while logged in, and send plan.json.";
         (ErrorCode::RemotePlan, "This only points to a remote run.", mend)
-    } else if document.lineage.is_some() {
+    } else if has("lineage") {
         let mend =
             "Run `terraform show -json > state.json` in the configuration's folder, and send state.json.";
         (ErrorCode::RawState, "This is a raw .tfstate file.", mend)
-    } else if document.provider_schemas.is_some() {
+    } else if has("provider_schemas") {
         (ErrorCode::NotAPlan, "This is the output of `terraform providers schema`.", MAKE_ONE)
-    } else if document.diagnostics.is_some() {
+    } else if has("diagnostics") {
         (ErrorCode::NotAPlan, "This is the output of `terraform validate`.", MAKE_ONE)
     } else if document.format_version.is_some() || document.resource_changes.is_some() {
         return None;
-    } else if document.resource.is_some() {
+    } else if has("resource") {
         (ErrorCode::HclAsPlan, "This is a configuration in JSON syntax, not a plan.", MAKE_ONE)
     } else {
         (ErrorCode::NotAPlan, "This JSON is neither a plan nor state: it has no `format_version`.", MAKE_ONE)
@@ -144,21 +140,32 @@ fn several_plans() -> Error {
     )
 }
 
-/// `serde_json`'s own message can quote the body, so only the position is passed on.
-fn broken_plan(error: &serde_json::Error, read: &str) -> Error {
-    let place = format!("line {}, column {} of the JSON", error.line(), error.column());
-    // A line that ends inside a string is a plan that was cut, with log text after it.
-    let was_cut =
-        error.is_eof() || error.is_syntax() && error.column() == 0 && !read.trim_end().ends_with('}');
-    let (code, what) = match error.classify() {
-        _ if was_cut => (ErrorCode::TruncatedJson, format!("The JSON is cut short at {place}.")),
-        _ if error.to_string().starts_with("recursion limit") => {
-            (ErrorCode::NestingTooDeep, format!("The modules nest more than 60 deep at {place}."))
-        }
-        Category::Data => {
+/// The version of a document that may be of any shape.
+fn version_of<'a>(arena: &'a Arena, text: &'a str) -> Option<&'a str> {
+    let mut version = None;
+    let read = Cursor::new(arena, text).object(|cursor, key| match key {
+        "format_version" => cursor.string().map(|text| version = Some(text)),
+        _ => cursor.skip(),
+    });
+    read.ok().and(version)
+}
+
+fn broken_plan(arena: &Arena, fault: Fault, text: &str) -> Error {
+    let place = format!("{} of the JSON", fault.place_in(text));
+    // A line that ends inside a string is a plan that was cut, unless the next line holds its end.
+    let ends_line = matches!(text.as_bytes().get(fault.at), Some(b'\r' | b'\n'));
+    let goes_on = next_line(text, fault.at).lines().next().is_some_and(|line| line.trim_end().ends_with('}'));
+    let (code, what) = match fault.kind {
+        FaultKind::TooDeep => return too_deep(arena),
+        FaultKind::Shape => {
             (ErrorCode::MalformedPlan, format!("The plan does not have Terraform's shape at {place}."))
         }
-        _ => (ErrorCode::NotJson, format!("The plan is not valid JSON at {place}.")),
+        FaultKind::Syntax if !ends_line || goes_on => {
+            (ErrorCode::NotJson, format!("The plan is not valid JSON at {place}."))
+        }
+        FaultKind::Syntax | FaultKind::CutShort => {
+            (ErrorCode::TruncatedJson, format!("The JSON is cut short at {place}."))
+        }
     };
     Error::new(
         code,

@@ -1,5 +1,6 @@
 //! A plan's or state's JSON as instances in a tree of modules, joined with their configuration.
 
+mod attributes;
 mod cautions;
 mod config;
 mod document;

@@ -3,54 +3,49 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use serde_json::value::RawValue;
 
-use super::document::{ResourceChange, StateModule, StateValues, Text};
+use super::attributes::Attributes;
+use super::document::{ResourceChange, State, StateResource};
 use super::{Action, Body, Instance, Module, ModuleId, Plan, cautions, config, locate, masks};
 use crate::address::{Address, Call, Key, Mode, Resource};
 use crate::report::{Error, ErrorCode};
 use crate::schema::provider;
-use crate::value::{Arena, JsonError, JsonReader, Value, parse_json};
+use crate::value::{Arena, FaultKind, Read, Value, parse_json};
 
 impl<'a> Plan<'a> {
     pub(crate) fn read(arena: &'a Arena, body: &'a [u8]) -> Result<Self, Error> {
-        let text = keep(arena, encoding_rs::UTF_8.decode(body).0);
-        let locate::Found { mut document, among_log_text } = locate::locate(text)?;
-        document.format_version.iter().try_for_each(|Text(version)| check_version(version))?;
+        let text = match encoding_rs::UTF_8.decode(body).0 {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => arena.str(&text),
+        };
+        let locate::Found { mut document, among_log_text } = locate::locate(arena, text)?;
+        document.format_version.into_iter().try_for_each(check_version)?;
 
         let mut reader = Reader {
             arena,
-            parser: JsonReader::new(arena),
-            masks: FxHashMap::default(),
+            attributes: Attributes::new(arena),
             modules: vec![Module::default()],
             by_path: FxHashMap::default(),
             blocks: FxHashMap::default(),
             instances: Vec::new(),
             leaving: Vec::new(),
         };
-        let configuration = reader.json(document.configuration)?;
+        let configuration = within_budget(document.configuration)?;
         let changes = document.resource_changes.take().unwrap_or_default();
-        let destroys =
-            changes.iter().any(|it| matches!(&it.change.actions[..], [Text(action)] if action == "delete"));
+        let destroys = changes.iter().any(|it| it.actions.delete && !it.actions.create);
         reader.instances.reserve_exact(changes.len());
-        for change in changes {
-            reader.change(*change)?;
-        }
-        let is_state = document.planned_values.is_none() && document.values.is_some();
-        let state = if is_state {
-            document.values.take()
-        } else {
-            document.prior_state.take().and_then(|it| it.values)
-        };
+        changes.into_iter().try_for_each(|change| reader.change(&change))?;
+        let is_state = !document.has_planned_values && document.values.is_some();
+        let state = if is_state { document.values.take() } else { document.prior_state.take() };
         let (mut outputs, outputs_before) = reader.output_changes(document.output_changes)?;
-        if let Some(StateValues { root_module, outputs: state_outputs }) = state {
-            reader.state(root_module, is_state)?;
+        if let Some(State { resources, outputs: state_outputs }) = state {
+            reader.state(&resources, is_state)?;
             if is_state {
                 outputs = reader.state_outputs(state_outputs)?;
             }
         }
 
-        let variables = arena.map_members(reader.json(document.variables)?, |_, _, it| it.member("value"));
+        let variables = arena.map_members(within_budget(document.variables)?, |_, _, it| it.member("value"));
         let providers = configuration.member("provider_config").entries().iter();
         let mut plan = Self {
             instances: reader.instances,
@@ -77,9 +72,7 @@ type Outputs<'a> = Vec<(&'a str, Value<'a>)>;
 
 struct Reader<'a> {
     arena: &'a Arena,
-    parser: JsonReader<'a>,
-    /// By their text.
-    masks: FxHashMap<&'a str, Value<'a>>,
+    attributes: Attributes<'a>,
     modules: Vec<Module<'a>>,
     by_path: FxHashMap<(ModuleId, Call<'a>), ModuleId>,
     /// The first spelling of each block, which its instances share, and its type's schema.
@@ -89,107 +82,77 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn json(&self, raw: Option<&'a RawValue>) -> Result<Value<'a>, Error> {
-        let value = parse_json(self.arena, raw.map_or("null", RawValue::get));
-        within_budget(value.map_err(|error| unreadable(self.arena, &error))?)
+    fn json(&self, raw: Option<&'a str>) -> Result<Value<'a>, Error> {
+        within_budget(Some(self.readable(parse_json(self.arena, raw.unwrap_or("null")))?))
     }
 
-    /// The instances of a block mostly have the same masks, so each is read once.
-    fn mask(&mut self, raw: Option<&'a RawValue>) -> Result<Value<'a>, Error> {
-        let text = raw.map_or("null", RawValue::get);
-        if let Some(mask) = self.masks.get(text) {
-            return Ok(*mask);
-        }
-        let mask = masks::pruned(self.arena, self.json(raw)?);
-        self.masks.insert(text, mask);
-        Ok(mask)
+    fn readable(&self, value: Read<Value<'a>>) -> Result<Value<'a>, Error> {
+        value.map_err(|fault| match fault.kind {
+            FaultKind::TooDeep => too_deep(self.arena),
+            _ => malformed("A value is not one that Terraform writes."),
+        })
     }
 
-    fn attributes(
+    fn known_attributes(
         &mut self,
-        [values, unknown, sensitive]: [Option<&'a RawValue>; 3],
+        values: Option<&'a str>,
+        sensitive: Option<&'a str>,
     ) -> Result<Value<'a>, Error> {
-        let (unknown, sensitive) = (self.mask(unknown)?, self.mask(sensitive)?);
-        let entries = self.parser.entries(values.map_or("null", RawValue::get));
-        let entries = entries.map_err(|error| unreadable(self.arena, &error))?;
-        entries.iter().try_for_each(|(_, value)| within_budget(*value).map(drop))?;
-        match masks::attributes(self.arena, entries, unknown, sensitive) {
-            refused @ Value::Unknown(_) => within_budget(refused),
-            attributes => Ok(attributes),
-        }
+        let attributes = self.attributes.of_text(values, sensitive);
+        admitted(self.readable(attributes)?)
     }
 
-    fn change(&mut self, entry: ResourceChange<'a>) -> Result<(), Error> {
-        let change = &entry.change;
-        let has = |name| change.actions.iter().any(|Text(action)| action == name);
-        let action = match (has("create"), has("delete") || has("forget")) {
+    fn change(&mut self, entry: &ResourceChange<'a>) -> Result<(), Error> {
+        let actions = entry.actions;
+        let action = match (actions.create, actions.delete || actions.forget) {
             (true, true) => Action::Replace,
             (true, false) => Action::Create,
             (false, true) => {
-                if entry.mode.is_none_or(|Text(mode)| mode == "managed") {
-                    self.leaving.push(keep(self.arena, entry.address.0));
-                }
+                self.leaving.extend(entry.mode.is_none_or(|mode| mode == "managed").then_some(entry.address));
                 return Ok(());
             }
-            _ if has("update") => Action::Update,
-            _ if has("read") => Action::Read,
+            _ if actions.update => Action::Update,
+            _ if actions.read => Action::Read,
             _ => Action::Keep,
         };
-        if entry.deposed.is_some_and(|Text(key)| !key.is_empty()) || !is_read(entry.mode.as_ref()) {
+        if entry.is_deposed || !is_read(entry.mode) {
             return Ok(());
         }
-        let values = self.attributes([change.after, change.after_unknown, change.after_sensitive])?;
-        let has_before = matches!(action, Action::Update | Action::Replace) && change.before.is_some();
-        let before = has_before
-            .then(|| self.attributes([change.before, None, change.before_sensitive]))
-            .transpose()?;
-        let previous_address = entry.previous_address.map(|Text(text)| keep(self.arena, text));
-        let instance = self.instance(self.arena.str(&entry.address.0), action, values)?;
-        self.instances.push(Instance { before, previous_address, ..instance });
+        let values = admitted(entry.after.unwrap_or(Value::EMPTY_OBJECT))?;
+        let has_before = matches!(action, Action::Update | Action::Replace) && entry.before.is_some();
+        let before =
+            has_before.then(|| self.known_attributes(entry.before, entry.before_sensitive)).transpose()?;
+        let instance = self.instance(entry.address, action, values)?;
+        self.instances.push(Instance { before, previous_address: entry.previous_address, ..instance });
         Ok(())
     }
 
     /// Reads the data sources of a state, and its managed resources if they are all that there is.
-    fn state(&mut self, root: Option<StateModule<'a>>, with_managed: bool) -> Result<(), Error> {
-        let mut pending: Vec<_> = root.into_iter().collect();
-        while let Some(module) = pending.pop() {
-            pending.extend(module.child_modules.unwrap_or_default());
-            for resource in module.resources.unwrap_or_default() {
-                let is_data = resource.mode.as_ref().is_some_and(|Text(mode)| mode == "data");
-                if !(is_data || with_managed)
-                    || resource.deposed_key.is_some()
-                    || !is_read(resource.mode.as_ref())
-                {
-                    continue;
-                }
-                let values = self.attributes([resource.values, None, resource.sensitive_values])?;
-                let address =
-                    self.full_address(module.address.as_ref(), resource.address, self.json(resource.index)?);
-                let instance = self.instance(address, Action::Keep, values)?;
-                self.instances.push(instance);
-            }
+    fn state(&mut self, resources: &[StateResource<'a>], with_managed: bool) -> Result<(), Error> {
+        let is_wanted = |it: &&StateResource<'a>| {
+            (with_managed || it.mode == Some("data")) && !it.is_deposed && is_read(it.mode)
+        };
+        for resource in resources.iter().filter(is_wanted) {
+            let values = self.known_attributes(resource.values, resource.sensitive_values)?;
+            let instance = self.instance(self.full_address(resource)?, Action::Keep, values)?;
+            self.instances.push(instance);
         }
         Ok(())
     }
 
     /// Terraform 0.12 leaves the module and the key out of an address in state.
-    fn full_address(
-        &self,
-        module: Option<&Text<'a>>,
-        Text(mut address): Text<'a>,
-        index: Value<'a>,
-    ) -> &'a str {
-        if let Some(Text(module)) = module.filter(|_| !address.starts_with("module.")) {
-            address = format!("{module}.{address}").into();
+    fn full_address(&self, resource: &StateResource<'a>) -> Result<&'a str, Error> {
+        let mut address = resource.address;
+        if let Some(module) = resource.module.filter(|_| !address.starts_with("module.")) {
+            address = self.arena.format(format_args!("{module}.{address}"));
         }
-        let key = match index {
+        let key = match self.json(resource.index)? {
             Value::Number(digits) => digits.parse().ok().map(Key::Number),
             other => other.as_str().map(|text| Key::String(text.into())),
         };
-        if let Some(key) = key.filter(|_| !address.ends_with(']')) {
-            address = format!("{address}{key}").into();
-        }
-        keep(self.arena, address)
+        Ok(key
+            .filter(|_| !address.ends_with(']'))
+            .map_or(address, |key| self.arena.format(format_args!("{address}{key}"))))
     }
 
     fn instance(
@@ -238,9 +201,8 @@ impl<'a> Reader<'a> {
     }
 
     /// The outputs after the plan, and their values before it.
-    fn output_changes(&self, raw: Option<&'a RawValue>) -> Result<(Outputs<'a>, Vec<Value<'a>>), Error> {
-        let kept = self
-            .json(raw)?
+    fn output_changes(&self, changes: Option<Value<'a>>) -> Result<(Outputs<'a>, Vec<Value<'a>>), Error> {
+        let kept = within_budget(changes)?
             .entries()
             .iter()
             .filter(|(_, it)| it.member("actions").items() != [Value::String("delete")]);
@@ -258,7 +220,7 @@ impl<'a> Reader<'a> {
         Ok(kept.map(|&(name, change)| ((name, join(change)), before(change))).unzip())
     }
 
-    fn state_outputs(&self, raw: Option<&'a RawValue>) -> Result<Vec<(&'a str, Value<'a>)>, Error> {
+    fn state_outputs(&self, raw: Option<&'a str>) -> Result<Vec<(&'a str, Value<'a>)>, Error> {
         let join =
             |it: Value<'a>| masks::join(self.arena, it.member("value"), Value::Null, it.member("sensitive"));
         Ok(self.json(raw)?.entries().iter().map(|&(name, output)| (name, join(output))).collect())
@@ -266,31 +228,27 @@ impl<'a> Reader<'a> {
 }
 
 /// Whether resources of this mode matter. Ephemeral ones and modes yet to be invented do not.
-fn is_read(mode: Option<&Text<'_>>) -> bool {
-    mode.is_none_or(|Text(mode)| matches!(Mode::parse(mode), Some(Mode::Managed | Mode::Data)))
-}
-
-fn keep<'a>(arena: &'a Arena, text: Cow<'a, str>) -> &'a str {
-    match text {
-        Cow::Borrowed(text) => text,
-        Cow::Owned(text) => arena.str(&text),
-    }
+fn is_read(mode: Option<&str>) -> bool {
+    mode.is_none_or(|mode| matches!(Mode::parse(mode), Some(Mode::Managed | Mode::Data)))
 }
 
 /// Text has no unknowns, so one in what was parsed stands for a value that passed a limit.
-fn within_budget(value: Value<'_>) -> Result<Value<'_>, Error> {
+fn within_budget(value: Option<Value<'_>>) -> Result<Value<'_>, Error> {
+    let value = value.unwrap_or(Value::Null);
     value.first_unknown().map_or(Ok(value), |limit| {
         Err(Error::new(ErrorCode::BudgetExceeded, format!("In the plan, {limit}. Raise that limit.")))
     })
 }
 
-fn unreadable(arena: &Arena, error: &JsonError) -> Error {
+/// Attributes hold the plan's own unknowns, so only one in place of the whole stands for a limit.
+fn admitted(attributes: Value<'_>) -> Result<Value<'_>, Error> {
+    if let Value::Unknown(_) = attributes { within_budget(Some(attributes)) } else { Ok(attributes) }
+}
+
+pub(super) fn too_deep(arena: &Arena) -> Error {
     let detail =
         format!("The plan nests deeper than {} levels, the limit `max-json-depth`.", arena.max_depth());
-    match error {
-        JsonError::TooDeep => Error::new(ErrorCode::NestingTooDeep, detail),
-        JsonError::Malformed => malformed("A value is not one that Terraform writes."),
-    }
+    Error::new(ErrorCode::NestingTooDeep, detail)
 }
 
 fn malformed(what: &str) -> Error {

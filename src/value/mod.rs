@@ -1,6 +1,7 @@
 //! The one value type: known, symbolic or unknown. Values are `Copy` and live in an [`Arena`].
 
 mod arena;
+mod cursor;
 mod json;
 mod rewrite;
 mod symbol;
@@ -8,7 +9,8 @@ mod symbol;
 use std::cmp::Ordering;
 
 pub(crate) use arena::Arena;
-pub(crate) use json::{JsonError, JsonReader, parse_json};
+pub(crate) use cursor::{Cursor, Fault, FaultKind, Read};
+pub(crate) use json::{JsonReader, parse_json};
 pub(crate) use symbol::{
     Attribute, Cause, Context, InstanceId, Kind, Secret, Site, Symbol, Term, Unknown, Variable,
 };

@@ -1,6 +1,6 @@
 //! The report on a settled conversion.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use super::super::context::Context;
@@ -21,6 +21,7 @@ pub(super) fn report<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>, template: &T
     let mut report =
         Report { warnings: cx.warnings.clone(), capabilities: capabilities(template), ..Report::default() };
     report.mapped.reserve_exact(drafts.iter().flatten().count());
+    report.assumed.reserve_exact(cx.plan.managed().map(|(id, _)| cx[id].assumed.len()).sum());
     for (id, instance) in cx.plan.managed() {
         report.total += 1;
         let (address, type_name) = (instance.address.to_owned(), instance.resource.type_name.to_owned());
@@ -62,7 +63,7 @@ pub(super) fn report<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>, template: &T
     }
     let mut seen = FxHashSet::default();
     report.assets.retain(|asset| seen.insert((asset.address.clone(), asset.key.clone())));
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashSet::with_capacity_and_hasher(report.warnings.len(), FxBuildHasher);
     report.warnings.retain(|warning| seen.insert(warning.detail.clone()));
     if template.resources.is_empty() {
         let detail = "No resource was converted, and CloudFormation refuses a template with none.";

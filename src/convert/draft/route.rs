@@ -93,6 +93,10 @@ impl<'a> Drafter<'a, '_> {
 
     /// Writes a value at the end of a route: for each of its members, if the route makes a new item.
     pub(super) fn write(&mut self, route: &Route<'a>, value: Value<'a>, manner: Manner<'a>) {
+        // A draft that has failed is made again, and then any fault in a known value shows.
+        if value.is_known() && !self.draft.failures.is_empty() {
+            return;
+        }
         let repeats = route.turns.iter().rposition(|turn| matches!(turn, Turn::NewItem));
         if matches!(value, Value::Symbol(symbol) if symbol.kind == Kind::List)
             && repeats.is_some_and(|at| at + 1 == route.turns.len())

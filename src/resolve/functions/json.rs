@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::collections::holds_strings;
 use super::invocation::{Call, Step, Stop, invalid, normalized};
 use super::{Function, compare, facts, function, substitution};
-use crate::value::{Arena, JsonError, Kind, Term, Value, parse_json};
+use crate::value::{Arena, FaultKind, Kind, Term, Value, parse_json};
 
 pub(super) const FUNCTIONS: &[Function] =
     &[function("jsondecode", 1, 1, jsondecode), function("jsonencode", 1, 1, jsonencode)];
@@ -238,10 +238,10 @@ fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     match parse_json(call.arena, text) {
         Ok(document) if text.contains("\\u") => Ok(fill(call.arena, document, &[]).unwrap_or(document)),
         Ok(document) => Ok(document),
-        Err(JsonError::TooDeep) => {
+        Err(fault) if fault.kind == FaultKind::TooDeep => {
             Err(call.unresolved("is given text nested deeper than the limit `max-json-depth`"))
         }
-        Err(JsonError::Malformed) => Err(invalid("the text is not JSON")),
+        Err(_) => Err(invalid("the text is not JSON")),
     }
 }
 

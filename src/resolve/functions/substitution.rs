@@ -61,8 +61,9 @@ fn evaluate<'a>(
         Term::Json { document, text } => {
             // A policy document has a layout of its own, but the text escapes nothing that is put in.
             let document = known(document)?;
-            let spells_it =
-                |text: &Value<'a>| text.as_str().is_some_and(|it| parse_json(arena, it) == Ok(document));
+            let spells_it = |text: &Value<'a>| {
+                text.as_str().is_some_and(|it| parse_json(arena, it).ok() == Some(document))
+            };
             known(text)
                 .filter(spells_it)
                 .unwrap_or_else(|| arena.string(&super::json::encode_known(document)))

@@ -148,7 +148,8 @@ fn outcome<'a>(plan: &Plan<'a>, evaluation: &Evaluation<'a>) -> Outcome {
     Outcome { values, warnings: evaluation.warnings.iter().map(|it| it.detail.clone()).collect() }
 }
 
-fn fields<'a>(plan: &Plan<'a>, all: &[Field<'a>]) -> impl Iterator<Item = (&'a str, String)> + use<'a> { let fields = all.iter().map(|field| {
+fn fields<'a>(plan: &Plan<'a>, all: &[Field<'a>]) -> impl Iterator<Item = (&'a str, String)> + use<'a> {
+    let fields = all.iter().map(|field| {
         let text = match field.content {
             Content::Value(value) => show(plan, value),
             Content::Blocks(blocks) => {
