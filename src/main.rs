@@ -8,6 +8,10 @@ mod http;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// A larger block is mapped by itself. It leaves no gaps among the small ones, and goes back when it is freed.
+const LARGEST_POOLED_KIB: std::ffi::c_long = 12 << 10;
+
 fn main() -> std::process::ExitCode {
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_max_object_size, LARGEST_POOLED_KIB);
     cli::run()
 }

@@ -17,8 +17,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 type Section = (&'static str, fn() -> Outcome);
-/// A name, what makes the shape, and its size.
-type Trial = (&'static str, fn(usize) -> shapes::Shape, usize);
 
 fn main() -> Outcome {
     let wanted = env::args().skip(1).find(|word| !word.starts_with('-'));
@@ -150,7 +148,7 @@ fn process() -> Outcome {
         )
     };
     let [jq, alone, with_source] =
-        medians(15, [&|| run(&commands[0]), &|| run(&commands[1]), &|| run(&commands[2])]);
+        medians(41, [&|| run(&commands[0]), &|| run(&commands[1]), &|| run(&commands[2])]);
     println!("  jq empty           {jq:7.1} ms");
     for (name, time, command) in
         [("JSON alone", alone, &commands[1]), ("saved plan", with_source, &commands[2])]
@@ -158,7 +156,7 @@ fn process() -> Outcome {
         let measured = Command::new("time").args(["-f", "%M"]).args(command).output()?;
         let peak = String::from_utf8(measured.stderr)?.trim().parse::<usize>()? >> 10;
         println!(
-            "  {name:18} {time:7.1} ms  {:.2} x jq  peak {peak} MiB of {} allowed",
+            "  {name:18} {time:7.1} ms  {:.3} x jq  peak {peak} MiB of {} allowed",
             time / jq,
             ((5 * plan.len()) >> 20) + 20
         );
@@ -168,23 +166,20 @@ fn process() -> Outcome {
 
 fn growth() -> Outcome {
     let (plan, _) = fleet("4501")?;
-    let larger = shapes::repeated_fleet(&plan, 10)?;
-    let [small, large] = medians(5, [&|| convert(&plan, None), &|| convert(&larger, None)]);
-    println!("  {:34} {large:7.1} ms  {:.1} x a tenth of it", "45,001 resources, JSON alone", large / small);
-    let shapes: [Trial; 3] = [
-        ("chain of 5,000, first skipped", shapes::chain, 5000),
-        ("5,000 folds into one parent", shapes::folds, 5000),
-        ("modules 30 deep", shapes::nesting, 30),
+    let trials = [
+        ("45,001 resources", shapes::repeated_fleet(&plan, 1)?, shapes::repeated_fleet(&plan, 10)?),
+        ("chain of 5,000, first skipped", shapes::chain(500), shapes::chain(5000)),
+        ("5,000 folds into one parent", shapes::folds(500), shapes::folds(5000)),
+        ("modules 30 deep", shapes::nesting(3), shapes::nesting(30)),
     ];
-    for (name, make, size) in shapes {
-        let (small, large) = (make(size / 10), make(size));
+    for (name, small, large) in &trials {
         for has_source in [false, true] {
             let run = |shape: &shapes::Shape| {
                 let mut input = Input::new(&shape.plan);
                 input.sources = has_source.then_some(Sources::Files(&shape.files));
                 convert_with(&input, &Options::default());
             };
-            let [small, large] = medians(5, [&|| run(&small), &|| run(&large)]);
+            let [small, large] = medians(9, [&|| run(small), &|| run(large)]);
             println!(
                 "  {name:34} {large:7.1} ms  {:.1} x a tenth of it{}",
                 large / small,

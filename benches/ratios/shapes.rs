@@ -115,7 +115,7 @@ pub(crate) fn nesting(depth: usize) -> Shape {
 }
 
 /// The fleet with each of its workers there several times, under other names.
-pub(crate) fn repeated_fleet(plan: &[u8], times: usize) -> serde_json::Result<Vec<u8>> {
+pub(crate) fn repeated_fleet(plan: &[u8], times: usize) -> serde_json::Result<Shape> {
     let mut plan: Value = serde_json::from_slice(plan)?;
     for pointer in ["/resource_changes", "/planned_values/root_module/child_modules"] {
         let Some(Value::Array(entries)) = plan.pointer_mut(pointer) else { continue };
@@ -126,5 +126,13 @@ pub(crate) fn repeated_fleet(plan: &[u8], times: usize) -> serde_json::Result<Ve
             entries.extend(serde_json::from_str::<Vec<Value>>(&workers.replace("w0", &format!("w{copy}")))?);
         }
     }
-    serde_json::to_vec(&plan)
+    let names = format!(
+        r#"flatten([for copy in range({times}) : [for n in range(var.workers) : format("w%d%03d", copy, n)]])"#
+    );
+    let root = include_str!("../fleet/config/main.tf")
+        .replace(r#"[for n in range(var.workers) : format("w%04d", n)]"#, &names);
+    let worker = include_bytes!("../fleet/config/worker/main.tf");
+    let files =
+        vec![("main.tf".to_owned(), root.into_bytes()), ("worker/main.tf".to_owned(), worker.to_vec())];
+    Ok(Shape { plan: serde_json::to_vec(&plan)?, files })
 }

@@ -151,14 +151,16 @@ fn version_of<'a>(arena: &'a Arena, text: &'a str) -> Option<&'a str> {
 }
 
 fn broken_plan(arena: &Arena, fault: Fault, text: &str) -> Error {
-    let place = format!("{} of the JSON", fault.place_in(text));
-    // A line that ends inside a string is a plan that was cut, unless the next line holds its end.
+    // A line that ends inside a string is a plan that was cut, unless the next line goes on with it.
     let ends_line = matches!(text.as_bytes().get(fault.at), Some(b'\r' | b'\n'));
-    let goes_on = next_line(text, fault.at).lines().next().is_some_and(|line| line.trim_end().ends_with('}'));
+    let after = next_line(text, fault.at).lines().next().unwrap_or_default();
+    let goes_on = after.contains("\":") || after.trim_end().ends_with(['}', ']', ',']);
+    // The reader has already stepped over that line's end.
+    let place = Fault { at: fault.at.saturating_sub(usize::from(ends_line)), ..fault }.place_in(text);
     let (code, what) = match fault.kind {
         FaultKind::TooDeep => return too_deep(arena),
         FaultKind::Shape => {
-            (ErrorCode::MalformedPlan, format!("The plan does not have Terraform's shape at {place}."))
+            (ErrorCode::MalformedPlan, format!("The JSON does not have the shape of a plan at {place}."))
         }
         FaultKind::Syntax if !ends_line || goes_on => {
             (ErrorCode::NotJson, format!("The plan is not valid JSON at {place}."))

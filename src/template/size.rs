@@ -73,8 +73,7 @@ fn text(text: &str, depth: usize) -> usize {
     let is_control = |byte: &u8| *byte < b' ' || *byte == 0x7f;
     let is_doubled = |byte: &u8| matches!(byte, b'"' | b'\\' | b'\'' | b'$' | 0x80..);
     // Most texts have neither, and one quick pass shows it.
-    let is_plain =
-        text.bytes().fold(true, |is_plain, byte| is_plain & (b'('..=b'~').contains(&byte) & (byte != b'\\'));
+    let is_plain = text.bytes().fold(true, |all, byte| all & matches!(byte, b'('..=b'[' | b']'..=b'~'));
     let count = |test: &dyn Fn(&u8) -> bool| if is_plain { 0 } else { text.bytes().filter(test).count() };
     let (doubled, controls) = (count(&is_doubled), count(&is_control));
     // YAML indents each line of a text, and folds long ones.

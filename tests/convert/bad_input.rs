@@ -50,7 +50,7 @@ fn each_wrong_file_is_named_and_never_quoted() {
     let text = plan_text();
     let deep =
         format!(r#"{{"format_version":"1.2","variables":{}{}}}"#, "[".repeat(200_000), "]".repeat(200_000));
-    let files: [(Vec<u8>, &str); 18] = [
+    let files: [(Vec<u8>, &str); 20] = [
         (" \n".into(), "empty_plan"),
         ("{}".into(), "not_a_plan"),
         ("[\"hunter2\"]".into(), "not_a_plan"),
@@ -59,6 +59,8 @@ fn each_wrong_file_is_named_and_never_quoted() {
         (format!("{text}{text}").into(), "several_plans"),
         (text[..text.len() / 2].into(), "truncated_json"),
         (format!("{}\nDone.\n", &text[..text.len() - 20]).into(), "truncated_json"),
+        (format!("{}\nDone.\n", &text[..text.rfind("aws_").unwrap()]).into(), "truncated_json"),
+        (format!("{:#}", plan()).replacen("aws_", "aws\n_", 1).into(), "not_json"),
         (r#"{"@level":"info","@module":"terraform.ui","type":"hunter2"}"#.into(), "plan_log"),
         (Case::fixture("orders-api").tfplan.unwrap(), "saved_plan_as_plan"),
         (r#"{"meta":{},"encrypted_data":"hunter2","encryption_version":"v0"}"#.into(), "encrypted_plan"),
@@ -103,6 +105,21 @@ fn an_unusual_plan_is_converted_with_a_warning() {
         },
         "plan_destroys",
     );
+}
+
+#[test]
+fn instances_of_one_block_keep_their_own_masks() {
+    let topic = |key, is_secret| {
+        format!(
+            r#"{{"address": "aws_sns_topic.t[{key}]", "mode": "managed", "type": "aws_sns_topic", "name": "t", "change":
+                {{"actions": ["create"], "after": {{"display_name": "text-{key}"}}, "after_sensitive": {{"display_name": {is_secret}}}}}}}"#
+        )
+    };
+    let topics = [topic(0, false), topic(1, true), topic(2, true), topic(3, false)].join(",");
+    let answer =
+        Case::of(format!(r#"{{"format_version": "1.2", "resource_changes": [{topics}]}}"#)).convert();
+    let is_shown = |key| answer.0.to_string().contains(&format!("text-{key}"));
+    assert_eq!([0, 1, 2, 3].map(is_shown), [true, false, false, true]);
 }
 
 #[test]

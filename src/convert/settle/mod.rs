@@ -61,7 +61,7 @@ struct Settling<'a, 'p, 's> {
     scratch: Bump,
 }
 
-impl<'a> Settling<'a, '_, '_> {
+impl Settling<'_, '_, '_> {
     fn drain(&mut self) -> Result<(), Error> {
         while let Some((_, id)) = self.queue.pop_first() {
             self.cx.cancel.check()?;
