@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::harness::Case;
 use crate::plans::{Plan, known};
-use crate::split::{fleet, state, topic};
+use crate::states::{fleet, state, topic};
 
 fn files(case: &Case) -> BTreeMap<String, String> {
     let mut archive =

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tf2cfn::ErrorCode;
 
 use crate::harness::{Answer, Case, assert_sound, fixture_folder, fixture_names};
-use crate::split::{fleet, reader, state, topic, topic_arn};
+use crate::states::{fleet, reader, state, topic, topic_arn};
 
 /// Converts, and asserts what must hold of every import.
 fn import(case: &Case) -> Answer {

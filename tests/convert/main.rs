@@ -21,3 +21,4 @@ mod snapshots;
 mod soundness;
 mod split;
 mod stack;
+mod states;

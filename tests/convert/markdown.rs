@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::json;
 
 use crate::harness::Case;
-use crate::split::{reader, state, topic, topic_arn};
+use crate::states::{reader, state, topic, topic_arn};
 
 fn markdown(case: Case) -> String {
     String::from_utf8(case.option("output", "markdown").body()).unwrap()

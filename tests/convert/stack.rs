@@ -45,12 +45,6 @@ impl<'t> Stack<'t> {
         Self { template, given }
     }
 
-    /// Says what AWS generates for a logical ID or an attribute.
-    pub(crate) fn with(mut self, name: &str, value: &str) -> Self {
-        self.given.insert(name.to_owned(), json!(value));
-        self
-    }
-
     /// Says what a `Ref`, or a `Fn::GetAtt` spelled `Name.Attribute`, gives.
     pub(crate) fn give(&mut self, name: &str, value: Value) {
         self.given.insert(name.to_owned(), value);

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from workbench import (
-    ROOT,
+    SAMPLE,
     Moto,
     blocks,
     running_moto,
@@ -19,8 +19,6 @@ from workbench import (
     unpack_bundle,
     ways_back,
 )
-
-SAMPLE = ROOT / "examples/orders-api"
 
 
 @pytest.fixture(name="moto", scope="module")

@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 BINARY = Path(os.environ.get("TF2CFN", ROOT / "target/debug/tf2cfn"))
 TOOLS = Path(os.environ["MIGRATION_TOOLS"])
+SAMPLE = ROOT / "examples/orders-api"
 REGION = "eu-west-1"
 
 
@@ -29,7 +30,7 @@ class Moto:
 
 
 @contextlib.contextmanager
-def running_moto(home: Path) -> Iterator[Moto]:
+def running_moto(home: Path, **variables: str) -> Iterator[Moto]:
     """The environment holds no credential but moto's, and sends every AWS call to loopback."""
     with socket.socket() as spare:
         spare.bind(("127.0.0.1", 0))
@@ -46,6 +47,7 @@ def running_moto(home: Path) -> Iterator[Moto]:
         "AWS_PAGER": "",
         "CHECKPOINT_DISABLE": "1",
         "TF_INPUT": "0",
+        **variables,
     }
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
     log = home / "moto.log"

@@ -344,6 +344,11 @@ impl Checker {
                     scope,
                     &format!("`{}` is not defined", definition.name),
                 );
+                self.expect(
+                    line.when.is_always() || !flattened(definition.lines()).any(is_looked_up),
+                    scope,
+                    &format!("`{}` has a line that would ignore the condition on its `use`", definition.name),
+                );
                 self.run(definition.lines(), scope, cursor);
             }
             Action::Ignore(type_name) => {
@@ -351,6 +356,16 @@ impl Checker {
             }
             _ => {}
         }
+    }
+}
+
+/// Whether the line is found by a search of its rule, and not by running the rule.
+fn is_looked_up(line: &Line) -> bool {
+    match &line.action {
+        Action::Read { .. } | Action::Takes { .. } | Action::Hashed => true,
+        Action::Mark { mark: Mark::Guard, arguments } => arguments.is_empty(),
+        Action::Mark { mark, .. } => matches!(mark, Mark::Required | Mark::Optional),
+        _ => false,
     }
 }
 

@@ -53,7 +53,8 @@ fn every_aws_type_is_valid_and_accounts_for_its_arguments() {
     };
     let counts = [Support::Curated, Support::Folded, Support::Derived].map(converting);
     assert_no_faults(&outcomes);
-    assert!(counts.iter().sum::<usize>() >= 1000 && counts[1] >= 100, "too few types convert: {counts:?}");
+    let are_enough = counts.iter().sum::<usize>() >= 1000 && counts[1] >= 100;
+    assert!(are_enough || narrowed_to().is_some(), "too few types convert: {counts:?}");
 }
 
 #[test]
@@ -62,7 +63,7 @@ fn every_awscc_type_gives_back_the_properties_that_it_was_made_from() {
     let converting = outcomes.values().filter(|it| it.converts).count();
     println!("awscc: {converting} of {} types convert", outcomes.len());
     assert_no_faults(&outcomes);
-    assert!(converting >= 1400, "too few types convert: {converting}");
+    assert!(converting >= 1400 || narrowed_to().is_some(), "too few types convert: {converting}");
 }
 
 fn try_aws(type_name: &'static str) -> Outcome {
@@ -151,9 +152,14 @@ fn difference(wanted: &Value, given: &Value, place: &str) -> Option<String> {
     }
 }
 
-/// Tries each type whose name starts so, on every core. `TYPE` narrows them further.
+/// `TYPE` narrows a run to the types whose names start with it.
+fn narrowed_to() -> Option<String> {
+    env::var("TYPE").ok()
+}
+
+/// Tries each type whose name starts so, on every core.
 fn try_each(prefix: &str, attempt: fn(&'static str) -> Outcome) -> BTreeMap<&'static str, Outcome> {
-    let only = env::var("TYPE").unwrap_or_default();
+    let only = narrowed_to().unwrap_or_default();
     let is_wanted = |name: &&str| {
         name.starts_with(prefix)
             && name.starts_with(&only)

@@ -156,8 +156,8 @@ fn lowering_keeps_the_meaning_of_an_expression() {
             [("variable", "text", text), ("variable", "flag", &flag), ("reason", "external", &random)];
         let given: Vec<_> =
             given.iter().filter_map(|(key, name, it)| Some((parameter(key, name)?, *it))).collect();
-        let stack =
-            Stack::new(&answer.0["template"], "eu-west-1", &given).with(answer.logical_id("aws_vpc.v"), &vpc);
+        let mut stack = Stack::new(&answer.0["template"], "eu-west-1", &given);
+        stack.give(answer.logical_id("aws_vpc.v"), json!(vpc));
 
         let text = text.replace("${", "$${");
         let literals = format!("vpc = {vpc:?}\nrandom = {random:?}\ntext = {text:?}\nflag = {flag}");

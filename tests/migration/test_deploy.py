@@ -3,61 +3,19 @@
 import ast
 import io
 import json
-import os
-import socket
-import subprocess
-import sys
-import time
 import zipfile
-from pathlib import Path
 
 import boto3
 import pytest
-
-ROOT = Path(__file__).parents[2]
-BINARY = os.environ.get("TF2CFN", ROOT / "target/debug/tf2cfn")
-REGION = "eu-west-1"
+from workbench import REGION, SAMPLE, convert, running_moto
 
 
 @pytest.fixture(name="client")
-def moto_client():
-    with socket.socket() as spare:
-        spare.bind(("127.0.0.1", 0))
-        port = spare.getsockname()[1]
-    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    environment = {**os.environ, "MOTO_IAM_LOAD_MANAGED_POLICIES": "true"}
-    with subprocess.Popen(
-        command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            for _ in range(600):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
-            session = boto3.Session("testing", "testing", region_name=REGION)
-            yield lambda service: session.client(
-                service, endpoint_url=f"http://127.0.0.1:{port}"
-            )
-        finally:
-            server.kill()
-
-
-def convert(*targets):
-    sample = ROOT / "examples/orders-api"
-    command = [
-        BINARY,
-        "convert",
-        sample / "plan.json",
-        "--tfplan",
-        sample / "plan.tfplan",
-    ]
-    done = subprocess.run(
-        [*command, *(f"--target={target}" for target in targets)],
-        check=True,
-        capture_output=True,
-    )
-    return json.loads(done.stdout)
+def moto_client(tmp_path):
+    with running_moto(tmp_path, MOTO_IAM_LOAD_MANAGED_POLICIES="true") as moto:
+        session = boto3.Session("testing", "testing", region_name=REGION)
+        endpoint = moto.environment["AWS_ENDPOINT_URL"]
+        yield lambda service: session.client(service, endpoint_url=endpoint)
 
 
 def upload_assets(s3, report):
@@ -72,7 +30,9 @@ def upload_assets(s3, report):
 
 
 def test_a_policy_and_an_environment_hold_the_arns_that_the_stack_made(client):
-    answer = convert("aws_lambda_function.api", "aws_iam_role.worker")
+    plan = (SAMPLE / "plan.json", "--tfplan", SAMPLE / "plan.tfplan")
+    targets = ("--target=aws_lambda_function.api", "--target=aws_iam_role.worker")
+    answer = json.loads(convert(*plan, *targets))
     upload_assets(client("s3"), answer["report"])
     client("cloudformation").create_stack(
         StackName="orders",
