@@ -41,8 +41,12 @@ fn fleet(size: &str) -> std::io::Result<(Vec<u8>, Vec<u8>)> {
     Ok((plan, fs::read(folder(size).join("plan.tfplan"))?))
 }
 
-/// The median milliseconds of each job. They take turns, so that a busy machine slows all alike.
 fn medians<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [f64; N] {
+    timed(rounds, jobs).map(|times| times[rounds / 2])
+}
+
+/// Each job's milliseconds, fastest first. They take turns, so that a busy machine slows all alike.
+fn timed<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [Vec<f64>; N] {
     let mut times = [(); N].map(|()| Vec::new());
     for _ in 0..rounds {
         for (job, times) in jobs.iter().zip(&mut times) {
@@ -51,10 +55,8 @@ fn medians<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [f64; N] {
             times.push(start.elapsed().as_secs_f64() * 1000.0);
         }
     }
-    times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[rounds / 2]
-    })
+    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    times
 }
 
 fn convert_with(input: &Input<'_>, options: &Options) {
@@ -93,7 +95,8 @@ fn library() -> Outcome {
     Ok(())
 }
 
-/// The library has one entry, so the stages are told apart by requests that end early.
+/// The library has one entry, so the stages are told apart by requests that end early. Noise would swamp
+/// a difference of medians, so these are the fastest rounds.
 fn stages() -> Outcome {
     let (plan, saved) = fleet("4501")?;
     let option = |name, value| {
@@ -106,8 +109,8 @@ fn stages() -> Outcome {
     for (name, tfplan) in [("JSON alone", None), ("saved plan", Some(saved.as_slice()))] {
         let mut input = Input::new(&plan);
         input.tfplan = tfplan;
-        let [scan, read, resolved, built, whole] = medians(
-            21,
+        let [scan, read, resolved, built, whole] = timed(
+            41,
             [
                 &|| assert!(black_box(serde_json::from_slice::<serde::de::IgnoredAny>(&plan)).is_ok()),
                 &|| assert!(tf2cfn::convert(&input, &unsplit, &Limits::default(), &cancelled).is_err()),
@@ -115,7 +118,8 @@ fn stages() -> Outcome {
                 &|| convert_with(&input, &unsplit),
                 &|| convert_with(&input, &Options::default()),
             ],
-        );
+        )
+        .map(|times| times[0]);
         let (resolving, settling, splitting) = (resolved - read, built - resolved, whole - built);
         println!(
             "  {name}: read {read:.1} ms (a bare scan takes {scan:.1}), resolve and report {resolving:.1}, settle and write {settling:.1}, split {splitting:.1}"
