@@ -41,22 +41,37 @@ fn fleet(size: &str) -> std::io::Result<(Vec<u8>, Vec<u8>)> {
     Ok((plan, fs::read(folder(size).join("plan.tfplan"))?))
 }
 
-fn medians<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [f64; N] {
-    timed(rounds, jobs).map(|times| times[rounds / 2])
+/// One job's milliseconds, in each round.
+struct Times(Vec<f64>);
+
+impl Times {
+    fn median(&self) -> f64 {
+        let mut sorted = self.0.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted[sorted.len() / 2]
+    }
+
+    fn fastest(&self) -> f64 {
+        self.0.iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
+    /// The median of the rounds' own ratios, since a machine's speed drifts between rounds.
+    fn over(&self, other: &Self) -> f64 {
+        Self(self.0.iter().zip(&other.0).map(|(own, other)| own / other).collect()).median()
+    }
 }
 
-/// Each job's milliseconds, fastest first. They take turns, so that a busy machine slows all alike.
-fn timed<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [Vec<f64>; N] {
-    let mut times = [(); N].map(|()| Vec::new());
+/// The jobs take turns, so that a busy machine slows all alike.
+fn timed<const N: usize>(rounds: usize, jobs: [&dyn Fn(); N]) -> [Times; N] {
+    let mut all = [(); N].map(|()| Times(Vec::new()));
     for _ in 0..rounds {
-        for (job, times) in jobs.iter().zip(&mut times) {
+        for (job, times) in jobs.iter().zip(&mut all) {
             let start = Instant::now();
             job();
-            times.push(start.elapsed().as_secs_f64() * 1000.0);
+            times.0.push(start.elapsed().as_secs_f64() * 1000.0);
         }
     }
-    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
-    times
+    all
 }
 
 fn convert_with(input: &Input<'_>, options: &Options) {
@@ -76,8 +91,8 @@ fn parse(plan: &[u8]) {
 
 fn library() -> Outcome {
     let ((plan, saved), (small, small_saved)) = (fleet("4501")?, fleet("451")?);
-    let [value, alone, with_source, small_alone, small_with_source] = medians(
-        21,
+    let [value, alone, with_source, small_alone, small_with_source] = timed(
+        41,
         [
             &|| parse(&plan),
             &|| convert(&plan, None),
@@ -86,11 +101,16 @@ fn library() -> Outcome {
             &|| convert(&small, Some(&small_saved)),
         ],
     );
-    println!("  serde_json::Value  {value:7.1} ms");
+    println!("  serde_json::Value  {:7.1} ms", value.median());
     for (name, time, small) in
         [("JSON alone", alone, small_alone), ("saved plan", with_source, small_with_source)]
     {
-        println!("  {name:18} {time:7.1} ms  {:.2} x Value  {:.1} x fleet/451", time / value, time / small);
+        println!(
+            "  {name:18} {:7.1} ms  {:.2} x Value  {:.1} x fleet/451",
+            time.median(),
+            time.over(&value),
+            time.over(&small)
+        );
     }
     Ok(())
 }
@@ -119,7 +139,7 @@ fn stages() -> Outcome {
                 &|| convert_with(&input, &Options::default()),
             ],
         )
-        .map(|times| times[0]);
+        .map(|times| times.fastest());
         let (resolving, settling, splitting) = (resolved - read, built - resolved, whole - built);
         println!(
             "  {name}: read {read:.1} ms (a bare scan takes {scan:.1}), resolve and report {resolving:.1}, settle and write {settling:.1}, split {splitting:.1}"
@@ -152,16 +172,17 @@ fn process() -> Outcome {
         )
     };
     let [jq, alone, with_source] =
-        medians(41, [&|| run(&commands[0]), &|| run(&commands[1]), &|| run(&commands[2])]);
-    println!("  jq empty           {jq:7.1} ms");
+        timed(41, [&|| run(&commands[0]), &|| run(&commands[1]), &|| run(&commands[2])]);
+    println!("  jq empty           {:7.1} ms", jq.median());
     for (name, time, command) in
         [("JSON alone", alone, &commands[1]), ("saved plan", with_source, &commands[2])]
     {
         let measured = Command::new("time").args(["-f", "%M"]).args(command).output()?;
         let peak = String::from_utf8(measured.stderr)?.trim().parse::<usize>()? >> 10;
         println!(
-            "  {name:18} {time:7.1} ms  {:.3} x jq  peak {peak} MiB of {} allowed",
-            time / jq,
+            "  {name:18} {:7.1} ms  {:.3} x jq  peak {peak} MiB of {} allowed",
+            time.median(),
+            time.over(&jq),
             ((5 * plan.len()) >> 20) + 20
         );
     }
@@ -183,10 +204,11 @@ fn growth() -> Outcome {
                 input.sources = has_source.then_some(Sources::Files(&shape.files));
                 convert_with(&input, &Options::default());
             };
-            let [small, large] = medians(9, [&|| run(small), &|| run(large)]);
+            let [small, large] = timed(9, [&|| run(small), &|| run(large)]);
             println!(
-                "  {name:34} {large:7.1} ms  {:.1} x a tenth of it{}",
-                large / small,
+                "  {name:34} {:7.1} ms  {:.1} x a tenth of it{}",
+                large.median(),
+                large.over(&small),
                 if has_source { ", with source" } else { "" }
             );
         }
