@@ -2,7 +2,7 @@
 
 use super::formula::{Reading, referred};
 use super::gap::{Gap, Place};
-use super::scope::{self};
+use super::scope;
 use crate::address::Mode;
 use crate::catalog::rule::{Check, Condition, Operand, Test};
 use crate::resolve::{Content, Origin};

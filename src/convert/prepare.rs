@@ -58,9 +58,8 @@ fn keep_empty_objects<'a>(cx: &Context<'a, '_>, id: InstanceId, fields: &mut [Fi
 
 /// Puts the provider's default tags under the resource's own, as `tags`. If either is unknown, both stay.
 fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
-    let named = |name| fields.iter().find(|field| field.name == name);
-    let Some(&Field { content: Content::Value(all), .. }) = named("tags_all") else { return };
-    let own = named("tags").filter(|field| field.origin != Origin::Computed);
+    let Some(&Field { content: Content::Value(all), .. }) = Field::named(fields, "tags_all") else { return };
+    let own = Field::named(fields, "tags").filter(|field| field.origin != Origin::Computed);
     let merged = match (all, own.map(|field| field.content)) {
         (Value::Object(_), None) => all,
         (Value::Object(all), Some(Content::Value(Value::Object(own)))) => {
@@ -69,9 +68,8 @@ fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
         _ => return,
     };
     let (content, site) = (Content::Value(merged), own.and_then(|it| it.site));
-    fields.retain(|field| !matches!(field.name, "tags" | "tags_all"));
-    let position = fields.partition_point(|field| field.name < "tags");
-    fields.insert(position, Field { name: "tags", content, origin: Origin::Written, sensitive: false, site });
+    fields.retain(|field| field.name != "tags_all");
+    Field { name: "tags", content, origin: Origin::Written, sensitive: false, site }.put_among(fields);
 }
 
 struct Preparation<'a, 'c> {

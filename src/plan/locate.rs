@@ -16,7 +16,8 @@ pub(super) struct Found<'a> {
 pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Found<'a>, Error> {
     refuse_binary(text)?;
     let (mut found, mut refusal, mut among_log_text) = (None, None, false);
-    let mut rest = text.trim_start();
+    let body = text.trim_start();
+    let mut rest = body;
     while !rest.is_empty() {
         let Some(candidate) = object_on_first_line(rest) else {
             among_log_text = true;
@@ -35,7 +36,7 @@ pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Found<'a>, E
                 return Err(broken_plan(arena, fault, candidate));
             }
             among_log_text = true;
-            let is_whole_body = candidate.len() == text.trim_start().len();
+            let is_whole_body = candidate.len() == body.len();
             if is_whole_body && matches!(fault.kind, FaultKind::CutShort | FaultKind::TooDeep) {
                 refusal.get_or_insert(broken_plan(arena, fault, candidate));
             }

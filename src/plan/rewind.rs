@@ -23,7 +23,6 @@ impl<'a> Plan<'a> {
     pub(crate) fn pending_arguments(&self, id: InstanceId) -> Vec<&'a str> {
         let instance = &self[id];
         let Some(after) = instance.after else { return Vec::new() };
-
         let is_pending = |name: &&str| {
             let is_written = || self.config(id).is_none_or(|config| config.body.get(name).is_some());
             // An update makes the provider compute some attributes afresh.

@@ -56,6 +56,19 @@ pub(crate) enum Origin {
 
 impl<'a> Block<'a> {
     pub(crate) fn get(self, name: &str) -> Option<&'a Field<'a>> {
-        self.fields.get(position_of(self.fields, name, |field| field.name)?)
+        Field::named(self.fields, name)
+    }
+}
+
+impl Field<'_> {
+    /// Finds one among fields that are sorted by name.
+    pub(crate) fn named<'f>(fields: &'f [Self], name: &str) -> Option<&'f Self> {
+        fields.get(position_of(fields, name, |field| field.name)?)
+    }
+
+    /// Adds it to fields that are sorted by name, in place of any with its name.
+    pub(crate) fn put_among(self, fields: &mut Vec<Self>) {
+        fields.retain(|field| field.name != self.name);
+        fields.insert(fields.partition_point(|field| field.name < self.name), self);
     }
 }

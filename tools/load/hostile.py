@@ -72,6 +72,7 @@ def requests() -> Iterator[Request]:
     deep = b"[" * 200_000 + b"]" * 200_000
     yield Request("JSON nested 200,000 deep", deep, {})
     yield Request("a value nested 200,000 deep", PLAN.replace(b'"NAME"', deep), {})
+    yield Request("blanks, then broken log lines", MEBIBYTE + b'{"a" x\n' * 200_000, {})
     yield Request(
         "gzip of 1 GiB", gzip.compress(MEBIBYTE * 16) * 64, {"Content-Encoding": "gzip"}
     )

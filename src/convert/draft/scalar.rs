@@ -68,7 +68,6 @@ fn switch(text: &str) -> Option<bool> {
 /// The enum's spelling of a value.
 fn respelled<'a>(rules: &'static Text, text: &'a str) -> &'a str {
     let allowed = rules.allowed();
-
     let same_word = allowed.iter().find(|it| {
         !text.contains(|it: char| it.is_ascii_digit()) && convention::same_letters(it, text)
             || it.eq_ignore_ascii_case(text)

@@ -179,7 +179,7 @@ fn merge_tags_into_choices(cx: &mut Context<'_, '_>) {
     let (arena, plan) = (cx.arena, cx.plan);
     for (id, _) in plan.managed() {
         let value = |name| {
-            if let Content::Value(value) = cx[id].fields.iter().find(|it| it.name == name)?.content {
+            if let Content::Value(value) = Field::named(&cx[id].fields, name)?.content {
                 Some(value)
             } else {
                 None

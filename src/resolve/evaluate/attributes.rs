@@ -7,7 +7,7 @@ use super::traverse::position;
 use crate::address::{Mode, Resource};
 use crate::plan::Instance;
 use crate::resolve::host::Host;
-use crate::resolve::{Block, Content, Origin};
+use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::provider::{self, Nesting, Type};
 use crate::source::{Declaration, Name};
 use crate::value::{Attribute, Context, InstanceId, Kind, Term, Unknown, Value};
@@ -129,8 +129,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             if let unknown @ Value::Unknown(_) = self.force(Slot::Instance(id)) {
                 return unknown;
             }
-            let field =
-                self.instances.get(id.0).and_then(|it| it.as_ref()?.fields.iter().find(|it| it.name == name));
+            let field = self.instances.get(id.0).and_then(|it| Field::named(&it.as_ref()?.fields, name));
             if let Some(field) = field.filter(|field| field.origin == Origin::Written) {
                 return self.read_written(place, field.content);
             }

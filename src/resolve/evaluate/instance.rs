@@ -37,13 +37,9 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             }
             let mut fields = self.reconcile(id, block, &draft);
             if let Some(tags) = self.all_tags(id, default_tags) {
-                let (name, content) = ("tags_all", Content::Value(tags));
-                fields.retain(|field| field.name != name);
-                let position = fields.partition_point(|field| field.name < name);
-                fields.insert(
-                    position,
-                    Field { name, content, origin: Origin::Default, sensitive: false, site: None },
-                );
+                let content = Content::Value(tags);
+                Field { name: "tags_all", content, origin: Origin::Default, sensitive: false, site: None }
+                    .put_among(&mut fields);
             }
             self.hold(fields.capacity() * size_of::<Field<'_>>());
             (fields, Value::Null)
