@@ -67,6 +67,7 @@ pub fn convert(
         }
         cancel.check()?;
         let source = Source::read(&arena, input, &plan, limits)?;
+        plan.locations = placement::locate(&arena, &plan, source.as_ref(), options, limits, cancel);
         let job = Job {
             arena: &arena,
             plan: &plan,

@@ -1,93 +1,76 @@
 //! Which resources belong in this stack: by region, by account, and by `target` and `exclude`.
 
-use std::collections::BTreeMap;
-
-use super::context::Context;
-use super::scope;
 use crate::address::{Address, Mode};
-use crate::plan::{Body, Plan};
+use crate::catalog;
+use crate::convert::context::Context;
+use crate::convert::scope;
+use crate::plan::{Identity, Locations, Plan, StackChoice};
 use crate::report::{SkipReason, Warning, WarningCode};
-use crate::value::{InstanceId, Term, Value};
+use crate::request::{Cancel, Limits, Options};
+use crate::resolve;
+use crate::source::Source;
+use crate::value::{Arena, InstanceId, Term, Value};
 
-/// Skips what is in another region or account than the stack.
-pub(super) fn place(cx: &mut Context<'_, '_>) {
-    let plan = cx.plan;
-    let default_provider = plan.provider_named("aws").or_else(|| plan.provider_named("awscc"));
-    let aws: Vec<_> = plan
-        .managed()
-        .filter(|(_, it)| it.is_aws())
-        .map(|(id, _)| (id, region_of(cx, id), role_of(plan, plan.provider(id))))
-        .collect();
-    let uses_default = |id: InstanceId| {
-        plan.config(id)
-            .is_none_or(|config| !config.provider.rsplit(':').next().unwrap_or_default().contains('.'))
-    };
-    let stated = default_provider.and_then(|provider| provider.expression("region")?.constant?.as_str());
-    cx.region = (cx.options.region.as_deref().map(|region| cx.arena.str(region)).or(stated))
-        .or_else(|| {
-            commonest(aws.iter().filter(|(id, ..)| uses_default(*id)).filter_map(|(_, region, _)| *region))
-        })
-        .or_else(|| default_provider.and_then(|provider| provider_region(plan, provider)))
-        .or_else(|| commonest(aws.iter().filter_map(|(_, region, _)| *region)));
-    let default_region = default_provider.and_then(|provider| provider_region(plan, provider));
-
-    let targets: Vec<_> = cx.options.target.iter().filter_map(|text| Address::parse(text)).collect();
+/// Chooses the stack's account and region, and finds those of each instance.
+pub(super) fn locate<'a>(
+    arena: &'a Arena,
+    plan: &Plan<'a>,
+    source: Option<&Source<'a>>,
+    options: &Options,
+    limits: &Limits,
+    cancel: &Cancel,
+) -> Locations<'a> {
+    let evaluated = source.map(|source| resolve::evaluate_providers(arena, plan, source, limits, cancel));
+    let targets: Vec<_> = options.target.iter().filter_map(|text| Address::parse(text)).collect();
     let is_target = |id| targets.iter().any(|target| target.contains(&plan.address(id)));
-    let default_role = role_of(plan, default_provider);
-    let first_target = aws.iter().find(|(id, ..)| !targets.is_empty() && is_target(*id));
-    let role = first_target
-        .or_else(|| aws.iter().find(|(.., role)| *role == default_role))
-        .or(aws.first())
-        .map(|(.., role)| role.clone());
+    let choice = StackChoice {
+        region: options.region.as_deref().map(|region| arena.str(region)),
+        first_target: plan.managed().find(|(id, it)| it.is_aws() && is_target(*id)).map(|(id, _)| id),
+        has_other_region_argument: &|type_name| catalog::entry(type_name).is_some_and(|it| it.carries_region),
+    };
+    Locations::new(arena, plan, &evaluated.unwrap_or_default(), &choice)
+}
 
-    for (id, region, own_role) in aws {
-        if Some(&own_role) != role.as_ref() {
-            let detail =
-                "Its provider assumes another role than the stack's. Convert it by itself, with `target`.";
-            cx.skip(id, SkipReason::OtherAccount, detail);
-        } else if let Some(region) =
-            region.or(default_region).filter(|region| cx.region.is_some_and(|it| it != *region))
-        {
-            cx.skip(
-                id,
-                SkipReason::OtherRegion,
-                format!("It is in {region}, and a stack has one region. Ask again with `region={region}`."),
-            );
+/// Skips what is in another region or account than the stack. A global resource goes with its provider's
+/// region, so that it is in exactly one stack.
+pub(super) fn place(cx: &mut Context<'_, '_>) {
+    let (plan, stack) = (cx.plan, cx.plan.locations.stack);
+    cx.region = stack.region.name().or_else(|| cx.options.region.as_deref().map(|name| cx.arena.str(name)));
+    for (id, _) in plan.managed() {
+        let own = plan.locations.of(id);
+        if own.account != stack.account {
+            cx.skip(id, SkipReason::OtherAccount, other_account(own.account, stack.account));
+        } else if own.region != stack.region {
+            let detail = match own.region.name().or_else(|| region_argument(cx, id)) {
+                Some(region) if Some(region) == cx.region => continue,
+                Some(region) if own.region.name().is_some() => format!(
+                    "It is in {region}, and a stack has one region. Ask again with `region={region}`."
+                ),
+                _ => "The plan does not show that it is in the stack's region. If its provider's `region` is an \
+                      expression, also send the saved plan. Or convert it by itself, with `target`."
+                    .to_owned(),
+            };
+            cx.skip(id, SkipReason::OtherRegion, detail);
         }
     }
 }
 
-fn commonest<'a>(regions: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let mut counts = BTreeMap::new();
-    regions.for_each(|region| *counts.entry(region).or_insert(0_usize) += 1);
-    counts.into_iter().max_by_key(|(_, count)| *count).map(|(region, _)| region)
-}
-
-/// A global resource goes with its provider's region, so that it is in exactly one stack.
-fn region_of<'a>(cx: &Context<'a, '_>, id: InstanceId) -> Option<&'a str> {
-    let (plan, values) = (cx.plan, cx.plan[id].values);
-    let own = values
-        .member("region")
-        .as_str()
-        .filter(|it| !it.is_empty() && !cx[id].entry.is_some_and(|entry| entry.carries_region));
-    let in_arn = || values.member("arn").as_str()?.split(':').nth(3).filter(|region| !region.is_empty());
-    own.or_else(|| provider_region(plan, plan.provider(id)?)).or_else(in_arn)
-}
-
-fn provider_region<'a>(plan: &Plan<'a>, provider: &Body<'a>) -> Option<&'a str> {
-    plan.root_value(provider.expression("region")?)?.as_str().filter(|text| text.matches('-').count() >= 2)
-}
-
-/// What tells a provider's account from another's: the account in the role's ARN, or else how the ARN is written.
-fn role_of<'a>(plan: &Plan<'a>, provider: Option<&Body<'a>>) -> Option<String> {
-    let expression = provider?.blocks("assume_role").last()?.expression("role_arn")?;
-    match plan.root_value(expression) {
-        Some(value) => value
-            .as_str()
-            .filter(|arn| !arn.is_empty())
-            .map(|arn| arn.split(':').nth(4).unwrap_or(arn).to_owned()),
-        None => Some(format!("{:?}", expression.references)),
+fn other_account(own: Identity<'_>, stack: Identity<'_>) -> &'static str {
+    if own.name().is_some() && stack.name().is_some() {
+        "It is in another account than the stack. Convert it by itself, with `target`."
+    } else {
+        "Its provider has other credentials than the stack's, and the plan does not show that they are of the \
+         same account. Convert it by itself, with `target`; or, if they are, read `aws_caller_identity` \
+         through both providers and plan again."
     }
+}
+
+/// The value of a `region` argument that the plan does not know, as when a deferred look-up gives it.
+fn region_argument<'a>(cx: &Context<'a, '_>, id: InstanceId) -> Option<&'a str> {
+    if cx[id].entry?.carries_region {
+        return None;
+    }
+    cx.concrete(scope::as_value(cx.arena, cx[id].body.get("region")?.content))?.as_str()
 }
 
 /// Skips what `target` and `exclude` leave out.

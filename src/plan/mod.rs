@@ -6,14 +6,18 @@ mod config;
 mod document;
 mod link;
 mod locate;
+mod location;
 mod masks;
+mod provider_settings;
 mod read;
 mod rewind;
 
 pub(crate) use config::{Body, CallConfig, Expression, ModuleConfig, ResourceConfig, Written};
+pub(crate) use location::{Identity, Locations, StackChoice};
+pub(crate) use provider_settings::EvaluatedProviders;
 use rustc_hash::FxHashMap;
 
-use crate::address::{Address, Call, Key, Mode, Reference, Resource, Subject};
+use crate::address::{Address, Call, Key, Mode, Resource};
 use crate::report::Warning;
 use crate::schema::provider;
 use crate::value::{InstanceId, Value};
@@ -27,6 +31,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) configs: Vec<ModuleConfig<'a>>,
     /// By the key that `ResourceConfig::provider` holds.
     pub(crate) providers: Vec<(&'a str, Body<'a>)>,
+    /// The account and region of each instance and of the stack. Until they are set, all are the same.
+    pub(crate) locations: Locations<'a>,
     /// The root module's inputs as one object, with no secret marks.
     pub(crate) variables: Value<'a>,
     /// The root module's outputs by name, with unknowns and secret marks.
@@ -189,16 +195,6 @@ impl<'a> Plan<'a> {
 
     pub(crate) fn provider_named(&self, key: &str) -> Option<&Body<'a>> {
         self.providers.iter().find(|(name, body)| *name == key && !body.0.is_empty()).map(|(_, body)| body)
-    }
-
-    /// The value of an expression that is a constant or seems to be one root variable.
-    pub(crate) fn root_value(&self, expression: &Expression<'a>) -> Option<Value<'a>> {
-        expression.constant.or_else(|| match expression.references.as_slice() {
-            [Reference { subject: Subject::Variable(name), steps }] if steps.is_empty() => {
-                self.variables.get(name)
-            }
-            _ => None,
-        })
     }
 }
 

@@ -52,6 +52,7 @@ impl<'a> Plan<'a> {
             modules: reader.modules,
             configs: configuration.get("root_module").map(config::modules).unwrap_or_default(),
             providers: providers.map(|&(key, it)| (key, Body::read(it.member("expressions")))).collect(),
+            locations: super::Locations::default(),
             variables,
             outputs,
             outputs_before,

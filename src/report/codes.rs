@@ -73,7 +73,7 @@ open_codes! {
         Refused = "refused",
         /// It is in another region than the stack.
         OtherRegion = "other_region",
-        /// Its provider assumes another role.
+        /// It is in another account than the stack, or its provider has other credentials.
         OtherAccount = "other_account",
         /// `target` or `exclude` leaves it out.
         NotTargeted = "not_targeted",

@@ -11,7 +11,7 @@ mod infer;
 
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};
 pub(crate) use detached::{call, concrete};
-pub(crate) use evaluate::{Declared, Lifted, Pins, Rule, is_lookup};
+pub(crate) use evaluate::{Declared, Lifted, Pins, Rule, evaluate_providers, is_lookup};
 pub(crate) use functions::number::parse as parse_number;
 pub(crate) use functions::{choose, decode_document, decode_yaml};
 

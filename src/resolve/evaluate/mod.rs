@@ -15,6 +15,7 @@ mod instance;
 mod lift;
 mod memo;
 mod merge;
+mod providers;
 
 mod reconcile;
 mod surroundings;
@@ -33,6 +34,7 @@ use self::frames::{Frames, Scope};
 use self::lift::Lifting;
 pub(crate) use self::lift::{Declared, Lifted, Pins, Rule, is_lookup};
 use self::memo::{Memo, Slot};
+pub(crate) use self::providers::evaluate_providers;
 use self::surroundings::Surroundings;
 use super::Resolved;
 use crate::plan::Plan;

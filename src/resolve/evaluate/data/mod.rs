@@ -2,6 +2,7 @@
 
 mod cloudinit;
 mod policy;
+mod whereabouts;
 
 use super::Evaluator;
 use super::attributes::{Known, Place};
@@ -73,7 +74,7 @@ impl<'a> Evaluator<'a, '_> {
         if let Value::Unknown(_) = attributes {
             return attributes;
         }
-        if let Some(context) = self.context(instance, name, attributes) {
+        if let Some(context) = self.context(place.id, name, attributes) {
             return context;
         }
         let is_secret = is_secret(instance, name);
@@ -109,13 +110,18 @@ impl<'a> Evaluator<'a, '_> {
         self.lift_lookup(place, found)
     }
 
-    fn context(&mut self, instance: &Instance<'a>, name: &str, arguments: Value<'a>) -> Option<Value<'a>> {
+    fn context(&mut self, id: InstanceId, name: &str, arguments: Value<'a>) -> Option<Value<'a>> {
+        let instance = &self.plan[id];
         let is_it = |(type_name, names, _): &&(&str, &[&str], _)| {
             *type_name == instance.resource.type_name && names.contains(&name)
         };
         let &(.., context) = CONTEXTS.iter().find(is_it).filter(|_| instance.resource.mode == Mode::Data)?;
         let is_plain =
             if context == Context::Zones { lists_every_zone(arguments) } else { arguments.is_blank() };
+        if !whereabouts::is_of_stack(self.plan, id, context) {
+            let is_deferred = is_plain && instance.action == Action::Read;
+            return if is_deferred { whereabouts::foretold(self.plan, id, context) } else { None };
+        }
         let is_open = match instance.action {
             Action::Read => context != Context::Zones || self.inputs.portable,
             _ => self.inputs.portable && self.context_value(context).is_some(),
@@ -132,7 +138,8 @@ impl<'a> Evaluator<'a, '_> {
             let read = self
                 .plan
                 .instances()
-                .filter(|(_, it)| it.resource.type_name == *type_name && it.action == Action::Keep);
+                .filter(|(_, it)| it.resource.type_name == *type_name && it.action == Action::Keep)
+                .filter(|(id, _)| whereabouts::is_of_stack(self.plan, *id, context));
             let mut values = read.filter_map(|(_, it)| names.iter().find_map(|name| it.values.get(name)));
             let first = values.next()?;
             values.all(|value| value == first).then_some(first)

@@ -1,0 +1,370 @@
+//! The one answer to "which account and region does this instance have, and which has the stack?".
+//!
+//! In go the `provider` blocks, evaluated if the source was sent, and what the instances' own values
+//! show. Out comes a [`Location`] for each AWS instance. Two are equal only if the plan shows that they are.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::address::Mode;
+use crate::plan::provider_settings::{EvaluatedProviders, Settings, account_in_arn};
+use crate::plan::{Instance, Plan};
+use crate::value::{Arena, InstanceId, Value};
+
+/// An account or a region.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Identity<'a> {
+    /// By its ID or its name.
+    Named(&'a str),
+    /// The plan does not name it. The text tells it from others and may hold a secret, so it is never shown.
+    Unnamed(&'a str),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Location<'a> {
+    pub(crate) account: Identity<'a>,
+    pub(crate) region: Identity<'a>,
+}
+
+#[derive(Default)]
+pub(crate) struct Locations<'a> {
+    /// By `InstanceId`. Other providers' instances have the stack's.
+    instances: Vec<Location<'a>>,
+    pub(crate) stack: Location<'a>,
+}
+
+/// What the request and the catalog add to the plan.
+pub(crate) struct StackChoice<'a, 'c> {
+    pub(crate) region: Option<&'a str>,
+    /// The stack is in this instance's account.
+    pub(crate) first_target: Option<InstanceId>,
+    /// Whether a type's `region` argument means something else than where the resource is.
+    pub(crate) has_other_region_argument: &'c dyn Fn(&str) -> bool,
+}
+
+/// The start of the names of each partition's regions, other than the commercial one's.
+const PARTITION_PREFIXES: [&str; 7] =
+    ["cn-", "us-gov-", "us-iso-", "us-isob-", "us-isof-", "eu-isoe-", "eusc-"];
+
+/// The arguments with which `aws_region` asks about a region other than its provider's.
+const REGION_QUERIES: [&str; 3] = ["region", "name", "endpoint"];
+
+impl<'a> Identity<'a> {
+    /// What the environment gives a provider that sets nothing.
+    pub(super) const AMBIENT: Self = Self::Unnamed("");
+
+    pub(crate) fn name(self) -> Option<&'a str> {
+        if let Self::Named(name) = self { Some(name) } else { None }
+    }
+}
+
+impl Default for Location<'_> {
+    fn default() -> Self {
+        Self { account: Identity::AMBIENT, region: Identity::AMBIENT }
+    }
+}
+
+impl Location<'_> {
+    pub(crate) fn shares_partition_with(self, other: Self) -> bool {
+        let partition = |region: &str| PARTITION_PREFIXES.iter().position(|it| region.starts_with(it));
+        match (self.region, other.region) {
+            (Identity::Named(one), Identity::Named(another)) => partition(one) == partition(another),
+            _ => self.account == other.account || self.region == other.region,
+        }
+    }
+}
+
+impl<'a> Locations<'a> {
+    pub(crate) fn new(
+        arena: &'a Arena,
+        plan: &Plan<'a>,
+        evaluated: &EvaluatedProviders<'a>,
+        choice: &StackChoice<'a, '_>,
+    ) -> Self {
+        let providers = Providers::new(arena, plan, evaluated);
+        let mut has_other_argument = FxHashMap::default();
+        let locate = |(id, instance): (InstanceId, &Instance<'a>)| {
+            if !instance.is_aws() {
+                return None;
+            }
+            let type_name = instance.resource.type_name;
+            let is_placed_by_argument = instance.resource.mode == Mode::Data
+                || !*has_other_argument
+                    .entry(type_name)
+                    .or_insert_with(|| (choice.has_other_region_argument)(type_name));
+            Some(providers.locate(arena, plan, id, is_placed_by_argument))
+        };
+        let found: Vec<_> = plan.instances().map(locate).collect();
+        let stack = stack_location(plan, &providers, &found, choice);
+
+        // A default provider whose region has no name is taken to be in the stack's, unless that is another's.
+        let default_region = providers.default.location.region;
+        let mut aliased = providers.by_key.iter().filter(|(key, _)| is_aliased(key));
+        let is_default_in_stack = default_region.name().is_none()
+            && stack.region.name().is_some()
+            && !aliased.any(|(_, provider)| provider.location.region == stack.region);
+        let settle = |location: Option<Location<'a>>| match location {
+            Some(location) if is_default_in_stack && location.region == default_region => {
+                Location { region: stack.region, ..location }
+            }
+            Some(location) => location,
+            None => stack,
+        };
+        Self { instances: found.into_iter().map(settle).collect(), stack }
+    }
+
+    pub(crate) fn of(&self, id: InstanceId) -> Location<'a> {
+        self.instances.get(id.0).copied().unwrap_or(self.stack)
+    }
+}
+
+fn stack_location<'a>(
+    plan: &Plan<'a>,
+    providers: &Providers<'a>,
+    found: &[Option<Location<'a>>],
+    choice: &StackChoice<'a, '_>,
+) -> Location<'a> {
+    let location_of = |id: InstanceId| found.get(id.0).copied().flatten();
+    let managed = || plan.managed().filter_map(|(id, _)| Some((id, location_of(id)?)));
+    let (default, target) = (&providers.default, choice.first_target.and_then(location_of));
+
+    let is_default_account_used = managed().any(|(_, it)| it.account == default.location.account);
+    let account = match (target, managed().next()) {
+        (Some(target), _) => target.account,
+        (None, Some((_, first))) if !is_default_account_used => first.account,
+        (None, _) => default.location.account,
+    };
+
+    let unaliased = managed().filter(|(id, _)| !is_aliased(provider_key(plan, *id)));
+    let named = (choice.region.or(default.constant_region))
+        .or_else(|| commonest(unaliased.filter_map(|(_, it)| it.region.name())))
+        .or(default.location.region.name());
+    // `region` cannot ask for a region that has no name, so a target does.
+    let unnamed = target.map(|it| it.region).filter(|it| it.name().is_none());
+    let is_default_region_used = managed().any(|(_, it)| it.region == default.location.region);
+    let region = match (unnamed, named, managed().next()) {
+        (Some(region), ..) if region != default.location.region => region,
+        (_, Some(name), _) => Identity::Named(name),
+        (_, None, Some((_, first))) if !is_default_region_used => {
+            commonest(managed().filter_map(|(_, it)| it.region.name())).map_or(first.region, Identity::Named)
+        }
+        (_, None, _) => default.location.region,
+    };
+    Location { account, region }
+}
+
+/// The AWS provider configurations that the instances use.
+struct Providers<'a> {
+    by_key: FxHashMap<&'a str, Provider<'a>>,
+    default: Provider<'a>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Provider<'a> {
+    location: Location<'a>,
+    constant_region: Option<&'a str>,
+    /// OpenTofu's `for_each` makes several providers of one block, and the plan has one key for them all.
+    account_varies: bool,
+    region_varies: bool,
+}
+
+/// What the instances that use one provider show of it.
+#[derive(Default)]
+struct Evidence<'a> {
+    first_user: Option<InstanceId>,
+    caller_account: Option<&'a str>,
+    arn_accounts: Vec<&'a str>,
+    /// The `region` of instances that do not set it.
+    inherited_regions: Vec<&'a str>,
+    arn_regions: Vec<&'a str>,
+}
+
+impl<'a> Providers<'a> {
+    fn new(arena: &'a Arena, plan: &Plan<'a>, evaluated: &EvaluatedProviders<'a>) -> Self {
+        let mut evidence: BTreeMap<&'a str, Evidence<'a>> = BTreeMap::new();
+        for (id, _) in plan.instances().filter(|(_, instance)| instance.is_aws()) {
+            evidence.entry(provider_key(plan, id)).or_default().add(plan, id);
+        }
+        let has = |key| evidence.contains_key(key) || plan.provider_named(key).is_some();
+        let default_key = ["aws", "awscc", ""].into_iter().find(|key| has(key)).unwrap_or("aws");
+        evidence.entry(default_key).or_default();
+
+        let mut by_key = FxHashMap::default();
+        let mut credentials = Vec::new();
+        let mut lookalikes: FxHashMap<_, usize> = FxHashMap::default();
+        for (&key, shown) in &evidence {
+            let settings = Settings::read(plan, key, shown.first_user, evaluated.get(key).copied());
+            let region = shown.region(arena, &settings);
+            let mut signature = settings.credentials.clone();
+            // The JSON shows `"${var.x}-a"` and `"${var.x}-b"` alike. Two such providers for one region
+            // are there because they differ.
+            if settings.has_hidden_credentials {
+                let name = key.rsplit(':').next().and_then(|it| it.split('.').next());
+                let count = lookalikes.entry((signature.clone(), name, region.name())).or_default();
+                signature = format!("{signature}{count}");
+                *count += 1;
+            }
+            let signature = arena.str(&signature);
+            let account = shown.account(&settings).map_or(Identity::Unnamed(signature), Identity::Named);
+            let provider = Provider {
+                location: Location { account, region },
+                constant_region: settings.constant_region,
+                account_varies: settings.credentials_vary,
+                region_varies: settings.region_varies,
+            };
+            by_key.insert(key, provider);
+            credentials.push((key, signature, account));
+        }
+
+        // The same credentials reach the same account, so one provider's name for it serves the others.
+        let mut names = FxHashMap::default();
+        for (_, signature, account) in credentials.iter().filter(|(.., it)| it.name().is_some()) {
+            names.entry(*signature).or_insert(*account);
+        }
+        let default_region = by_key.get(default_key).map_or(Identity::AMBIENT, |it| it.location.region);
+        for (key, signature, account) in credentials {
+            let Some(Provider { location, .. }) = by_key.get_mut(key) else { continue };
+            if account.name().is_none() {
+                location.account = names.get(signature).copied().unwrap_or(account);
+            }
+            if location.region == Identity::AMBIENT {
+                location.region = default_region;
+            }
+        }
+        Self { default: by_key.get(default_key).copied().unwrap_or_default(), by_key }
+    }
+
+    fn locate(
+        &self,
+        arena: &'a Arena,
+        plan: &Plan<'a>,
+        id: InstanceId,
+        is_placed_by_argument: bool,
+    ) -> Location<'a> {
+        let instance = &plan[id];
+        let provider = self.by_key.get(provider_key(plan, id)).unwrap_or(&self.default);
+        let Location { mut account, mut region } = provider.location;
+        let by_instance_key = || Identity::Unnamed(arena.str(&instance_keys(plan, id)));
+        // State does not say which provider an instance uses.
+        let is_state = plan.configs.is_empty();
+
+        if provider.account_varies {
+            account = own_account(instance).map_or_else(by_instance_key, Identity::Named);
+        } else if is_state {
+            account = own_account(instance).map_or(account, Identity::Named);
+        }
+
+        let arn_region = arn_region(instance).map(Identity::Named);
+        if is_placed_by_argument && let Some(name) = own_region(instance) {
+            region = Identity::Named(name);
+        } else if is_placed_by_argument && asks_for_unknown_region(plan, id) {
+            region = Identity::Unnamed(instance.address);
+        } else if provider.region_varies {
+            region = arn_region.unwrap_or_else(by_instance_key);
+        } else if is_state || region.name().is_none() {
+            region = arn_region.unwrap_or(region);
+        }
+        Location { account, region }
+    }
+}
+
+impl<'a> Evidence<'a> {
+    fn add(&mut self, plan: &Plan<'a>, id: InstanceId) {
+        let instance = &plan[id];
+        self.first_user.get_or_insert(id);
+        if is_data_source(instance, "aws_caller_identity") {
+            self.caller_account = self.caller_account.or(own_account(instance));
+        }
+        // What another look-up finds may be anywhere.
+        if instance.resource.mode == Mode::Managed {
+            self.arn_accounts.extend(own_account(instance));
+            self.arn_regions.extend(arn_region(instance));
+        } else if !is_data_source(instance, "aws_region") {
+            return;
+        }
+        if plan.config(id).is_some() && written_region_query(plan, id).is_none() {
+            self.inherited_regions.extend(own_region(instance));
+        }
+    }
+
+    fn account(&self, settings: &Settings<'a>) -> Option<&'a str> {
+        if settings.credentials_vary {
+            return None;
+        }
+        // A few resources, such as an accepted share, have their owner's ARN. So the commonest counts.
+        (self.caller_account.or(settings.account))
+            .or_else(|| commonest(self.arn_accounts.iter().copied()))
+            .or(settings.likely_account)
+    }
+
+    fn region(&self, arena: &'a Arena, settings: &Settings<'a>) -> Identity<'a> {
+        let named = (settings.region)
+            .or_else(|| commonest(self.inherited_regions.iter().copied()))
+            .or(settings.likely_region)
+            .or_else(|| commonest(self.arn_regions.iter().copied()));
+        named.map_or_else(|| Identity::Unnamed(arena.str(&settings.region_spelling)), Identity::Named)
+    }
+}
+
+/// Empty for state.
+fn provider_key<'a>(plan: &Plan<'a>, id: InstanceId) -> &'a str {
+    plan.config(id).map_or("", |config| config.provider)
+}
+
+fn is_aliased(provider_key: &str) -> bool {
+    provider_key.rsplit(':').next().is_some_and(|name| name.contains('.'))
+}
+
+/// The keys of an instance and of the modules around it, which are what chooses among a block's providers.
+fn instance_keys(plan: &Plan<'_>, id: InstanceId) -> String {
+    let calls = plan[plan[id].module].path.iter().filter_map(|call| call.key.as_ref());
+    let keys: Vec<_> = calls.chain(&plan[id].key).map(ToString::to_string).collect();
+    format!("{}{}", provider_key(plan, id), keys.concat())
+}
+
+fn is_data_source(instance: &Instance<'_>, type_name: &str) -> bool {
+    instance.resource.mode == Mode::Data && instance.resource.type_name == type_name
+}
+
+fn own_account<'a>(instance: &Instance<'a>) -> Option<&'a str> {
+    if is_data_source(instance, "aws_caller_identity") {
+        return instance.values.member("account_id").as_str().filter(|id| !id.is_empty());
+    }
+    account_in_arn(instance.values.member("arn").as_str()?)
+}
+
+fn own_region<'a>(instance: &Instance<'a>) -> Option<&'a str> {
+    let text = |name| instance.values.member(name).as_str().filter(|region| !region.is_empty());
+    // Before provider 6 this look-up gives the region as `name`.
+    if is_data_source(instance, "aws_region") { text("region").or(text("name")) } else { text("region") }
+}
+
+fn arn_region<'a>(instance: &Instance<'a>) -> Option<&'a str> {
+    instance.values.member("arn").as_str()?.split(':').nth(3).filter(|region| !region.is_empty())
+}
+
+/// The argument with which an instance names a region of its own.
+fn written_region_query(plan: &Plan<'_>, id: InstanceId) -> Option<&'static str> {
+    let body = &plan.config(id)?.body;
+    let is_written = |name: &str| {
+        body.expression(name).is_some_and(|it| !it.constant.is_some_and(Value::is_null))
+            && (name == "region" || is_data_source(&plan[id], "aws_region"))
+    };
+    REGION_QUERIES.into_iter().find(|name| is_written(name))
+}
+
+/// A deferred look-up's `region` is unknown even if its expression is null, so there evaluation decides.
+fn asks_for_unknown_region(plan: &Plan<'_>, id: InstanceId) -> bool {
+    plan[id].resource.mode == Mode::Managed
+        && matches!(plan[id].values.member("region"), Value::Unknown(_))
+        && written_region_query(plan, id).is_some()
+}
+
+fn commonest<'a>(names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut counts = BTreeMap::new();
+    for name in names {
+        *counts.entry(name).or_insert(0_usize) += 1;
+    }
+    counts.into_iter().max_by_key(|(_, count)| *count).map(|(name, _)| name)
+}

@@ -1,0 +1,111 @@
+//! Evaluates the `provider` blocks that AWS instances use, ahead of everything else.
+//!
+//! What a look-up of the account or region stands for depends on them, so they get a pass of their own.
+//! What that pass cannot work out is unknown, and any error is left for the main pass to report.
+
+use crate::plan::{EvaluatedProviders, ModuleId, Plan};
+use crate::request::{Cancel, Limits};
+use crate::resolve::evaluate::frames::Frame;
+use crate::resolve::evaluate::memo::Memo;
+use crate::resolve::evaluate::surroundings::Surroundings;
+use crate::resolve::evaluate::{Evaluator, Inputs, Pins};
+use crate::source::hcl::{Expr, Node, Step};
+use crate::source::{Declaration, Name, Source};
+use crate::value::{Arena, InstanceId, Unknown, Value};
+
+/// What is addressed to Terraform, or says nothing of the account or region.
+const IGNORED: [&str; 6] = ["alias", "default_tags", "endpoints", "for_each", "ignore_tags", "version"];
+
+/// A provider's name and its alias, which may be empty.
+type LocalName<'a> = (&'a str, &'a str);
+
+pub(crate) fn evaluate_providers<'a>(
+    arena: &'a Arena,
+    plan: &Plan<'a>,
+    source: &Source<'a>,
+    limits: &Limits,
+    cancel: &Cancel,
+) -> EvaluatedProviders<'a> {
+    let inputs = Inputs { arena, plan, source, portable: false, limits, cancel };
+    let mut evaluator = Evaluator::new(inputs, Memo::new(arena), Surroundings::default(), Pins::new());
+    // No stack is chosen yet, so one provider's look-up must not answer for another's.
+    for context in &evaluator.contexts {
+        context.get_or_init(|| None);
+    }
+    let mut providers = EvaluatedProviders::default();
+    for (id, _) in plan.instances().filter(|(_, instance)| instance.is_aws()) {
+        if let Some(config) = plan.config(id)
+            && !providers.contains_key(config.provider)
+            && let Some(arguments) = evaluator.provider_arguments(id, config.provider)
+        {
+            providers.insert(config.provider, arguments);
+        }
+    }
+    providers
+}
+
+impl<'a, 'e> Evaluator<'a, 'e> {
+    fn provider_arguments(&mut self, user: InstanceId, key: &'a str) -> Option<Value<'a>> {
+        // The key is `name.alias`, after `module.path:` unless the plan has traced it to the root module.
+        let (module, name) = match key.rsplit_once(':') {
+            Some((_, name)) => (self.plan[user].module, name),
+            None => (ModuleId::ROOT, key),
+        };
+        let (frame, block) = configuring_block(self.frame_of(module)?, split_alias(name))?;
+        let draft = self.within(frame.scope(None), |this| this.draft(block.body, None, &IGNORED));
+        let arguments = self.plain(draft.to_value(self.arena));
+        if self.memo.is_halted() { None } else { Some(arguments) }
+    }
+
+    /// The value as the plan has it, unknown only in the parts that the plan lacks.
+    fn plain(&mut self, value: Value<'a>) -> Value<'a> {
+        match value {
+            _ if value.is_known() => value,
+            Value::Symbol(_) | Value::Unknown(_) => self.planned(value).unwrap_or(Unknown::AFTER_APPLY),
+            _ => self.arena.map_members(value, |_, _, member| self.plain(member)),
+        }
+    }
+}
+
+/// Goes up through the calls, and their `providers`, to the block that configures a provider.
+fn configuring_block<'a, 'e>(
+    mut frame: &'e Frame<'a, 'e>,
+    mut name: LocalName<'a>,
+) -> Option<(&'e Frame<'a, 'e>, &'e Declaration<'a>)> {
+    loop {
+        let block = frame.get(Name::Provider(name.0, name.1));
+        let Some((caller, call)) = frame.caller else { return Some((frame, block?)) };
+        // An empty block in a module only says that the caller passes one.
+        if let Some(block) = block
+            && (!block.body.blocks.is_empty()
+                || block.body.arguments.iter().any(|(name, _)| !matches!(*name, "alias" | "version")))
+        {
+            return Some((frame, block));
+        }
+        (frame, name) = (caller, passed_as(call, name).unwrap_or(name));
+    }
+}
+
+/// The caller's name for a provider that a `module` block passes.
+fn passed_as<'a>(call: &Declaration<'a>, inner: LocalName<'a>) -> Option<LocalName<'a>> {
+    match call.body.argument("providers")?.node {
+        Node::Object(entries) => {
+            local_name(&entries.iter().find(|(key, _)| local_name(key) == Some(inner))?.1)
+        }
+        Node::Literal(quoted) => {
+            quoted.entries().iter().find(|(key, _)| split_alias(key) == inner)?.1.as_str().map(split_alias)
+        }
+        _ => None,
+    }
+}
+
+fn local_name<'a>(expr: &Expr<'a>) -> Option<LocalName<'a>> {
+    match expr.node {
+        Node::Reference(name, [Step::Attribute(alias), ..]) => Some((name, alias)),
+        _ => expr.as_name().map(split_alias),
+    }
+}
+
+fn split_alias(name: &str) -> LocalName<'_> {
+    name.split_once('.').unwrap_or((name, ""))
+}
