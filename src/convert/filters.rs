@@ -31,7 +31,7 @@ impl<'a> Reading<'a, '_> {
                 if value.is_null() {
                     value
                 } else {
-                    unset.or_else(|| self.filter(value, filter)).unwrap_or(Value::Null)
+                    unset.or_else(|| self.filter(value, filter)).unwrap_or(Value::NULL)
                 }
             });
             Some(filtered).filter(|it| !it.is_null())
@@ -220,10 +220,10 @@ fn is_intrinsic(term: &Term<'_>) -> bool {
 /// The structure with a member put at a path. Recursion is bounded by the path, which a rule gives.
 fn with<'a>(arena: &'a Arena, structure: Value<'a>, path: &[&'a str], member: Value<'a>) -> Value<'a> {
     let Some((name, rest)) = path.split_first() else { return member };
-    if !matches!(structure, Value::Object(_) | Value::Null) {
+    if !matches!(structure, Value::Object(_) | Value::Null(_)) {
         return arena.unknown(Cause::Inexpressible, "it is not a structure that can be added to", None);
     }
-    let inner = with(arena, structure.get(name).unwrap_or(Value::Null), rest, member);
+    let inner = with(arena, structure.get(name).unwrap_or(Value::NULL), rest, member);
     let others = structure.entries().iter().copied().filter(|(key, _)| key != name);
     arena.object(&others.chain([(*name, inner)]).collect::<Vec<_>>())
 }

@@ -154,7 +154,7 @@ pub(super) fn replaced<'a>(
     let change = |field: &Field<'a>| {
         let content = match (steps, field.content) {
             ([Step::Field(name)], _) if *name == field.name => {
-                content_of(arena, value.unwrap_or(Value::Null), field.name)
+                content_of(arena, value.unwrap_or(Value::NULL), field.name)
             }
             ([Step::Field(name), Step::Entry(key)], Content::Value(map)) if *name == field.name => {
                 let others = map.entries().iter().filter(|(other, _)| other != key).copied();

@@ -86,7 +86,7 @@ impl<'a, 's> Scope<'a, 's> {
             origin: Origin::Written,
             ..*found.field
         };
-        let fields = [field("item", item), field("key", key.map_or(Value::Null, Value::String))];
+        let fields = [field("item", item), field("key", key.map_or(Value::NULL, Value::String))];
         Self {
             is_loop: true,
             ..Self::new(Block { fields: arena.slice(&fields) }, found.place(arena), None, Some(self))

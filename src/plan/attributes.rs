@@ -65,7 +65,7 @@ impl<'a> Attributes<'a> {
     pub(super) fn of_text(&mut self, values: Option<&'a str>, sensitive: Option<&'a str>) -> Read<Value<'a>> {
         let sensitive = self.mask(sensitive.unwrap_or("null"))?;
         self.read_values(&mut Cursor::new(self.arena, values.unwrap_or("null")))?;
-        Ok(self.take(Value::Null, sensitive))
+        Ok(self.take(Value::NULL, sensitive))
     }
 
     fn mask(&mut self, text: &'a str) -> Read<Value<'a>> {

@@ -123,7 +123,7 @@ impl<'a> ModuleConfig<'a> {
     /// The declaration of a variable, or null.
     pub(crate) fn variable(&self, name: &str) -> Value<'a> {
         let found = position_of(self.variables, name, |(key, _)| key);
-        found.and_then(|position| self.variables.get(position)).map_or(Value::Null, |(_, it)| *it)
+        found.and_then(|position| self.variables.get(position)).map_or(Value::NULL, |(_, it)| *it)
     }
 }
 

@@ -139,7 +139,7 @@ fn change<'a>(
     block: [&'a str; 2],
     entry: &mut ResourceChange<'a>,
 ) -> Read<()> {
-    let (mut listed, mut unknown, mut sensitive) = (None, Value::Null, Value::Null);
+    let (mut listed, mut unknown, mut sensitive) = (None, Value::NULL, Value::NULL);
     cursor.object(|cursor, key| {
         match key {
             "actions" => listed = Some(actions(cursor)?),

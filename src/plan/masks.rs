@@ -21,7 +21,7 @@ pub(super) fn join<'a>(
     sensitive: Value<'a>,
 ) -> Value<'a> {
     if is_marked(sensitive) {
-        return arena.secret(join(arena, value, unknown, Value::Null), None);
+        return arena.secret(join(arena, value, unknown, Value::NULL), None);
     }
     if is_marked(unknown) {
         return Unknown::AFTER_APPLY;
@@ -32,18 +32,18 @@ pub(super) fn join<'a>(
     if matches!(value, Value::Object(_)) || value.is_null() && matches!(unknown, Value::Object(_)) {
         return object(arena, value.entries(), unknown, sensitive, true);
     }
-    if !matches!(value, Value::List(_) | Value::Null) {
+    if !matches!(value, Value::List(_) | Value::Null(_)) {
         return value;
     }
     // Before Terraform 1.3 a set dropped its unknown members, where later versions write null.
     let dropped = unknown.items().len() > value.items().len();
     let mut known = value.items().iter().copied();
-    let at = |mask: Value<'a>, position: usize| mask.items().get(position).copied().unwrap_or(Value::Null);
+    let at = |mask: Value<'a>, position: usize| mask.items().get(position).copied().unwrap_or(Value::NULL);
     let items: Vec<_> = (0..value.items().len().max(unknown.items().len()))
         .map(|position| {
             let absent = dropped && is_marked(at(unknown, position));
             let item = if absent { None } else { known.next() };
-            join(arena, item.unwrap_or(Value::Null), at(unknown, position), at(sensitive, position))
+            join(arena, item.unwrap_or(Value::NULL), at(unknown, position), at(sensitive, position))
         })
         .collect();
     arena.list(&items)
@@ -72,12 +72,12 @@ fn object<'a>(
     let mut masks = unknown.entries().iter().peekable();
     for &(key, member) in value {
         while let Some(&(only_masked, mask)) = masks.next_if(|(name, _)| compare_names(name, key).is_lt()) {
-            add(only_masked, Value::Null, mask);
+            add(only_masked, Value::NULL, mask);
         }
-        add(key, member, masks.next_if(|(name, _)| *name == key).map_or(Value::Null, |(_, mask)| *mask));
+        add(key, member, masks.next_if(|(name, _)| *name == key).map_or(Value::NULL, |(_, mask)| *mask));
     }
     for &(only_masked, mask) in masks {
-        add(only_masked, Value::Null, mask);
+        add(only_masked, Value::NULL, mask);
     }
     arena.object(&entries)
 }

@@ -216,14 +216,14 @@ impl<'a> Reader<'a> {
             )
         };
         let before = |it: Value<'a>| {
-            masks::join(self.arena, it.member("before"), Value::Null, it.member("before_sensitive"))
+            masks::join(self.arena, it.member("before"), Value::NULL, it.member("before_sensitive"))
         };
         Ok(kept.map(|&(name, change)| ((name, join(change)), before(change))).unzip())
     }
 
     fn state_outputs(&self, raw: Option<&'a str>) -> Result<Vec<(&'a str, Value<'a>)>, Error> {
         let join =
-            |it: Value<'a>| masks::join(self.arena, it.member("value"), Value::Null, it.member("sensitive"));
+            |it: Value<'a>| masks::join(self.arena, it.member("value"), Value::NULL, it.member("sensitive"));
         Ok(self.json(raw)?.entries().iter().map(|&(name, output)| (name, join(output))).collect())
     }
 }
@@ -235,7 +235,7 @@ fn is_read(mode: Option<&str>) -> bool {
 
 /// Text has no unknowns, so one in what was parsed stands for a value that passed a limit.
 fn within_budget(value: Option<Value<'_>>) -> Result<Value<'_>, Error> {
-    let value = value.unwrap_or(Value::Null);
+    let value = value.unwrap_or(Value::NULL);
     value.first_unknown().map_or(Ok(value), |limit| {
         Err(Error::new(ErrorCode::BudgetExceeded, format!("In the plan, {limit}. Raise that limit.")))
     })

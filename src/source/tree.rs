@@ -65,7 +65,7 @@ impl<'a, 'f> Layout<'a, 'f> {
 
 fn manifest<'a>(arena: &'a Arena, files: &Files<'a>, path: &str) -> Value<'a> {
     let text = files.get(path).and_then(|bytes| str::from_utf8(bytes).ok());
-    text.and_then(|text| parse_json(arena, text).ok()).unwrap_or(Value::Null)
+    text.and_then(|text| parse_json(arena, text).ok()).unwrap_or(Value::NULL)
 }
 
 fn folders(manifest: Value<'_>) -> FxHashMap<&str, &str> {

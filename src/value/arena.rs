@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::{
-    Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Unknown, Value, compare_names,
+    Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Type, Unknown, Value, compare_names,
 };
 
 pub(crate) struct Arena {
@@ -90,6 +90,7 @@ impl Arena {
         Value::Number(self.str(itoa::Buffer::new().format(number.into())))
     }
 
+    /// A tuple.
     pub(crate) fn list<'a>(&'a self, items: &[Value<'a>]) -> Value<'a> {
         self.sequence(items).map_or_else(|refusal| refusal, Value::List)
     }
@@ -115,7 +116,7 @@ impl Arena {
             sorted.dedup_by_key(|(key, _)| *key);
             return self.object(&sorted);
         };
-        Value::Object(self.bump.alloc(Object { summary, entries }))
+        Value::Object(self.bump.alloc(Object { summary, ty: None, entries }))
     }
 
     pub(crate) fn symbol<'a>(&'a self, term: Term<'a>, kind: Kind, site: Option<Site<'a>>) -> Value<'a> {
@@ -132,7 +133,7 @@ impl Arena {
             summary = summary.around(Summary { has_unknown: false, ..beside.summary() });
         }
         match self.admit(summary) {
-            Ok(()) => Value::Symbol(self.bump.alloc(Symbol { summary, term, kind, site })),
+            Ok(()) => Value::Symbol(self.bump.alloc(Symbol { summary, term, kind, ty: None, site })),
             Err(refusal) => refusal,
         }
     }
@@ -184,7 +185,7 @@ impl Arena {
         let inside =
             |step: &dyn fmt::Display| source.map(|source| self.format(format_args!("{source}{step}")));
         let kind = match value {
-            Value::Null | Value::String("") | Value::Symbol(Symbol { term: Term::Secret(_), .. }) => {
+            Value::Null(_) | Value::String("") | Value::Symbol(Symbol { term: Term::Secret(_), .. }) => {
                 return value;
             }
             Value::List(_) | Value::Set(_) | Value::Object(_) => {
@@ -221,13 +222,54 @@ impl Arena {
             let entries = object.entries.iter().enumerate();
             let entries: SmallVec<[_; 8]> =
                 entries.map(|(i, &(key, it))| (key, change(i, Some(key), it))).collect();
-            return if is_changed { self.object(&entries) } else { value };
+            return if is_changed { self.like(value, self.object(&entries)) } else { value };
         }
         let items: SmallVec<[_; 8]> =
             value.items().iter().enumerate().map(|(i, item)| change(i, None, *item)).collect();
         match value {
-            Value::List(_) if is_changed => self.list(&items),
-            Value::Set(_) if is_changed => self.set(&items),
+            Value::List(_) if is_changed => self.like(value, self.list(&items)),
+            Value::Set(_) if is_changed => self.like(value, self.set(&items)),
+            _ => value,
+        }
+    }
+
+    /// A collection with the type of another, and with an order that is no better known.
+    pub(crate) fn like<'a>(&'a self, model: Value<'a>, value: Value<'a>) -> Value<'a> {
+        let value = model.carried_type().map_or(value, |ty| self.typed(value, ty));
+        if model.is_unordered() { self.unordered(value) } else { value }
+    }
+
+    /// Gives a type to a null, a collection or a symbol for one. The caller has converted the members,
+    /// and has made those of a set distinct.
+    pub(crate) fn typed<'a>(&'a self, value: Value<'a>, ty: &'a Type<'a>) -> Value<'a> {
+        match (value, ty) {
+            (Value::Null(_), _) => Value::Null(ty),
+            (Value::List(it), Type::Set(_)) | (Value::Set(it), Type::Set(_) | Type::Undecided(_)) => {
+                let has_unordered = it.items.iter().any(|item| item.summary().has_unordered);
+                let summary = Summary { has_unordered, ..it.summary };
+                Value::Set(self.alloc(Sequence { summary, ty: Some(ty), is_unordered: false, ..*it }))
+            }
+            (Value::List(it) | Value::Set(it), _) => {
+                Value::List(self.alloc(Sequence { ty: Some(ty), ..*it }))
+            }
+            (Value::Object(it), _) => Value::Object(self.alloc(Object { ty: Some(ty), ..*it })),
+            (Value::Symbol(it), _) if matches!(it.kind, Kind::List | Kind::Other) => {
+                Value::Symbol(self.alloc(Symbol { ty: Some(ty), ..*it }))
+            }
+            _ => value,
+        }
+    }
+
+    /// Says of a list, or of a symbol for one, that Terraform's order may be another.
+    pub(crate) fn unordered<'a>(&'a self, value: Value<'a>) -> Value<'a> {
+        let summary = Summary { has_unordered: true, ..value.summary() };
+        match value {
+            Value::List(it) if it.items.len() > 1 => {
+                Value::List(self.alloc(Sequence { summary, is_unordered: true, ..*it }))
+            }
+            Value::Symbol(it) if it.kind == Kind::List => {
+                Value::Symbol(self.alloc(Symbol { summary, ..*it }))
+            }
             _ => value,
         }
     }
@@ -235,7 +277,7 @@ impl Arena {
     fn sequence<'a>(&'a self, items: &[Value<'a>]) -> Result<&'a Sequence<'a>, Value<'a>> {
         let summary = items.iter().fold(Summary::LEAF, |sum, item| sum.around(item.summary()));
         self.admit(summary)?;
-        Ok(self.bump.alloc(Sequence { summary, items: self.slice(items) }))
+        Ok(self.bump.alloc(Sequence { summary, ty: None, is_unordered: false, items: self.slice(items) }))
     }
 
     fn admit(&self, summary: Summary) -> Result<(), Value<'static>> {
@@ -257,15 +299,15 @@ mod tests {
     #[test]
     fn a_doubling_value_is_refused_at_the_limit() {
         let arena = Arena::for_tests();
-        let doubled = (0..17).fold(Value::Null, |value, _| arena.list(&[value, value]));
+        let doubled = (0..17).fold(Value::NULL, |value, _| arena.list(&[value, value]));
         assert!(doubled.first_unknown().unwrap().detail.contains("max-value-bytes"));
     }
 
     #[test]
     fn the_last_of_a_repeated_key_wins() {
         let arena = Arena::for_tests();
-        let object = arena.object(&[("b", Value::Null), ("a", Value::Bool(false)), ("a", Value::Bool(true))]);
-        assert_eq!(object.entries(), [("a", Value::Bool(true)), ("b", Value::Null)]);
+        let object = arena.object(&[("b", Value::NULL), ("a", Value::Bool(false)), ("a", Value::Bool(true))]);
+        assert_eq!(object.entries(), [("a", Value::Bool(true)), ("b", Value::NULL)]);
     }
 
     #[test]

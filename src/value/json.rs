@@ -41,7 +41,7 @@ impl<'a> JsonReader<'a> {
     pub(crate) fn value(&mut self, cursor: &mut Cursor<'a>) -> Read<Value<'a>> {
         let arena = cursor.arena;
         match cursor.peek()? {
-            Peek::Null => cursor.skip().map(|()| Value::Null),
+            Peek::Null => cursor.skip().map(|()| Value::NULL),
             Peek::True | Peek::False => cursor.flag().map(Value::Bool),
             Peek::String => Ok(Value::String(self.gather(arena, cursor.string()?))),
             Peek::Array => {

@@ -5,6 +5,7 @@ mod cursor;
 mod json;
 mod rewrite;
 mod symbol;
+mod types;
 
 use std::cmp::Ordering;
 
@@ -14,10 +15,12 @@ pub(crate) use json::{JsonReader, parse_json};
 pub(crate) use symbol::{
     Attribute, Cause, Context, InstanceId, Kind, Secret, Site, Symbol, Term, Unknown, Variable,
 };
+pub(crate) use types::{MayHold, Type};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+/// `==` compares what two values hold and not their types, since the plan's JSON has none.
+#[derive(Debug, Clone, Copy)]
 pub(crate) enum Value<'a> {
-    Null,
+    Null(&'a Type<'a>),
     Bool(bool),
     /// Decimal text of any length, with no exponent and no needless zeros, so that equal numbers
     /// have equal text.
@@ -33,15 +36,21 @@ pub(crate) enum Value<'a> {
     Unknown(&'a Unknown<'a>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Sequence<'a> {
     summary: Summary,
+    /// `None` for a tuple.
+    ty: Option<&'a Type<'a>>,
+    /// It was made from a set of values that are still to come, so Terraform's order may be another.
+    is_unordered: bool,
     pub(crate) items: &'a [Value<'a>],
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Object<'a> {
     summary: Summary,
+    /// `None` for an object, as opposed to a map.
+    ty: Option<&'a Type<'a>>,
     /// Sorted by key, with no key twice.
     pub(crate) entries: &'a [(&'a str, Value<'a>)],
 }
@@ -57,17 +66,21 @@ pub(crate) struct Summary {
     pub(crate) has_symbol: bool,
     pub(crate) has_unknown: bool,
     pub(crate) has_secret: bool,
+    /// It is, or holds, a list whose order is not known.
+    pub(crate) has_unordered: bool,
 }
 
 impl<'a> Value<'a> {
+    /// A bare `null`.
+    pub(crate) const NULL: Value<'static> = Value::Null(&Type::Any);
     pub(crate) const EMPTY_LIST: Value<'static> =
-        Value::List(&Sequence { summary: Summary::LEAF, items: &[] });
+        Value::List(&Sequence { summary: Summary::LEAF, ty: None, is_unordered: false, items: &[] });
     pub(crate) const EMPTY_OBJECT: Value<'static> =
-        Value::Object(&Object { summary: Summary::LEAF, entries: &[] });
+        Value::Object(&Object { summary: Summary::LEAF, ty: None, entries: &[] });
 
     pub(crate) fn summary(self) -> Summary {
         match self {
-            Self::Null | Self::Bool(_) => Summary::LEAF,
+            Self::Null(_) | Self::Bool(_) => Summary::LEAF,
             Self::Number(text) | Self::String(text) => Summary::LEAF.heavier(text.len()),
             Self::List(sequence) | Self::Set(sequence) => sequence.summary,
             Self::Object(object) => object.summary,
@@ -85,7 +98,7 @@ impl<'a> Value<'a> {
     /// `None` for null and for an unknown, which have every type.
     pub(crate) fn kind(self) -> Option<Kind> {
         match self.revealed() {
-            Self::Null | Self::Unknown(_) => None,
+            Self::Null(_) | Self::Unknown(_) => None,
             Self::Bool(_) => Some(Kind::Bool),
             Self::Number(_) => Some(Kind::Number),
             Self::String(_) => Some(Kind::String),
@@ -96,13 +109,22 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn is_null(self) -> bool {
-        matches!(self, Self::Null)
+        matches!(self, Self::Null(_))
+    }
+
+    /// Whether this is a list, or a symbol for one, whose own order is not known.
+    pub(crate) fn is_unordered(self) -> bool {
+        match self.revealed() {
+            Self::List(sequence) => sequence.is_unordered,
+            Self::Symbol(symbol) => symbol.kind == Kind::List && symbol.summary.has_unordered,
+            _ => false,
+        }
     }
 
     /// Whether this is null or an empty string or collection, which providers take as "not set".
     pub(crate) fn is_blank(self) -> bool {
         match self {
-            Self::Null | Self::String("") => true,
+            Self::Null(_) | Self::String("") => true,
             Self::List(sequence) | Self::Set(sequence) => sequence.items.is_empty(),
             Self::Object(object) => object.entries.is_empty(),
             _ => false,
@@ -148,7 +170,7 @@ impl<'a> Value<'a> {
 
     /// The member of an object, or null.
     pub(crate) fn member(self, key: &str) -> Self {
-        self.get(key).unwrap_or(Self::Null)
+        self.get(key).unwrap_or(Self::NULL)
     }
 
     /// The value at a path such as `identity[0].oidc[0].issuer`. All below an unknown is that unknown.
@@ -164,7 +186,7 @@ impl<'a> Value<'a> {
     /// Whether the two are one value in memory, and not merely equal.
     pub(crate) fn is_identical(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Null, Self::Null) => true,
+            (Self::Null(one), Self::Null(other)) => std::ptr::eq(one, other),
             (Self::Bool(one), Self::Bool(other)) => one == other,
             (Self::Number(one), Self::Number(other)) | (Self::String(one), Self::String(other)) => {
                 std::ptr::eq(one, other)
@@ -207,6 +229,27 @@ impl<'a> Value<'a> {
     }
 }
 
+impl PartialEq for Value<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Null(_), Self::Null(_)) => true,
+            (Self::Bool(one), Self::Bool(other)) => one == other,
+            (Self::Number(one), Self::Number(other)) | (Self::String(one), Self::String(other)) => {
+                one == other
+            }
+            (Self::List(one), Self::List(other)) | (Self::Set(one), Self::Set(other)) => {
+                one.summary.weight == other.summary.weight && one.items == other.items
+            }
+            (Self::Object(one), Self::Object(other)) => {
+                one.summary.weight == other.summary.weight && one.entries == other.entries
+            }
+            (Self::Symbol(one), Self::Symbol(other)) => one == other,
+            (Self::Unknown(one), Self::Unknown(other)) => one == other,
+            _ => false,
+        }
+    }
+}
+
 /// Finds a name among items that are sorted by it. Most lists are short, and most names differ in
 /// length, which a scan sees without reading them.
 pub(crate) fn position_of<T>(items: &[T], wanted: &str, name: impl Fn(&T) -> &str) -> Option<usize> {
@@ -223,7 +266,14 @@ pub(crate) fn compare_names(one: &str, other: &str) -> Ordering {
 }
 
 impl Summary {
-    const LEAF: Self = Self { weight: 8, depth: 0, has_symbol: false, has_unknown: false, has_secret: false };
+    const LEAF: Self = Self {
+        weight: 8,
+        depth: 0,
+        has_symbol: false,
+        has_unknown: false,
+        has_secret: false,
+        has_unordered: false,
+    };
 
     fn heavier(self, bytes: usize) -> Self {
         Self { weight: self.weight.saturating_add(u32::try_from(bytes).unwrap_or(u32::MAX)), ..self }
@@ -236,6 +286,7 @@ impl Summary {
             has_symbol: self.has_symbol || child.has_symbol,
             has_unknown: self.has_unknown || child.has_unknown,
             has_secret: self.has_secret || child.has_secret,
+            has_unordered: self.has_unordered || child.has_unordered,
         }
     }
 }

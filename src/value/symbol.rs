@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use super::{Summary, Value};
+use super::{Summary, Type, Value};
 
 /// A value that is described by how it will be computed.
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Symbol<'a> {
     pub(super) summary: Summary,
     pub(crate) term: Term<'a>,
     pub(crate) kind: Kind,
+    /// The type of a collection, where a schema or a conversion gives it.
+    pub(super) ty: Option<&'a Type<'a>>,
     /// The expression that made it.
     pub(crate) site: Option<Site<'a>>,
 }

@@ -271,7 +271,7 @@ fn looks_like_intrinsic(object: Value<'_>) -> bool {
 /// Whether a document means the same as an object in a template as it does as text.
 pub(super) fn survives_as_object(document: Value<'_>) -> bool {
     let mut survives = match document {
-        Value::Null => false,
+        Value::Null(_) => false,
         Value::Number(digits) => digits.len() < 16,
         // A parameter gives a string, which only text can unquote.
         Value::Symbol(symbol) => return !super::portable::is_unquoted(symbol),

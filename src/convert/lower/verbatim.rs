@@ -30,7 +30,7 @@ impl<'a> Lowering<'a, '_> {
             ("Fn::Split", _, &[Value::String(separator), text]) => {
                 return Ok(Reduced::Listing(Listing::Split(separator, self.operand(text)?)));
             }
-            ("Fn::Sub", Value::String(text), _) => self.substitution(text, Value::Null)?,
+            ("Fn::Sub", Value::String(text), _) => self.substitution(text, Value::NULL)?,
             ("Fn::Sub", _, &[Value::String(text), variables]) => self.substitution(text, variables)?,
             ("Fn::Join", _, &[Value::String(separator), list]) => {
                 Scalar::Join(arena.alloc((separator, self.list_operand(list)?)))

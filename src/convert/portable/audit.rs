@@ -77,7 +77,7 @@ impl<'a> Audit<'a, '_> {
         let lost: Vec<_> = own.map(|loss| loss.place.argument).filter(is_new).collect();
         for argument in &lost {
             let value =
-                cx[id].body.get(argument).map_or(Value::Null, |field| as_value(cx.arena, field.content));
+                cx[id].body.get(argument).map_or(Value::NULL, |field| as_value(cx.arena, field.content));
             if !cx.pin_all(value, NOT_CARRIED, Some((id, argument))) {
                 self.blame_instance(id);
             }

@@ -65,7 +65,7 @@ pub(in super::super) fn without_words<'a>(
     matches!(value.as_term()?, Term::Variable(_)).then(|| {
         words.iter().fold(value, |rest, word| {
             let is_word = arena.symbol(Term::Equals(value, Value::String(word)), Kind::Bool, None);
-            resolve::choose(arena, is_word, Value::Null, rest, None)
+            resolve::choose(arena, is_word, Value::NULL, rest, None)
         })
     })
 }
@@ -256,7 +256,7 @@ impl<'a> Lowering<'a, '_> {
 
 /// A lookup as conditions. Any other key is an error in Terraform, so the last needs no test.
 fn chain<'a>(arena: &'a Arena, table: Value<'a>, key: Value<'a>) -> Value<'a> {
-    let Some(((_, last), rest)) = table.entries().split_last() else { return Value::Null };
+    let Some(((_, last), rest)) = table.entries().split_last() else { return Value::NULL };
     rest.iter().rfold(*last, |otherwise, &(name, member)| {
         let is_it = arena.symbol(Term::Equals(key, Value::String(name)), Kind::Bool, None);
         resolve::choose(arena, is_it, member, otherwise, None)

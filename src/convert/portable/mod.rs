@@ -191,7 +191,7 @@ fn merge_tags_into_choices(cx: &mut Context<'_, '_>) {
             continue;
         };
         let merged = distribute(arena, tags, &mut |own| match own {
-            Value::Object(_) | Value::Null => arena.object(&[defaults.entries, own.entries()].concat()),
+            Value::Object(_) | Value::Null(_) => arena.object(&[defaults.entries, own.entries()].concat()),
             _ => own,
         });
         cx[id].fields.retain(|field| field.name != "tags_all");

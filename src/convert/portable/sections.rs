@@ -96,7 +96,7 @@ fn literal(value: Value<'_>) -> Node<'_> {
 fn secret_variable(source: &str) -> Option<Variable<'_>> {
     let path = source.strip_prefix("var.")?;
     let (name, field) = path.split_once('.').unwrap_or((path, ""));
-    Some(Variable { name, field, planned: Value::Null })
+    Some(Variable { name, field, planned: Value::NULL })
 }
 
 /// Whether a text stays text in a template, and shows no secret.

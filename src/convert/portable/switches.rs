@@ -202,7 +202,7 @@ pub(in super::super) fn switched_output<'a>(
     mut value: Value<'a>,
 ) -> (Option<&'a str>, Value<'a>) {
     let mut tests = Vec::new();
-    while let Some([test, then, otherwise]) = choice(value).filter(|it| it.contains(&Value::Null)) {
+    while let Some([test, then, otherwise]) = choice(value).filter(|it| it.contains(&Value::NULL)) {
         tests.extend(conjuncts(Some(if then.is_null() { negated(cx.arena, test) } else { test })));
         value = if then.is_null() { otherwise } else { then };
     }

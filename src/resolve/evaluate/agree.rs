@@ -22,7 +22,7 @@ pub(super) fn agrees(ours: Value<'_>, theirs: Value<'_>) -> bool {
 /// Providers built on the old SDK cannot tell these from null.
 pub(super) fn is_unset(value: Value<'_>) -> bool {
     match value.revealed() {
-        Value::Null | Value::Bool(false) | Value::Number("0") | Value::String("") => true,
+        Value::Null(_) | Value::Bool(false) | Value::Number("0") | Value::String("") => true,
         Value::List(list) | Value::Set(list) => list.items.iter().all(|item| is_unset(*item)),
         Value::Object(object) => object.entries.iter().all(|(_, member)| is_unset(*member)),
         _ => false,

@@ -202,7 +202,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                 _ if attribute.computed => self
                     .planned_at(Place { planned: Unknown::AFTER_APPLY, ..self.named(place, attribute.name) }),
                 Type::Nested(nested) if nested.nesting != Nesting::Single => Value::EMPTY_LIST,
-                _ => Value::Null,
+                _ => Value::NULL,
             };
             entries.push((attribute.name, value));
         }

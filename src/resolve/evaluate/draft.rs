@@ -55,13 +55,13 @@ impl<'a> Evaluator<'a, '_> {
         // Blocks of one name become one entry, which is unknown if any of them is.
         entries.dedup_by(|later, first| {
             later.name == first.name && {
-                let later = std::mem::replace(&mut later.content, Drafted::Value(Value::Null));
+                let later = std::mem::replace(&mut later.content, Drafted::Value(Value::NULL));
                 match (&mut first.content, later) {
                     (Drafted::Blocks(blocks), Drafted::Blocks(more)) => blocks.extend(more),
                     (kept, later) => {
                         let parts = [kept.to_value(self.arena), later.to_value(self.arena)];
                         let unknown = parts.into_iter().find(|part| !matches!(part, Value::List(_)));
-                        *kept = Drafted::Value(self.guard(unknown.unwrap_or(Value::Null), &parts));
+                        *kept = Drafted::Value(self.guard(unknown.unwrap_or(Value::NULL), &parts));
                     }
                 }
                 true

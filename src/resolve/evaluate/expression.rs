@@ -20,7 +20,7 @@ impl<'a> Evaluator<'a, '_> {
     /// The value of an argument, or null if it is not written. Terraform made the plan, so an error
     /// here is one that it did not meet, and only means that we do not know.
     pub(super) fn argument(&mut self, expr: Option<&Expr<'a>>) -> Value<'a> {
-        let outcome = expr.map_or(Ok(Value::Null), |expr| self.eval(expr));
+        let outcome = expr.map_or(Ok(Value::NULL), |expr| self.eval(expr));
         self.or_unknown(outcome)
     }
 
@@ -110,7 +110,7 @@ impl<'a> Evaluator<'a, '_> {
             return self.join(&parts);
         }
         let is_text = |part: &Value<'a>| match part {
-            Value::Null | Value::List(_) | Value::Set(_) | Value::Object(_) => false,
+            Value::Null(_) | Value::List(_) | Value::Set(_) | Value::Object(_) => false,
             Value::Symbol(symbol) => symbol.kind != Kind::List,
             _ => true,
         };
@@ -182,7 +182,7 @@ impl<'a> Evaluator<'a, '_> {
                 Err(unknown) => return Ok(Err(unknown)),
             }
         }
-        let key = source.key.as_ref().map_or(Ok(Value::Null), |key| self.eval(key))?;
+        let key = source.key.as_ref().map_or(Ok(Value::NULL), |key| self.eval(key))?;
         Ok(Ok(Some((key, self.eval(&source.value)?))))
     }
 
@@ -258,7 +258,7 @@ impl<'a> Evaluator<'a, '_> {
         // Both results get one type, so the other can turn this one's numbers into strings.
         if super::types::holds_number_or_bool(result) {
             let (effects, at, wanted) = (self.memo.effects.len(), self.at, self.lifting.wanted);
-            let other = self.eval(other).unwrap_or(Value::Null);
+            let other = self.eval(other).unwrap_or(Value::NULL);
             self.memo.effects.truncate(effects);
             (self.at, self.lifting.wanted) = (at, wanted);
             result = self.unify(&[result, other]).first().copied().unwrap_or(result);

@@ -75,7 +75,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             self.frame_of(parent)
                 .and_then(|caller| self.child(caller, caller.get(Name::Call(call.name))?, key))
         } else {
-            let root = |module| Frame { id: 0, module, planned: Some(id), caller: None, key: Value::Null };
+            let root = |module| Frame { id: 0, module, planned: Some(id), caller: None, key: Value::NULL };
             self.inputs.source.root().map(|module| self.arena.alloc(root(module)))
         };
         self.frames.by_module.insert(id, frame);
@@ -107,7 +107,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
 
     pub(super) fn key_value(&self, key: Option<&Key<'a>>) -> Value<'a> {
         match key {
-            None => Value::Null,
+            None => Value::NULL,
             Some(Key::Number(number)) => self.arena.integer(*number),
             Some(Key::String(std::borrow::Cow::Borrowed(text))) => Value::String(text),
             Some(Key::String(text)) => self.arena.string(text),
@@ -172,7 +172,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         };
         let value = match given {
             Some(value) if body.literal("nullable") != Value::Bool(false) => value,
-            _ => self.or_default(given.unwrap_or(Value::Null), body.argument("default")),
+            _ => self.or_default(given.unwrap_or(Value::NULL), body.argument("default")),
         };
         let value = body.argument("type").map_or(value, |constraint| self.constrain(value, constraint));
         if ["sensitive", "ephemeral"].iter().all(|flag| body.literal(flag) != Value::Bool(true)) {
@@ -243,7 +243,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         }
         match instances.first() {
             Some((_, only)) => *only,
-            None if block.lifecycle("enabled").is_some() => Value::Null,
+            None if block.lifecycle("enabled").is_some() => Value::NULL,
             None => self.unresolved("it reads a resource that the plan leaves out"),
         }
     }
@@ -258,7 +258,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let repetition = self.force(Slot::Repetition(frame, call));
         self.memo.effects.truncate(start);
         match (repetition, call.name, frame.planned) {
-            (Value::Bool(is_enabled), ..) => Ok(is_enabled.then_some(Value::Null).into_iter().collect()),
+            (Value::Bool(is_enabled), ..) => Ok(is_enabled.then_some(Value::NULL).into_iter().collect()),
             (Value::Object(each), ..) => Ok(each.entries.iter().map(|(key, _)| Value::String(key)).collect()),
             (Value::Number(count), ..) => {
                 let keys = (0..count.parse::<u64>().unwrap_or_default()).map_while(|index| {

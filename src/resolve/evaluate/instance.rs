@@ -18,7 +18,7 @@ use crate::value::{InstanceId, Value};
 impl<'a, 'e> Evaluator<'a, 'e> {
     /// Fills `instances`. For what is not an AWS resource, gives the attributes that we can evaluate.
     pub(super) fn instance(&mut self, id: InstanceId) -> Value<'a> {
-        let Some((frame, block)) = self.declaration(id) else { return Value::Null };
+        let Some((frame, block)) = self.declaration(id) else { return Value::NULL };
         let instance = &self.plan[id];
         let key = self.key_value(instance.key.as_ref());
         (self.scope, self.at) = (self.scope_of(frame, Some((block, key))), block.at);
@@ -33,7 +33,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             let default_tags = self.provider_tags(id, frame);
             // A draft that was cut short must not be held against the plan.
             if self.memo.is_halted() {
-                return Value::Null;
+                return Value::NULL;
             }
             let mut fields = self.reconcile(id, block, &draft);
             if let Some(tags) = self.all_tags(id, default_tags) {
@@ -42,7 +42,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                     .put_among(&mut fields);
             }
             self.hold(fields.capacity() * size_of::<Field<'_>>());
-            (fields, Value::Null)
+            (fields, Value::NULL)
         } else {
             let arguments = draft.to_value(self.arena);
             self.use_up_symbols(arguments);
@@ -72,7 +72,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             self.force(Slot::Order(caller, call));
         }
         self.depends_on(frame, block);
-        Value::Null
+        Value::NULL
     }
 
     pub(super) fn depends_on(&mut self, frame: &'e Frame<'a, 'e>, block: &Declaration<'a>) {
@@ -86,7 +86,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                 let switched =
                     declared_name(root, steps).and_then(|(name, _)| self.switch(frame, frame.get(name)?));
                 let read = |this: &mut Self| this.argument(Some(&target));
-                let value = self.assuming(switched.unwrap_or(Value::Null), true, read);
+                let value = self.assuming(switched.unwrap_or(Value::NULL), true, read);
                 self.use_up_symbols(value);
             }
         }
@@ -113,7 +113,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     fn provider_tags(&mut self, id: InstanceId, frame: &'e Frame<'a, 'e>) -> Value<'a> {
         let Some(config) = self.plan.config(id).filter(|_| self.plan[id].values.get("tags_all").is_some())
         else {
-            return Value::Null;
+            return Value::NULL;
         };
         // The key is `name.alias`, after `module.path:` if a module configures it.
         let local_name = config.provider.rsplit(':').next().unwrap_or_default();
@@ -125,7 +125,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                 frame.get(Name::Provider(name, alias)).filter(|_| !is_root || frame.caller.is_none())?;
             Some(Slot::Declared(frame, provider))
         });
-        found.map_or(Value::Null, |slot| self.force(slot))
+        found.map_or(Value::NULL, |slot| self.force(slot))
     }
 
     pub(super) fn default_tags(&mut self, provider: &Declaration<'a>) -> Value<'a> {

@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     pub(super) fn find(&mut self, verdict: Verdict, subject: Subject<'a>) {
-        self.record(verdict, subject, [Value::Null; 2]);
+        self.record(verdict, subject, [Value::NULL; 2]);
     }
 
     #[cfg_attr(not(test), expect(unused_variables, reason = "the differential test prints the values"))]
@@ -143,7 +143,7 @@ impl<'a> Evaluator<'a, '_> {
         if let Some(Term::Json { document, .. }) = ours.as_term()
             && let Some(planned) = plain.as_str().and_then(|text| parse_json(self.arena, text).ok())
         {
-            let planned = self.taint(planned, if subject.is_sensitive { theirs } else { Value::Null });
+            let planned = self.taint(planned, if subject.is_sensitive { theirs } else { Value::NULL });
             let merged = self.merge(*document, planned, Subject { is_untyped: false, ..subject });
             let encoded = functions::call(self, "jsonencode", &[merged]);
             return self.marked(self.or_unknown(encoded), theirs, subject);
@@ -154,7 +154,7 @@ impl<'a> Evaluator<'a, '_> {
             return self.marked(ours, theirs, subject);
         }
         self.note(Verdict::Unevaluated);
-        if is_digest_of(plain, Value::Null, subject.name) {
+        if is_digest_of(plain, Value::NULL, subject.name) {
             return ours;
         }
         if self.findings.names_old_resource(self.plan, theirs) {
@@ -170,7 +170,7 @@ impl<'a> Evaluator<'a, '_> {
         let mut entries = Vec::with_capacity(ours.entries().len());
         for &(key, member) in ours.entries() {
             let other = theirs.get(key);
-            let merged = self.merge(member, other.unwrap_or(Value::Null), subject);
+            let merged = self.merge(member, other.unwrap_or(Value::NULL), subject);
             if other.is_some() || !merged.is_null() {
                 entries.push((key, merged));
             }

@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a, '_> {
         subject: Subject<'a>,
         ignored: &[&str],
     ) -> SmallVec<[Field<'a>; 16]> {
-        let absent = if let Value::Unknown(_) = planned.revealed() { planned } else { Value::Null };
+        let absent = if let Value::Unknown(_) = planned.revealed() { planned } else { Value::NULL };
         let mut fields = SmallVec::new();
         let mut rest = planned.entries().iter().peekable();
         for entry in &draft.0 {
@@ -93,7 +93,7 @@ impl<'a> Evaluator<'a, '_> {
                 return None;
             }
             Drafted::Value(value) => match self.merge_whole(*value, planned, subject) {
-                Value::Null => return None,
+                Value::Null(_) => return None,
                 merged => self.content(merged, nested, subject, Origin::Written),
             },
             Drafted::Blocks(drafts) => Content::Blocks(self.blocks(drafts, planned, nested, subject)),
@@ -119,7 +119,7 @@ impl<'a> Evaluator<'a, '_> {
         outer: Subject<'a>,
         inherited: Origin,
     ) -> Option<Field<'a>> {
-        if matches!(planned.revealed(), Value::Null | Value::Unknown(_)) {
+        if matches!(planned.revealed(), Value::Null(_) | Value::Unknown(_)) {
             return None;
         }
         let attribute = schema.and_then(|body| body.get(name));

@@ -69,7 +69,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let repetition = self.force(Slot::Repetition(frame, call));
         self.memo.effects.truncate(start);
         let (key, rest) = match (repetition, steps) {
-            (Value::Bool(true), _) => (Value::Null, steps),
+            (Value::Bool(true), _) => (Value::NULL, steps),
             (Value::Number(_), [Step::Splat(inner), rest @ ..]) => {
                 let results = self.each_module(frame, call, |this, child| this.output(child, inner))?;
                 return self.traverse(results, rest);
@@ -149,7 +149,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             Value::Symbol(symbol) if matches!(symbol.term, Term::If { .. }) => {
                 return self.splat(value, steps);
             }
-            Value::Null => return Ok(Value::EMPTY_LIST),
+            Value::Null(_) => return Ok(Value::EMPTY_LIST),
             _ if matches!(value.revealed(), Value::Unknown(_)) => return Ok(value),
             Value::Symbol(symbol) if symbol.kind == Kind::List && steps.is_empty() => return Ok(value),
             Value::List(_) | Value::Set(_) => value.items().to_vec(),

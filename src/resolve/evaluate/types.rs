@@ -80,7 +80,7 @@ impl<'a> Evaluator<'a, '_> {
 
     pub(super) fn or_default_value(&self, value: Value<'a>, default: Value<'a>) -> Value<'a> {
         match (value, value.as_term()) {
-            (Value::Null, _) => default,
+            (Value::Null(_), _) => default,
             (_, Some(&Term::If { condition, then, otherwise })) => {
                 let (then, otherwise) =
                     (self.or_default_value(then, default), self.or_default_value(otherwise, default));

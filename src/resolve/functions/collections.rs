@@ -159,7 +159,7 @@ fn quantify<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
     let members = call.members_of(call.arg(0))?;
     call.pay(members.len())?;
     let tests = members.iter().map(|member| match member {
-        Value::Null => Ok(Value::Bool(false)),
+        Value::Null(_) => Ok(Value::Bool(false)),
         _ => conversion::boolean(call, *member),
     });
     let tests = tests.collect::<Step<'a, Vec<_>>>()?;
@@ -168,7 +168,7 @@ fn quantify<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
 
 /// Whether the value is null or the empty string: a boolean or a condition.
 fn blankness<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
-    let is_null = compare::equality(call, value, Value::Null)?;
+    let is_null = compare::equality(call, value, Value::NULL)?;
     if is_null == Value::Bool(true) || value.kind() != Some(Kind::String) {
         return Ok(is_null);
     }
@@ -202,7 +202,7 @@ fn coalescelist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     if call
         .args
         .iter()
-        .any(|arg| !matches!(arg, Value::List(_) | Value::Null | Value::Symbol(_) | Value::Unknown(_)))
+        .any(|arg| !matches!(arg, Value::List(_) | Value::Null(_) | Value::Symbol(_) | Value::Unknown(_)))
     {
         return Err(invalid("a list is required"));
     }
@@ -318,7 +318,7 @@ fn project<'a>(call: &mut Call<'a, '_>, part: fn(&'a str, Value<'a>) -> Value<'a
 
 fn one<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     match call.members_of(call.arg(0))? {
-        [] => Ok(Value::Null),
+        [] => Ok(Value::NULL),
         [only] => Ok(*only),
         _ => Err(invalid("the list has more than one member")),
     }

@@ -162,7 +162,7 @@ fn unified_collections<'a>(call: &mut Call<'a, '_>, values: &[Value<'a>]) -> Ste
 
 fn tolist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     match call.try_open(call.arg(0)) {
-        Value::Null => Ok(Value::Null),
+        Value::Null(_) => Ok(Value::NULL),
         value @ Value::Symbol(symbol) if symbol.kind == Kind::List => Ok(value),
         value => {
             let members = call.members_of(value)?;
@@ -174,7 +174,7 @@ fn tolist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 fn toset<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let value = call.try_open(call.arg(0));
     match (value, value.as_term()) {
-        (Value::Null | Value::Set(_), _) => Ok(value),
+        (Value::Null(_) | Value::Set(_), _) => Ok(value),
         // What AWS lists for a resource has no repeats; text that is split may.
         (_, Some(Term::Attribute(_))) if value.kind() == Some(Kind::List) && !facts::is_settled(value) => {
             Ok(value)

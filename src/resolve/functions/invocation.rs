@@ -88,7 +88,7 @@ pub(super) fn normalized<'a>(arena: &'a Arena, text: &'a str) -> &'a str {
 
 impl<'a> Call<'a, '_> {
     pub(super) fn arg(&self, position: usize) -> Value<'a> {
-        self.args.get(position).copied().unwrap_or(Value::Null)
+        self.args.get(position).copied().unwrap_or(Value::NULL)
     }
 
     /// The value with no symbol in it. The call's result is secret if the value was.
@@ -119,7 +119,7 @@ impl<'a> Call<'a, '_> {
 
     pub(super) fn text_of(&mut self, value: Value<'a>) -> Step<'a, &'a str> {
         // `try(jsondecode(x), x)` relies on a collection failing, whatever it holds.
-        let value = if facts::is_collection(value) { Value::Null } else { value };
+        let value = if facts::is_collection(value) { Value::NULL } else { value };
         let text = self.concrete(value)?.as_text().ok_or(invalid("a string is required"))?;
         self.pay(text.len() / BYTES_PER_STEP)?;
         Ok(text)
@@ -129,7 +129,7 @@ impl<'a> Call<'a, '_> {
     pub(super) fn string_of(&mut self, value: Value<'a>) -> Step<'a> {
         let value = if facts::may_be_null(value) { self.concrete(value)? } else { value };
         match conversion::string(self, value)? {
-            Value::Null => Err(invalid("a string is required")),
+            Value::Null(_) => Err(invalid("a string is required")),
             unknown @ Value::Unknown(_) => Err(Stop::Unknown(unknown)),
             string => Ok(string),
         }

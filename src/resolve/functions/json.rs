@@ -96,7 +96,7 @@ fn write_value<'a, E>(
     hole: &mut impl FnMut(&mut String, Value<'a>) -> Result<(), E>,
 ) -> Result<(), E> {
     match value {
-        Value::Null => out.push_str("null"),
+        Value::Null(_) => out.push_str("null"),
         Value::Bool(_) | Value::Number(_) => out.extend(value.as_text()),
         Value::String(text) => out.extend(["\"", &escape(text), "\""]),
         Value::List(sequence) | Value::Set(sequence) => {
@@ -172,7 +172,7 @@ pub(super) fn escaped<'a>(call: &mut Call<'a, '_>, value: Value<'a>, escape: Esc
             Ok(call.symbol(Term::Join { separator: call.arena.str(&escape(separator)), list }, Kind::String))
         }
         Some(Term::Attribute(attribute)) if attribute.configured.is_some_and(|it| !facts::is_settled(it)) => {
-            escaped(call, attribute.configured.unwrap_or(Value::Null), escape)
+            escaped(call, attribute.configured.unwrap_or(Value::NULL), escape)
         }
         _ => call.text_of(value).and_then(|text| call.string(&escape(text))),
     }
@@ -312,7 +312,7 @@ pub(super) fn fill<'a>(arena: &'a Arena, value: Value<'a>, holes: &[Value<'a>]) 
         let filled = arena.map_members(value, |_, _, member| {
             let member = fill(arena, member, holes);
             is_whole &= member.is_some();
-            member.unwrap_or(Value::Null)
+            member.unwrap_or(Value::NULL)
         });
         return is_whole.then_some(filled);
     };

@@ -49,8 +49,8 @@ pub(crate) fn unary<'a>(host: &mut dyn Host<'a>, operator: UnaryOperator, operan
 fn logic<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
     // Terraform's short circuit takes a null operand as false.
     let is_decided =
-        if decisive { call.args.contains(&Value::Bool(true)) } else { call.args.contains(&Value::Null) };
-    if is_decided && call.args.contains(&Value::Null) {
+        if decisive { call.args.contains(&Value::Bool(true)) } else { call.args.contains(&Value::NULL) };
+    if is_decided && call.args.contains(&Value::NULL) {
         return Ok(Value::Bool(decisive));
     }
     let tests = [boolean(call, 0)?, boolean(call, 1)?];
@@ -59,7 +59,7 @@ fn logic<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
 
 fn boolean<'a>(call: &mut Call<'a, '_>, position: usize) -> Step<'a> {
     match conversion::boolean(call, call.arg(position))? {
-        Value::Null => Err(invalid("a boolean is required")),
+        Value::Null(_) => Err(invalid("a boolean is required")),
         test => Ok(test),
     }
 }

@@ -39,7 +39,7 @@ fn matches<'a>(call: &mut Call<'a, '_>, most: usize) -> Step<'a, Vec<Value<'a>>>
     let (mut found, mut weight) = (Vec::new(), 0);
     each_match(call, &regex, text, most, &mut |call, captures| {
         let group = |it: Option<regex::Match<'a>>| {
-            it.map_or(Value::Null, |it| Value::String(normalized(arena, it.as_str())))
+            it.map_or(Value::NULL, |it| Value::String(normalized(arena, it.as_str())))
         };
         let groups = captures.iter().skip(1).map(group);
         let value = match (captures.len(), names.len()) {

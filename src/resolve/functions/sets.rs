@@ -70,7 +70,7 @@ impl PartialOrd for Numeral<'_> {
 impl<'a> Place<'a> {
     fn of(value: Value<'a>) -> Self {
         match value {
-            Value::Null => Self::Null,
+            Value::Null(_) => Self::Null,
             Value::Bool(flag) => Self::Bool(flag),
             Value::Number(text) => Self::Number(Numeral(text)),
             Value::String(text) => Self::String(text),

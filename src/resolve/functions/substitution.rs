@@ -35,7 +35,7 @@ pub(crate) fn substitute<'a>(
             let collection = arena.map_members(value, |_, _, member| {
                 let member = if is_whole { substitute(arena, member, leaf) } else { None };
                 is_whole = member.is_some();
-                member.unwrap_or(Value::Null)
+                member.unwrap_or(Value::NULL)
             });
             match is_whole.then_some(collection)? {
                 Value::Set(set) => sets::of_known(arena, set.items.to_vec()),

@@ -108,7 +108,7 @@ fn scalar<'a>(call: &mut Call<'a, '_>, text: &str, style: ScalarStyle, tag: Opti
         ))
     });
     let value = match (text, radix) {
-        ("" | "~" | "null" | "Null" | "NULL", _) => Some(Value::Null),
+        ("" | "~" | "null" | "Null" | "NULL", _) => Some(Value::NULL),
         ("y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE", _) => {
             Some(Value::Bool(true))
         }

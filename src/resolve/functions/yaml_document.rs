@@ -58,7 +58,7 @@ fn parse<'a>(arena: &'a Arena, source: &str) -> Option<Value<'a>> {
 
 fn plain<'a>(arena: &'a Arena, text: &str) -> Value<'a> {
     match (text, text.parse::<i32>()) {
-        ("" | "~" | "null", _) => Value::Null,
+        ("" | "~" | "null", _) => Value::NULL,
         ("true" | "false", _) => Value::Bool(text == "true"),
         (_, Ok(number)) if number.to_string() == text => arena.integer(number),
         _ => arena.string(text),

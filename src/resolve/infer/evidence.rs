@@ -24,7 +24,7 @@ impl<'a, 'p> Evidence<'a, 'p> {
     pub(super) fn member(self, name: &'a str) -> Self {
         match self {
             Self::Body(body) => match body.get(name) {
-                Some(Written::Expression(Expression { constant: Some(Value::Null), .. })) | None => {
+                Some(Written::Expression(Expression { constant: Some(Value::Null(_)), .. })) | None => {
                     Self::Absent
                 }
                 Some(Written::Expression(expression)) => Self::Expression(expression),

@@ -188,7 +188,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
     }
 
     fn variable(&mut self, module: ModuleId, name: &str) -> Trace<'a> {
-        let declaration = self.plan.module_config(module).map_or(Value::Null, |config| config.variable(name));
+        let declaration = self.plan.module_config(module).map_or(Value::NULL, |config| config.variable(name));
         let mut trace =
             Trace { reads_secret: declaration.member("sensitive") == Value::Bool(true), ..Trace::default() };
         let argument = self.plan.call_config(module).and_then(|call| call.body.expression(name));

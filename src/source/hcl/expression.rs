@@ -141,7 +141,7 @@ impl<'a> Parser<'a> {
             });
         }
         Ok(match name {
-            "null" => Node::Literal(Value::Null),
+            "null" => Node::Literal(Value::NULL),
             "true" | "false" => Node::Literal(Value::Bool(name == "true")),
             _ => Node::Reference(name, &[]),
         })

@@ -106,7 +106,7 @@ impl<'a> Body<'a> {
 
     /// The value of an argument that is a literal, or null.
     pub(crate) fn literal(self, name: &str) -> Value<'a> {
-        self.argument(name).and_then(Expr::as_literal).unwrap_or(Value::Null)
+        self.argument(name).and_then(Expr::as_literal).unwrap_or(Value::NULL)
     }
 
     /// Whether an argument or a block, dynamic or not, has this name.

@@ -52,17 +52,17 @@ impl<'a> Evaluator<'a, '_> {
         let mut documents =
             self.documents(arguments.member("source_json"), arguments.member("source_policy_documents"))?;
         documents.push(own);
-        documents.extend(self.documents(Value::Null, arguments.member("override_policy_documents"))?);
-        documents.extend(self.documents(arguments.member("override_json"), Value::Null)?);
+        documents.extend(self.documents(Value::NULL, arguments.member("override_policy_documents"))?);
+        documents.extend(self.documents(arguments.member("override_json"), Value::NULL)?);
         let mut policy = Policy::default();
         for document in documents {
             self.lay_over(&mut policy, document)?;
         }
         let statements: Vec<_> = policy.statements.into_iter().map(|(_, statement)| statement).collect();
         Ok(self.without_blanks(&[
-            ("Id", policy.id.unwrap_or(Value::Null)),
+            ("Id", policy.id.unwrap_or(Value::NULL)),
             ("Statement", self.arena.list(&statements)),
-            ("Version", policy.version.unwrap_or(Value::Null)),
+            ("Version", policy.version.unwrap_or(Value::NULL)),
         ]))
     }
 

@@ -104,7 +104,7 @@ impl<'a> Evaluator<'a, '_> {
 
     /// Any other key is an error in Terraform, so the last needs no test.
     fn decide_key(&mut self, table: Value<'a>, key: Value<'a>, reason: &str) -> Value<'a> {
-        let Some(((_, last), rest)) = table.entries().split_last() else { return Value::Null };
+        let Some(((_, last), rest)) = table.entries().split_last() else { return Value::NULL };
         rest.iter()
             .find(|(name, _)| self.decide(self.is_key(key, name), reason))
             .map_or(*last, |(_, member)| *member)
@@ -256,7 +256,7 @@ impl<'a> Evaluator<'a, '_> {
 
     fn lookup(&self, name: &'a str, table: Value<'a>, key: Value<'a>) -> Value<'a> {
         let mut members = table.entries().iter().map(|(_, member)| *member);
-        let first = members.next().unwrap_or(Value::Null);
+        let first = members.next().unwrap_or(Value::NULL);
         if members.clone().all(|member| member == first) {
             return first;
         }

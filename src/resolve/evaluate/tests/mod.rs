@@ -176,7 +176,7 @@ fn show<'a>(plan: &Plan<'a>, value: Value<'a>) -> String {
         items.iter().map(|it| show(plan, *it)).collect::<Vec<_>>().join(between)
     };
     match value {
-        Value::Null => "null".to_owned(),
+        Value::Null(_) => "null".to_owned(),
         Value::Bool(flag) => flag.to_string(),
         Value::Number(text) => text.to_owned(),
         Value::String(text) => json!(text).to_string(),
