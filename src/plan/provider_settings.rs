@@ -222,7 +222,7 @@ fn last_role_arn(blocks: Value<'_>) -> Value<'_> {
         return blocks;
     }
     let blocks = blocks.as_items().unwrap_or(std::slice::from_ref(&blocks));
-    blocks.iter().map(|block| block.member("role_arn")).rfind(|arn| !arn.is_blank()).unwrap_or(Value::Null)
+    blocks.iter().map(|block| block.member("role_arn")).rfind(|arn| !arn.is_blank()).unwrap_or(Value::NULL)
 }
 
 /// A text, or a list of them.
