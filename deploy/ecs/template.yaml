@@ -58,6 +58,8 @@ Parameters:
 Resources:
   CloudwatchLogGroupThis:
     Type: AWS::Logs::LogGroup
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
     Properties:
       LogGroupName: /ecs/tf2cfn
       RetentionInDays: 30

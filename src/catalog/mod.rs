@@ -4,9 +4,11 @@
 mod check;
 pub(crate) mod convention;
 mod derived;
+pub(crate) mod guards;
 mod parse;
 pub(crate) mod rule;
 mod sections;
+pub(crate) mod stores;
 mod terms;
 
 use std::collections::BTreeSet;

@@ -19,11 +19,13 @@ pub(super) fn of(report: &Report) -> String {
             lines.push(format!("  {label:<13}{}", printable(&text)));
         }
     };
+    let why = report.shortfall().map(|shortfall| format!(": {shortfall}")).unwrap_or_default();
+    row("verdict", format!("{}{why}", report.verdict));
     row("skipped", tally(report.skipped.iter().map(|entry| entry.reason.as_str())));
     let mut first_causes: Vec<_> = report.skipped.iter().filter(|entry| entry.cause.is_none()).collect();
     // These skips are expected, and must not crowd out those that can be mended.
     let expected = [SkipReason::NotTargeted, SkipReason::NotAws, SkipReason::OtherRegion];
-    first_causes.sort_by_key(|entry| expected.contains(&entry.reason));
+    first_causes.sort_by_key(|entry| entry.accepted || expected.contains(&entry.reason));
     for entry in first_causes.iter().take(SHOWN) {
         row("", format!("{}: {}", entry.address, entry.detail));
     }
@@ -33,7 +35,9 @@ pub(super) fn of(report: &Report) -> String {
     row("parameters", tally(report.parameters.iter().map(|entry| entry.reason.as_str())));
     row("assets", tally(report.assets.iter().map(|_| "to upload first")));
     row("capabilities", report.capabilities.join(" "));
-    for warning in report.warnings.iter().take(SHOWN) {
+    let mut warnings: Vec<_> = report.warnings.iter().collect();
+    warnings.sort_by_key(|warning| !warning.code.is_urgent());
+    for warning in warnings.iter().take(SHOWN) {
         row("warning", format!("{}: {}", warning.code, warning.detail));
     }
     row("", more(report.warnings.len()));

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Conversion;
+use super::accept::Acceptances;
 use super::assemble::Stack;
 use super::context::Context;
 use super::import::{self, Import};
 use super::settle::Drafts;
-use super::{bundle, portable, split};
+use super::{bundle, cautions, guards, portable, retention, split};
 use crate::report::{Error, ErrorCode, Report};
 use crate::request::{Format, Output};
+use crate::source::Source;
 use crate::template::{self, Template};
 
 /// Room for this much saves copying a large answer as it grows.
@@ -31,11 +33,16 @@ pub(super) struct Answer<'a> {
 
 pub(super) fn answer<'a>(
     cx: &Context<'a, '_>,
+    source: Option<&Source<'a>>,
     drafts: Drafts<'a>,
     mut stack: Stack<'a>,
 ) -> Result<Conversion, Error> {
     // Only an import needs them from here on. Otherwise their memory serves for the split and the answer.
     let drafts = cx.is_importing().then_some(drafts);
+    let acceptances = Acceptances::new(&cx.overrides);
+    retention::retain_stores(cx, &mut stack);
+    guards::hold_back(cx, &acceptances, &mut stack);
+    cautions::add(cx, source, &mut stack);
     let mut nested_templates: BTreeMap<_, _> =
         split::split(cx, &mut stack)?.into_iter().map(|it| (it.file, it.template)).collect();
     let import = drafts.map(|drafts| import::import(cx, &drafts, &mut stack));
@@ -43,8 +50,12 @@ pub(super) fn answer<'a>(
     for template in nested_templates.values_mut().chain([&mut template]) {
         portable::wait_if_switched_on(cx, template);
     }
+    acceptances.mark(&mut report);
     report.warnings.extend(cx.overrides.unused());
-    if let Some(shortfall) = report.shortfall().filter(|_| cx.options.strict) {
+    report.judge();
+    if cx.options.strict
+        && let Some(shortfall) = report.shortfall()
+    {
         let detail =
             format!("The conversion is not exact: {shortfall}. The report says what to do about each.");
         return Err(Error { report: Some(Box::new(report)), ..Error::new(ErrorCode::StrictFailed, detail) });

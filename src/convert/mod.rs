@@ -1,8 +1,10 @@
 //! The conversion: choose rules, settle what can be declared, order it, and assemble the answer.
 
+mod accept;
 mod answer;
 mod assemble;
 mod bundle;
+mod cautions;
 mod conditions;
 mod context;
 mod draft;
@@ -10,6 +12,7 @@ mod filters;
 mod formula;
 mod gap;
 mod graph;
+mod guards;
 mod import;
 mod links;
 mod lower;
@@ -20,6 +23,7 @@ mod overrides;
 mod placement;
 mod portable;
 mod prepare;
+mod retention;
 mod scope;
 mod secrets;
 mod select;
@@ -68,6 +72,7 @@ pub fn convert(
         cancel.check()?;
         let source = Source::read(&arena, input, &plan, limits)?;
         plan.locations = placement::locate(&arena, &plan, source.as_ref(), options, limits, cancel);
+        plan.warnings.extend(cautions::absent_block(&plan, source.as_ref()));
         let job = Job {
             arena: &arena,
             plan: &plan,
@@ -78,7 +83,7 @@ pub fn convert(
             cancel,
         };
         let (cx, drafts, stack) = if options.portable { portable::convert(&job)? } else { job.plain()? };
-        answer::answer(&cx, drafts, stack)
+        answer::answer(&cx, job.source, drafts, stack)
     })
 }
 

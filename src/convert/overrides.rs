@@ -1,4 +1,4 @@
-//! The caller's `overrides`: values for gaps, and pinned names and stacks.
+//! The caller's `overrides`: values for gaps, pinned names and stacks, and what is accepted.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -14,12 +14,14 @@ use crate::value::{Arena, FaultKind, InstanceId, Kind, Term, Value, parse_json};
 #[derive(Default)]
 pub(super) struct Overrides<'a>(BTreeMap<&'a str, Vec<Entry<'a>>>);
 
-struct Entry<'a> {
+const ACCEPT: &str = "$accept";
+
+pub(super) struct Entry<'a> {
     key: &'a str,
     /// The key's names and indexes, less any index of 0, which a block of one may go without.
     path: Vec<String>,
-    value: Value<'a>,
-    is_used: Cell<bool>,
+    pub(super) value: Value<'a>,
+    pub(super) is_used: Cell<bool>,
 }
 
 impl<'a> Overrides<'a> {
@@ -55,6 +57,11 @@ impl<'a> Overrides<'a> {
                 if matches!(key, "$logical_id" | "$stack") && !value.as_str().is_some_and(is_name) {
                     return Err(invalid(&format!("has a `{key}` that is not 1 to 200 letters and digits")));
                 }
+                if key == ACCEPT && !is_acceptance(value) {
+                    return Err(invalid(
+                        "has an `$accept` that is neither `true` nor a list of attribute paths",
+                    ));
+                }
                 Ok(Entry { key, path: parse_path(key), value, is_used: Cell::new(false) })
             };
             overrides.insert(address, entries.entries.iter().map(entry).collect::<Result<_, _>>()?);
@@ -76,6 +83,15 @@ impl<'a> Overrides<'a> {
         entry.value.as_str()
     }
 
+    /// Each `$accept`, with the address that it is under.
+    pub(super) fn acceptances(&self) -> impl Iterator<Item = (&'a str, &Entry<'a>)> {
+        self.entries().filter(|(_, entry)| entry.key == ACCEPT)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&'a str, &Entry<'a>)> {
+        self.0.iter().flat_map(|(address, entries)| entries.iter().map(move |entry| (*address, entry)))
+    }
+
     /// The value for a gap. An entry for something around the gap gives only the part that is missing.
     pub(super) fn filling(&self, arena: &'a Arena, address: &str, place: Place<'a>) -> Option<Value<'a>> {
         let entries = self.0.get(address)?;
@@ -94,16 +110,27 @@ impl<'a> Overrides<'a> {
     }
 
     pub(super) fn unused(&self) -> impl Iterator<Item = Warning> {
-        let entries =
-            self.0.iter().flat_map(|(address, entries)| entries.iter().map(move |entry| (address, entry)));
-        entries.filter(|(_, entry)| !entry.is_used.get()).map(|(address, entry)| {
-            let detail = format!("The override `{}` of {address} fills nothing: there is no such gap, and an override never replaces what the plan resolved.", entry.key);
+        self.entries().filter(|(_, entry)| !entry.is_used.get()).map(|(address, entry)| {
+            let detail = if entry.key == ACCEPT {
+                format!("The `$accept` of {address} accepts nothing: the report has no such finding there.")
+            } else {
+                format!(
+                    "The override `{}` of {address} fills nothing: there is no such gap, and an override never \
+                     replaces what the plan resolved.",
+                    entry.key
+                )
+            };
             Warning::new(WarningCode::OverrideUnused, detail)
         })
     }
 }
 
-fn parse_path(path: &str) -> Vec<String> {
+fn is_acceptance(value: Value<'_>) -> bool {
+    let is_path = |item: &Value<'_>| item.as_str().is_some();
+    value == Value::Bool(true) || value.as_items().is_some_and(|items| items.iter().all(is_path))
+}
+
+pub(super) fn parse_path(path: &str) -> Vec<String> {
     let text = format!("self.{path}");
     let Some(Reference { subject: Subject::This, steps }) = Reference::parse(&text) else {
         return vec![path.to_owned()];

@@ -23,6 +23,10 @@ pub(super) fn select(cx: &mut Context<'_, '_>) -> Result<(), Error> {
             cx.skip(id, SkipReason::NotAws, "It belongs to another provider. Keep it in Terraform.");
         } else if cx[id].entry.is_none() {
             cx.skip(id, SkipReason::NoMapping, format!("There is no rule for {type_name}. Add it to the template yourself, or keep it in Terraform."));
+        } else if is_beyond_reading(cx, id) {
+            let detail = "This release does not know what the plan does to it. Upgrade tf2cfn, or apply the plan \
+                          and plan again.";
+            cx.skip(id, SkipReason::Refused, detail);
         } else if cx[id].skip.is_none() {
             match choose(cx, id, 0) {
                 Ok(choice) => adopt(cx, id, choice),
@@ -37,6 +41,12 @@ pub(super) fn select(cx: &mut Context<'_, '_>) -> Result<(), Error> {
         skip_candidates(cx, id, rule);
     }
     Ok(())
+}
+
+/// Whether an action that we do not know leaves no values to convert, or no certainty that it exists to import.
+fn is_beyond_reading(cx: &Context<'_, '_>, id: InstanceId) -> bool {
+    let instance = &cx.plan[id];
+    cx.plan.unknown_changes.contains(instance.address) && (instance.values.is_blank() || cx.is_importing())
 }
 
 pub(super) struct Choice {
@@ -184,7 +194,7 @@ fn parents<'a>(
     Ok(parents)
 }
 
-fn is_elsewhere(cx: &Context<'_, '_>, id: InstanceId) -> bool {
+pub(super) fn is_elsewhere(cx: &Context<'_, '_>, id: InstanceId) -> bool {
     cx[id]
         .skip
         .as_ref()

@@ -87,6 +87,10 @@ struct Import {
     removed_blocks: String,
     /// Addresses for `terraform state rm`: the imported resources that a block cannot name.
     state_rm: Vec<String>,
+    /// The `resource` blocks and `module` calls to delete from the configuration, for the `removed` blocks.
+    blocks_to_delete: Vec<String>,
+    /// The `module` calls that lose only some resources, and whose files others may use. Edit a copy.
+    modules_to_copy: Vec<String>,
 }
 
 /// One change set of type IMPORT.

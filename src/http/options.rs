@@ -35,7 +35,8 @@ pub(crate) const OPTIONS: &[Described] = &[
     option(
         "strict",
         Takes::Boolean,
-        "Fail if an AWS resource is skipped, or an attribute is lost, assumed or left to an unresolved parameter",
+        "Fail unless the verdict is exact: if something is skipped, lost or assumed, a guard is missing, or \
+         the plan is partial",
     ),
     Described {
         flag: "on-unresolved",
@@ -85,6 +86,12 @@ pub(crate) const OPTIONS: &[Described] = &[
         "mode",
         Takes::OneOf(&["create", "import"]),
         "Make a new stack, or adopt what Terraform has built (not with portable)",
+    ),
+    option(
+        "data",
+        Takes::OneOf(&["retain", "delete"]),
+        "When a stack removes or replaces a store of data, keep it unless the configuration calls it \
+         disposable; or delete it",
     ),
 ];
 

@@ -10,6 +10,8 @@ pub(crate) struct ModuleConfig<'a> {
     pub(crate) resources: BTreeMap<Resource<'a>, ResourceConfig<'a>>,
     pub(crate) calls: BTreeMap<&'a str, CallConfig<'a>>,
     pub(crate) outputs: BTreeMap<&'a str, OutputConfig<'a>>,
+    /// The type and name of each `action` block.
+    pub(crate) actions: Vec<(&'a str, &'a str)>,
     /// By name: objects with `default`, `description` and `sensitive`.
     pub(crate) variables: &'a [(&'a str, Value<'a>)],
 }
@@ -79,6 +81,7 @@ pub(super) fn modules(root: Value<'_>) -> Vec<ModuleConfig<'_>> {
                 .iter()
                 .map(|&(name, it)| (name, output(it)))
                 .collect(),
+            actions: module.member("actions").items().iter().filter_map(|it| action(*it)).collect(),
             variables: module.member("variables").entries(),
         });
     }
@@ -97,6 +100,10 @@ fn resource(block: Value<'_>) -> Option<(Resource<'_>, ResourceConfig<'_>)> {
         has_provisioner: !block.member("provisioners").is_blank(),
     };
     Some((resource, config))
+}
+
+fn action(block: Value<'_>) -> Option<(&str, &str)> {
+    Some((block.member("type").as_str()?, block.member("name").as_str()?))
 }
 
 fn output(block: Value<'_>) -> OutputConfig<'_> {

@@ -26,7 +26,10 @@ pub(super) struct Document<'a> {
     pub(super) values: Option<State<'a>>,
     pub(super) errored: Option<bool>,
     pub(super) complete: Option<bool>,
-    pub(super) has_planned_values: bool,
+    /// Only its addresses are used, to see whether `resource_changes` is whole.
+    pub(super) planned_values: Option<State<'a>>,
+    pub(super) checks: Option<Value<'a>>,
+    pub(super) action_invocations: Option<Value<'a>>,
     /// Those of [`MARKS`] that it has.
     pub(super) marks: Vec<&'a str>,
 }
@@ -53,6 +56,8 @@ pub(super) struct Actions {
     pub(super) update: bool,
     pub(super) delete: bool,
     pub(super) forget: bool,
+    /// The list is empty, or has a word that this release does not know.
+    pub(super) is_unknown: bool,
 }
 
 #[derive(Default)]
@@ -93,7 +98,9 @@ impl<'a> Document<'a> {
                 "values" => self.values = cursor.optional(state)?,
                 "errored" => self.errored = cursor.optional(Cursor::flag)?,
                 "complete" => self.complete = cursor.optional(Cursor::flag)?,
-                "planned_values" => self.has_planned_values = cursor.optional(Cursor::skip)?.is_some(),
+                "planned_values" => self.planned_values = cursor.optional(state)?,
+                "checks" => self.checks = value(cursor)?,
+                "action_invocations" => self.action_invocations = value(cursor)?,
                 _ if MARKS.contains(&key) && !self.marks.contains(&key) => {
                     self.marks.extend(cursor.optional(Cursor::skip)?.map(|()| key))
                 }
@@ -158,18 +165,21 @@ fn change<'a>(
 }
 
 fn actions(cursor: &mut Cursor<'_>) -> Read<Actions> {
-    let mut actions = Actions::default();
+    let (mut actions, mut is_empty) = (Actions::default(), true);
     cursor.array(|cursor| {
+        is_empty = false;
         match cursor.string()? {
             "create" => actions.create = true,
             "read" => actions.read = true,
             "update" => actions.update = true,
             "delete" => actions.delete = true,
             "forget" => actions.forget = true,
-            _ => {}
+            "no-op" => {}
+            _ => actions.is_unknown = true,
         }
         Ok(())
     })?;
+    actions.is_unknown |= is_empty;
     Ok(actions)
 }
 

@@ -12,6 +12,8 @@ mod provider_settings;
 mod read;
 mod rewind;
 
+use std::collections::BTreeSet;
+
 pub(crate) use config::{Body, CallConfig, Expression, ModuleConfig, ResourceConfig, Written};
 pub(crate) use location::{Identity, Locations, StackChoice};
 pub(crate) use provider_settings::EvaluatedProviders;
@@ -41,6 +43,14 @@ pub(crate) struct Plan<'a> {
     outputs_before: Vec<Value<'a>>,
     /// The addresses of managed objects that the plan deletes or forgets, deposed ones included.
     pub(crate) leaving: Vec<&'a str>,
+    /// The addresses of the changes whose actions this release does not know.
+    pub(crate) unknown_changes: BTreeSet<&'a str>,
+    /// The resources, outputs and `check` blocks that have conditions, by their addresses with no keys.
+    pub(crate) checked: Vec<&'a str>,
+    /// The addresses of the actions that the plan invokes.
+    pub(crate) invoked: Vec<&'a str>,
+    /// The plan says that it is not targeted. Only Terraform 1.8 and later say either way.
+    pub(crate) says_complete: bool,
     /// The values are those from before the plan.
     pub(crate) is_rewound: bool,
     pub(crate) warnings: Vec<Warning>,

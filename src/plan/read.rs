@@ -1,10 +1,12 @@
 //! Builds a [`Plan`] from a body.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
+use super::cautions::Evidence;
 use super::document::{ResourceChange, State, StateResource};
 use super::{Action, Body, Instance, Module, ModuleId, Plan, cautions, config, locate, masks};
 use crate::address::{Address, Call, Key, Mode, Resource};
@@ -29,13 +31,23 @@ impl<'a> Plan<'a> {
             blocks: FxHashMap::default(),
             instances: Vec::new(),
             leaving: Vec::new(),
+            unknown_changes: BTreeSet::new(),
         };
         let configuration = within_budget(document.configuration)?;
         let changes = document.resource_changes.take().unwrap_or_default();
-        let destroys = changes.iter().any(|it| it.actions.delete && !it.actions.create);
+        let addresses = changes.iter().flat_map(|it| it.previous_address.into_iter().chain([it.address]));
+        let addresses: FxHashSet<_> = addresses.collect();
+        let evidence = Evidence {
+            among_log_text,
+            errored: document.errored == Some(true),
+            complete: document.complete,
+            destroys: changes.iter().any(|it| it.actions.delete && !it.actions.create),
+            lacks_planned: reader.has_others(document.planned_values.as_ref(), &addresses)?,
+            lacks_existing: reader.has_others(document.prior_state.as_ref(), &addresses)?,
+        };
         reader.instances.reserve_exact(changes.len());
         changes.into_iter().try_for_each(|change| reader.change(&change))?;
-        let is_state = !document.has_planned_values && document.values.is_some();
+        let is_state = document.planned_values.is_none() && document.values.is_some();
         let state = if is_state { document.values.take() } else { document.prior_state.take() };
         let (mut outputs, outputs_before) = reader.output_changes(document.output_changes)?;
         if let Some(State { resources, outputs: state_outputs }) = state {
@@ -57,14 +69,15 @@ impl<'a> Plan<'a> {
             outputs,
             outputs_before,
             leaving: reader.leaving,
+            unknown_changes: reader.unknown_changes,
+            checked: cautions::checked(document.checks),
+            invoked: cautions::invoked(document.action_invocations),
+            says_complete: document.complete == Some(true),
             is_rewound: false,
             warnings: Vec::new(),
         };
         plan.link();
-        let is_empty = plan.managed().next().is_none();
-        // Only Terraform 1.8 and later say whether a plan is complete.
-        document.complete = document.complete.or_else(|| Some(is_empty || !plan.lacks_a_resource()));
-        plan.warnings = cautions::warnings(&document, among_log_text, is_empty, destroys);
+        plan.warnings = cautions::warnings(&plan, &evidence);
         Ok(plan)
     }
 }
@@ -80,6 +93,7 @@ struct Reader<'a> {
     blocks: FxHashMap<Resource<'a>, (Resource<'a>, Option<&'static provider::Block>)>,
     instances: Vec<Instance<'a>>,
     leaving: Vec<&'a str>,
+    unknown_changes: BTreeSet<&'a str>,
 }
 
 impl<'a> Reader<'a> {
@@ -105,6 +119,9 @@ impl<'a> Reader<'a> {
 
     fn change(&mut self, entry: &ResourceChange<'a>) -> Result<(), Error> {
         let actions = entry.actions;
+        if actions.is_unknown && is_read(entry.mode) {
+            self.unknown_changes.insert(entry.address);
+        }
         let action = match (actions.create, actions.delete || actions.forget) {
             (true, true) => Action::Replace,
             (true, false) => Action::Create,
@@ -139,6 +156,23 @@ impl<'a> Reader<'a> {
             self.instances.push(instance);
         }
         Ok(())
+    }
+
+    /// Whether a state has a managed resource that is not among the addresses.
+    fn has_others(&self, state: Option<&State<'a>>, addresses: &FxHashSet<&str>) -> Result<bool, Error> {
+        for resource in state.iter().flat_map(|state| &state.resources) {
+            if resource.mode != Some("managed") || addresses.contains(resource.address) {
+                continue;
+            }
+            let address = self.full_address(resource)?;
+            // Before Terraform 1.1, a plan does not say that adding or dropping `count` moved an instance.
+            let recounted =
+                address.strip_suffix("[0]").map_or_else(|| format!("{address}[0]"), str::to_owned);
+            if !addresses.contains(address) && !addresses.contains(recounted.as_str()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Terraform 0.12 leaves the module and the key out of an address in state.

@@ -41,6 +41,16 @@ macro_rules! open_codes {
 pub(super) use open_codes;
 
 open_codes! {
+    /// Whether the template stands for the whole plan.
+    Verdict {
+        /// It holds all that the caller asked for and did not accept losing.
+        Exact = "exact",
+        /// Something is skipped, lost or assumed, a guard is missing, or the plan itself is partial.
+        Incomplete = "incomplete",
+    }
+}
+
+open_codes! {
     /// How a Terraform type is converted.
     Support {
         /// By a rule that decides the fate of every argument.
@@ -113,6 +123,8 @@ open_codes! {
         Variable = "variable",
         /// Under `on_unresolved=parameter`, it could not be worked out.
         Unresolved = "unresolved",
+        /// The template lacks a guard. It has no default and one allowed value, which consents to that.
+        MissingGuard = "missing_guard",
     }
 }
 
@@ -123,8 +135,10 @@ open_codes! {
         LogText = "log_text",
         /// Planning failed, so the plan is partial.
         PlanErrored = "plan_errored",
-        /// The plan was targeted or has deferred changes, so it may leave resources out.
+        /// The plan was targeted or filtered, is refresh-only or has deferred changes, so it may leave resources out.
         PlanIncomplete = "plan_incomplete",
+        /// The plan does something to a resource that this release does not know.
+        ChangeUnknown = "change_unknown",
         /// The plan destroys everything.
         PlanDestroys = "plan_destroys",
         /// The plan holds no managed resource.
@@ -141,6 +155,12 @@ open_codes! {
         Moved = "moved",
         /// A resource has provisioners, which a stack does not run.
         Provisioner = "provisioner",
+        /// A resource has `ignore_changes`, and a stack ignores no change.
+        IgnoreChanges = "ignore_changes",
+        /// A precondition, a postcondition or a `check` block, which a stack does not check.
+        ConditionNotChecked = "condition_not_checked",
+        /// An `action`, or an `action_trigger`, which a stack does not invoke.
+        ActionNotInvoked = "action_not_invoked",
         /// A resource that guards another is skipped.
         GuardMissing = "guard_missing",
         /// A value is carried though CloudFormation's schema does not list it as valid.

@@ -77,7 +77,7 @@ open_codes! {
         SplitNeedsBundle = "split_needs_bundle",
         /// The resources cannot be placed in nested stacks.
         SplitImpossible = "split_impossible",
-        /// Under `strict=true`, something is skipped, lost or assumed.
+        /// Under `strict=true`, the verdict is not `exact`.
         StrictFailed = "strict_failed",
         /// The caller cancelled the conversion.
         Cancelled = "cancelled",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Report, Skipped, WarningCode};
+use crate::report::{Assumed, Lost, Report, Skipped};
 
 /// GitHub takes 65,536 characters in a comment. The rest is for headings and the pipeline's own words.
 const MOST_BYTES: usize = 58_000;
@@ -16,13 +16,13 @@ impl Report {
         let mut sections = self.sections();
         share_room(&mut sections);
         let sections = sections.iter().filter(|it| it.count > 0).map(Section::written);
-        std::iter::once(self.verdict()).chain(sections).collect::<Vec<_>>().join("\n")
+        std::iter::once(self.headline()).chain(sections).collect::<Vec<_>>().join("\n")
     }
 
-    fn verdict(&self) -> String {
+    fn headline(&self) -> String {
         let converted = self.mapped.len() + self.folded.len();
         let (title, flaws) = match self.shortfall() {
-            Some(shortfall) => ("not exact", format!(" Needs attention: {shortfall}.")),
+            Some(shortfall) => ("not exact", format!(" The verdict is `{}`: {shortfall}.", self.verdict)),
             None if converted == 0 => ("nothing converted", String::new()),
             None => ("exact", String::new()),
         };
@@ -35,19 +35,23 @@ impl Report {
     }
 
     fn sections(&self) -> Vec<Section> {
-        let skipped =
-            |counts: bool| causes_first(self.skipped.iter().filter(move |it| it.is_flaw() == counts));
-        let lost = |harmless: bool| {
-            self.lost.iter().filter(move |it| it.harmless == harmless).map(|it| {
+        let skipped = |wanted: fn(&&Skipped) -> bool| causes_first(self.skipped.iter().filter(wanted));
+        let lost = |wanted: fn(&&Lost) -> bool| {
+            self.lost.iter().filter(wanted).map(|it| {
                 let (address, attribute) = (code(&it.address), code(&it.attribute));
                 (1, format!("{address} {attribute} (`{}`): {}", it.reason, prose(&it.detail)))
             })
         };
+        let assumed = |wanted: fn(&&Assumed) -> bool| {
+            self.assumed.iter().filter(wanted).map(|it| {
+                (1, format!("{} {}: {}", code(&it.address), code(&it.attribute), prose(&it.detail)))
+            })
+        };
+        let accepted =
+            skipped(|it| it.accepted).chain(lost(|it| it.accepted)).chain(assumed(|it| it.accepted));
         let mut warnings: Vec<_> = self.warnings.iter().collect();
-        warnings.sort_by_key(|it| !matches!(it.code, WarningCode::GuardMissing | WarningCode::QuotaExceeded));
+        warnings.sort_by_key(|it| !it.code.is_urgent());
         let warnings = warnings.iter().map(|it| (1, format!("`{}`: {}", it.code, prose(&it.detail))));
-        let assumed = (self.assumed.iter())
-            .map(|it| (1, format!("{} {}: {}", code(&it.address), code(&it.attribute), prose(&it.detail))));
         let parameters = self.parameters.iter().map(|it| {
             let first = it.used_by.first().map(|first| format!(" for {}", code(&first.address)));
             let others = if it.used_by.len() > 1 { " and others" } else { "" };
@@ -61,14 +65,15 @@ impl Report {
         let mapped = self.mapped.iter().map(|it| became(&it.address, "is", &it.logical_ids));
         let folded = self.folded.iter().map(|it| became(&it.address, "is part of", &it.logical_ids));
         vec![
-            Section::new("Skipped resources", SHOWN, skipped(true)),
-            Section::new("Lost attributes", SHOWN, lost(false)),
+            Section::new("Skipped resources", SHOWN, skipped(|it| it.is_flaw())),
+            Section::new("Lost attributes", SHOWN, lost(|it| it.is_flaw())),
             Section::new("Warnings", SHOWN, warnings),
-            Section::new("Assumed values", SHOWN, assumed),
+            Section::new("Assumed values", SHOWN, assumed(|it| !it.accepted)),
             Section::new("Parameters", SHOWN, parameters),
             Section::new("Files to upload", SHOWN, assets),
-            Section::new("Resources that belong elsewhere", 0, skipped(false)),
-            Section::new("Settings that a stack has no use for", 0, lost(true)),
+            Section::new("Accepted in overrides", 0, accepted),
+            Section::new("Resources that belong elsewhere", 0, skipped(|it| !it.is_flaw() && !it.accepted)),
+            Section::new("Settings that a stack has no use for", 0, lost(|it| it.harmless && !it.accepted)),
             Section::new("Converted resources", 0, mapped.chain(folded)),
         ]
     }

@@ -3,8 +3,9 @@
 mod codes;
 mod error;
 pub(crate) mod markdown;
+mod verdict;
 
-pub use codes::{LossReason, ParameterReason, SkipReason, Support, WarningCode};
+pub use codes::{LossReason, ParameterReason, SkipReason, Support, Verdict, WarningCode};
 pub use error::{Error, ErrorCode};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -13,6 +14,8 @@ use utoipa::ToSchema;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Report {
+    /// Whether the template stands for the whole plan. `strict` fails unless it is `exact`.
+    pub verdict: Verdict,
     /// The managed resources that exist after the plan. Each is in one of `mapped`, `folded` and `skipped`.
     pub total: usize,
     /// Resources that the template declares.
@@ -31,6 +34,10 @@ pub struct Report {
     pub assets: Vec<Asset>,
     /// What `--capabilities` must acknowledge.
     pub capabilities: Vec<String>,
+    /// Earlier addresses of resources, under which a deployed stack may know them. Absent if there are none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    pub moves: Vec<Move>,
     /// What else to know before deploying.
     pub warnings: Vec<Warning>,
 }
@@ -85,6 +92,10 @@ pub struct Skipped {
     /// In a cascade, the address of the first resource that was skipped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// `$accept` in `overrides` names it, so it does not count against the verdict. Absent if false.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub accepted: bool,
     /// The caller left it out, by `target`, `exclude` or `region`.
     #[serde(skip)]
     pub(crate) is_excluded: bool,
@@ -102,6 +113,10 @@ pub struct Lost {
     pub reason: LossReason,
     /// What happened, and what to do.
     pub detail: String,
+    /// `$accept` in `overrides` names it, so it does not count against the verdict. Absent if false.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub accepted: bool,
     /// Whether `strict` lets it pass: Terraform's own settings, and tags on a type that takes none.
     #[serde(skip)]
     pub(crate) harmless: bool,
@@ -117,6 +132,10 @@ pub struct Assumed {
     pub attribute: String,
     /// What it was taken to be.
     pub detail: String,
+    /// `$accept` in `overrides` names it, so it does not count against the verdict. Absent if false.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub accepted: bool,
 }
 
 /// A parameter of the template.
@@ -130,8 +149,12 @@ pub struct Parameter {
     /// Under the reason `variable`, the Terraform variable's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variable: Option<String>,
-    /// The attributes that take it.
+    /// The attributes that take it. Under the reason `missing_guard`, the guards, with no attribute.
     pub used_by: Vec<Use>,
+    /// `$accept` in `overrides` names each use of this `unresolved` one, so it does not count against the verdict. Absent if false.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    pub accepted: bool,
 }
 
 /// An attribute that takes a parameter.
@@ -156,6 +179,22 @@ pub struct Asset {
     pub key: String,
 }
 
+/// An earlier address of a resource, which gave it another logical ID or another nested stack.
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct Move {
+    /// The resource, as the plan spells it.
+    pub address: String,
+    /// Where it was, by a `moved` block or the plan's state.
+    pub previous_address: String,
+    /// The `$logical_id` that keeps the resource, if it needs one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub logical_id: Option<String>,
+    /// The `$stack` that keeps the resource, if it needs one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<String>,
+}
+
 /// Something to know before deploying.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 #[non_exhaustive]
@@ -164,29 +203,6 @@ pub struct Warning {
     pub code: WarningCode,
     /// What happened, and what to do.
     pub detail: String,
-}
-
-impl Report {
-    /// What `strict` objects to, if anything.
-    pub(crate) fn shortfall(&self) -> Option<String> {
-        let is_open = |it: &&Parameter| it.reason == ParameterReason::Unresolved;
-        let counts = [
-            (self.skipped.iter().filter(|it| it.is_flaw()).count(), "skipped"),
-            (self.lost.iter().filter(|it| !it.harmless).count(), "lost"),
-            (self.assumed.len(), "assumed"),
-            (self.parameters.iter().filter(is_open).count(), "left to parameters"),
-        ];
-        let flaws: Vec<_> =
-            counts.iter().filter(|it| it.0 > 0).map(|(n, what)| format!("{n} {what}")).collect();
-        (!flaws.is_empty()).then(|| flaws.join(", "))
-    }
-}
-
-impl Skipped {
-    /// Whether the caller would have wanted it in this template.
-    fn is_flaw(&self) -> bool {
-        self.reason != SkipReason::NotAws && !self.is_excluded
-    }
 }
 
 impl Warning {

@@ -11,7 +11,7 @@ pub struct Options {
     pub output: Output,
     /// The format of templates, under [`Output::Template`] and [`Output::Bundle`].
     pub format: Format,
-    /// Refuse a conversion that skips an AWS resource, or loses or assumes an attribute.
+    /// Refuse a conversion whose verdict is not exact.
     pub strict: bool,
     /// What a value that cannot be recovered does.
     pub on_unresolved: OnUnresolved,
@@ -33,6 +33,8 @@ pub struct Options {
     pub portable: bool,
     /// Whether the stack makes its resources or adopts them.
     pub mode: Mode,
+    /// What happens to a store of data when a stack removes or replaces it.
+    pub data: Data,
 }
 
 /// Declares an option's values. The first is the default.
@@ -125,8 +127,18 @@ choices! {
     }
 }
 
+choices! {
+    /// What happens to a store of data when a stack removes or replaces it.
+    Data {
+        /// It is kept, unless the configuration calls it disposable.
+        Retain = "retain",
+        /// It is deleted, unless the configuration asks to keep it or a snapshot of it.
+        Delete = "delete",
+    }
+}
+
 const FLAG: &[(&str, bool)] = &[("false", false), ("true", true)];
-const NAMES: &str = "output, format, strict, on_unresolved, secrets, target, exclude, exports, split, region, logical_ids, portable, mode";
+const NAMES: &str = "output, format, strict, on_unresolved, secrets, target, exclude, exports, split, region, logical_ids, portable, mode, data";
 
 impl Options {
     /// Sets an option as a query string spells it. `target` and `exclude` add to their lists.
@@ -148,6 +160,7 @@ impl Options {
             "logical_ids" => self.logical_ids = choose(name, value, LogicalIds::CHOICES)?,
             "portable" => self.portable = choose(name, value, FLAG)?,
             "mode" => self.mode = choose(name, value, Mode::CHOICES)?,
+            "data" => self.data = choose(name, value, Data::CHOICES)?,
             _ => return Err(invalid(format!("An option is not known. The options are: {NAMES}."))),
         }
         Ok(())

@@ -2,15 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hcl::{Block, Body, Expr, Position, SyntaxError, parse_body, parse_json_body};
-use crate::address::{Mode, Resource};
-use crate::value::Arena;
+use super::hcl::{Block, Body, Expr, Node, Position, Step, SyntaxError, parse_body, parse_json_body};
+use crate::address::{Address, Key, Mode, Resource};
+use crate::value::{Arena, Value};
 
 /// What a module declares, in the order written. A local is a body whose one argument is `value`.
 #[derive(Default)]
 pub(crate) struct Declarations<'a> {
     all: Vec<Declaration<'a>>,
     by_name: FxHashMap<Name<'a>, usize>,
+    /// The `from` of each `moved` block, by its `to`. Both are relative to the module.
+    moved_from: FxHashMap<Address<'a>, Address<'a>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -70,6 +72,15 @@ impl<'a> Declarations<'a> {
         self.all.iter()
     }
 
+    /// The `from` of the `moved` block whose `to` is exactly this address.
+    pub(crate) fn moved_from(&self, to: &Address<'a>) -> Option<&Address<'a>> {
+        self.moved_from.get(to)
+    }
+
+    pub(crate) fn has_moves(&self) -> bool {
+        !self.moved_from.is_empty()
+    }
+
     fn add_block(&mut self, arena: &'a Arena, block: &Block<'a>, overrides: bool) {
         let resource = |mode, type_name, name| Name::Resource(Resource { mode, type_name, name });
         let name = match (block.name, block.labels) {
@@ -82,6 +93,10 @@ impl<'a> Declarations<'a> {
             ("resource", [type_name, name]) => resource(Mode::Managed, type_name, name),
             ("data", [type_name, name]) => resource(Mode::Data, type_name, name),
             ("ephemeral", [type_name, name]) => resource(Mode::Ephemeral, type_name, name),
+            ("moved", _) => {
+                let end = |name| address_of(arena, block.body.argument(name)?);
+                return self.moved_from.extend(end("to").zip(end("from")));
+            }
             ("check", _) => {
                 return block
                     .body
@@ -114,6 +129,28 @@ impl<'a> Declaration<'a> {
     pub(crate) fn lifecycle(&self, name: &str) -> Option<&'a Expr<'a>> {
         self.body.blocks_named("lifecycle").filter_map(|block| block.body.argument(name)).last()
     }
+}
+
+/// The address that an expression spells. JSON syntax has it as a string.
+fn address_of<'a>(arena: &'a Arena, expr: &Expr<'a>) -> Option<Address<'a>> {
+    let Node::Reference(first, steps) = expr.node else {
+        return Address::parse(expr.as_literal()?.as_str()?);
+    };
+    let mut text = first.to_owned();
+    for step in steps {
+        match step {
+            Step::Attribute(name) => text.extend([".", name]),
+            Step::Index(index) => {
+                let key = match index.as_literal()? {
+                    Value::Number(digits) => Key::Number(digits.parse().ok()?),
+                    other => Key::String(other.as_str()?.into()),
+                };
+                text += &key.to_string();
+            }
+            Step::Splat(_) => return None,
+        }
+    }
+    Address::parse(arena.str(&text))
 }
 
 /// Each argument, and each kind of block, replaces all of that name in the base.

@@ -19,6 +19,8 @@ pub(crate) struct Template<'a> {
     pub(crate) description: Option<&'a str>,
     pub(crate) metadata: Option<Node<'a>>,
     pub(crate) parameters: BTreeMap<&'a str, Parameter<'a>>,
+    /// What the parameters must meet, checked before any resource is touched.
+    pub(crate) rules: BTreeMap<&'a str, Node<'a>>,
     pub(crate) mappings: BTreeMap<&'a str, Node<'a>>,
     pub(crate) conditions: BTreeMap<&'a str, Condition<'a>>,
     pub(crate) resources: Vec<Resource<'a>>,
@@ -50,9 +52,37 @@ pub(crate) struct Resource<'a> {
     pub(crate) condition: Option<&'a str>,
     pub(crate) depends_on: Vec<&'a str>,
     pub(crate) metadata: Option<Node<'a>>,
-    /// Written as `UpdateReplacePolicy` too.
-    pub(crate) deletion_policy: Option<&'a str>,
+    /// It gives the `UpdateReplacePolicy` too.
+    pub(crate) deletion_policy: Option<DeletionPolicy>,
+    /// The attribute of `UpdatePolicy` that is set to true.
+    pub(crate) update_policy: Option<&'static str>,
     pub(crate) properties: &'a [(&'a str, Node<'a>)],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+pub(crate) enum DeletionPolicy {
+    Delete,
+    Retain,
+    /// Retained, unless the operation that made it is rolled back.
+    RetainExceptOnCreate,
+    Snapshot,
+}
+
+impl DeletionPolicy {
+    /// One of those that a rule can set.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        match text {
+            "Delete" => Some(Self::Delete),
+            "Retain" => Some(Self::Retain),
+            "Snapshot" => Some(Self::Snapshot),
+            _ => None,
+        }
+    }
+
+    /// The `UpdateReplacePolicy` that goes with it, which has no `RetainExceptOnCreate`.
+    fn on_replacement(self) -> Self {
+        if self == Self::RetainExceptOnCreate { Self::Retain } else { self }
+    }
 }
 
 #[derive(Debug, Clone)]

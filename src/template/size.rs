@@ -17,6 +17,7 @@ impl Template<'_> {
             + self.description.map_or(0, |it| text(it, 1))
             + self.metadata.map_or(0, |it| node(it, 1))
             + self.parameters.iter().map(|(name, it)| name.len() + it.most_bytes()).sum::<usize>()
+            + self.rules.iter().map(|(name, it)| name.len() + it.most_bytes()).sum::<usize>()
             + self.mappings.iter().map(|(name, it)| name.len() + it.most_bytes()).sum::<usize>()
             + self.conditions.iter().map(|(name, it)| name.len() + it.most_bytes()).sum::<usize>()
             + self.resources.iter().map(Resource::most_bytes).sum::<usize>()
@@ -29,6 +30,8 @@ impl Resource<'_> {
         let names = [self.logical_id, self.type_name, self.condition.unwrap_or_default()];
         ENTRY
             + names.iter().map(|name| name.len()).sum::<usize>()
+            + self.deletion_policy.map_or(0, |_| "RetainExceptOnCreate".len())
+            + self.update_policy.map_or(0, |attribute| ENTRY + attribute.len())
             + self.depends_on.iter().map(|name| name.len() + 2 + line(DEPTH + 1)).sum::<usize>()
             + node(Node::Object(self.properties), DEPTH)
     }
@@ -198,7 +201,8 @@ mod tests {
                 type_name: "AWS::A::B",
                 condition: Some("IsOn"),
                 depends_on: vec!["Other"],
-                deletion_policy: Some("Retain"),
+                deletion_policy: Some(crate::template::DeletionPolicy::RetainExceptOnCreate),
+                update_policy: Some("EnableVersionUpgrade"),
                 properties: &properties,
             };
             let template = Template { resources: vec![resource], ..Template::default() };

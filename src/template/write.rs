@@ -5,7 +5,10 @@ use std::fmt::Write;
 use serde::ser::{Error as _, SerializeMap};
 use serde::{Serialize, Serializer};
 
-use super::{Condition, Listing, MapKey, Node, Output, Parameter, Reference, Resource, Scalar, Template};
+use super::{
+    Condition, DeletionPolicy, Listing, MapKey, Node, Output, Parameter, Reference, Resource, Scalar,
+    Template,
+};
 
 pub(crate) fn to_json(document: &impl Serialize) -> Option<Vec<u8>> {
     let mut bytes = serde_json::to_vec_pretty(document).ok()?;
@@ -47,6 +50,7 @@ impl Serialize for Template<'_> {
         optional(&mut map, "Description", self.description)?;
         optional(&mut map, "Metadata", self.metadata)?;
         optional(&mut map, "Parameters", Some(&self.parameters).filter(|it| !it.is_empty()))?;
+        optional(&mut map, "Rules", Some(&self.rules).filter(|it| !it.is_empty()))?;
         optional(&mut map, "Mappings", Some(&self.mappings).filter(|it| !it.is_empty()))?;
         optional(&mut map, "Conditions", Some(&self.conditions).filter(|it| !it.is_empty()))?;
         map.serialize_entry("Resources", &Entries(&resources))?;
@@ -75,7 +79,8 @@ impl Serialize for Resource<'_> {
         optional(&mut map, "DependsOn", Some(&self.depends_on).filter(|it| !it.is_empty()))?;
         optional(&mut map, "Metadata", self.metadata)?;
         optional(&mut map, "DeletionPolicy", self.deletion_policy)?;
-        optional(&mut map, "UpdateReplacePolicy", self.deletion_policy)?;
+        optional(&mut map, "UpdateReplacePolicy", self.deletion_policy.map(DeletionPolicy::on_replacement))?;
+        optional(&mut map, "UpdatePolicy", self.update_policy.map(|attribute| One(attribute, true)))?;
         optional(&mut map, "Properties", Some(Entries(self.properties)).filter(|it| !it.0.is_empty()))?;
         map.end()
     }

@@ -36,6 +36,7 @@ pageTest("a key that holds HTML stays text, from upload to download", async (pag
   const plan = planOf([resource("aws_sns_topic", "news", HTML, { name: "news", display_name: HTML }), resource("aws_no_such_type", "it", HTML)]);
   await upload(page, "plan.json.gz", gzipSync(plan));
   assert.equal(await page.textContent("#verdict"), "1 of 2 resources converted (50%)");
+  assert.equal(await page.textContent("#exactness"), "incomplete");
   assert.match(await page.textContent("#detail"), /aws_no_such_type\.it\["<img/);
 
   await page.getByRole("option", { name: "aws_sns_topic" }).click();

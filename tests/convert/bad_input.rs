@@ -94,7 +94,7 @@ fn an_unusual_plan_is_converted_with_a_warning() {
         plan["resource_changes"].as_array_mut().unwrap().truncate(5);
     };
     warned(target_without_saying_so, "plan_incomplete");
-    warned(|plan| plan["resource_changes"] = json!([]), "plan_empty");
+    warned(|plan| *plan = json!({"format_version": "1.2", "planned_values": {}}), "plan_empty");
     warned(
         |plan| {
             plan["resource_changes"]

@@ -72,6 +72,7 @@ fn terraform_lets_go_only_after_the_import_and_the_drift_detection() {
         "execute-change-set",
         "--change-set-type UPDATE",
         "detect-stack-drift",
+        "list-stack-resources",
         "terraform state pull",
         "terraform apply release",
     ];
@@ -123,4 +124,64 @@ fn any_key_reaches_terraform_as_it_is() {
             && addresses.iter().all(|it| output.lines().any(|line| line == it)),
         "{output}"
     );
+}
+
+#[test]
+fn a_missing_guard_is_left_for_the_user_to_type() {
+    let files = files(&Case::of_fault("role-deny-unguarded").option("split", "always"));
+    let given = parsed(&files["parameters.json"]);
+    let guard = given
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["ParameterKey"].as_str().unwrap().starts_with("MissingGuards"));
+    assert_eq!(guard.unwrap()["ParameterValue"], "FILL_IN");
+    assert!(files["RUNBOOK.md"].contains("The template lacks guards"));
+}
+
+/// The runbook's block of shell that holds a text.
+fn block<'a>(runbook: &'a str, text: &str) -> &'a str {
+    let blocks = runbook.split("```sh\n").skip(1).map(|rest| rest.split("\n```").next().unwrap());
+    blocks.into_iter().find(|block| block.contains(text)).unwrap()
+}
+
+#[test]
+fn a_second_run_of_the_release_keeps_the_first_backup_and_a_failed_backup_stops_it() {
+    let runbook = &files(&Case::of_fault("shared-module").option("mode", "import"))["RUNBOOK.md"];
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("release-twice");
+    std::fs::remove_dir_all(&folder).ok();
+    std::fs::create_dir_all(&folder).unwrap();
+    let run = |pull: &str| {
+        let terraform =
+            format!(r#"terraform() {{ if [ "$2" = pull ]; then {pull}; else echo "$2" >> calls; fi; }}"#);
+        let script = format!("BUNDLE=$PWD TF_DIR=$PWD\n{terraform}\n{}", block(runbook, "state pull"));
+        Command::new("sh").args(["-c", &script]).current_dir(&folder).status().unwrap().success()
+    };
+    assert!(!run("echo half; false") && !folder.join("calls").exists());
+    assert!(run("echo first") && run("echo second"));
+    assert_eq!(std::fs::read_to_string(folder.join("before-release.tfstate")).unwrap(), "first\n");
+}
+
+#[test]
+fn the_bucket_is_found_in_every_partition() {
+    let places = [
+        ("eu-west-1", "amazonaws.com"),
+        ("us-gov-west-1", "amazonaws.com"),
+        ("cn-north-1", "amazonaws.com.cn"),
+        ("eusc-de-east-1", "amazonaws.eu"),
+        ("us-iso-east-1", "c2s.ic.gov"),
+        ("us-isob-east-1", "sc2s.sgov.gov"),
+    ];
+    let case = Plan::default().resource("aws_sns_topic.t", &json!({})).case().option("split", "always");
+    for (region, domain) in places {
+        // With no region in the plan, the user types it.
+        for case in [case.clone(), case.clone().option("region", region)] {
+            let settings = block(&files(&case)["RUNBOOK.md"], "BUCKET_URL=")
+                .replace("REGION=FILL_IN", &format!("REGION={region}"))
+                .replace("BUCKET=FILL_IN", "BUCKET=b");
+            let script = format!("aws() {{ :; }}\n{settings}\nprintf %s \"$BUCKET_URL\"");
+            let url = Command::new("sh").args(["-c", &script]).output().unwrap().stdout;
+            assert_eq!(String::from_utf8(url).unwrap(), format!("https://b.s3.{region}.{domain}"));
+        }
+    }
 }

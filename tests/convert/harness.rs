@@ -54,7 +54,9 @@ impl Case {
 
     pub(crate) fn in_folder(folder: &Path) -> Self {
         let mut files = Vec::new();
-        files_under(&folder.join("config"), &folder.join("config"), &mut files);
+        if folder.join("config").exists() {
+            files_under(&folder.join("config"), &folder.join("config"), &mut files);
+        }
         Self {
             tfplan: fs::read(folder.join("plan.tfplan")).ok(),
             files,
@@ -65,6 +67,11 @@ impl Case {
     /// The same, with the plan that was made after the apply.
     pub(crate) fn applied(name: &str) -> Self {
         Self { plan: fs::read(fixture_folder(name).join("applied.json")).unwrap(), ..Self::fixture(name) }
+    }
+
+    /// A folder of `tests/faults`.
+    pub(crate) fn of_fault(name: &str) -> Self {
+        Self::in_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/faults").join(name))
     }
 
     pub(crate) fn of(plan: impl Into<Vec<u8>>) -> Self {

@@ -8,9 +8,6 @@ use super::super::draft::Draft;
 use super::super::gap::{Loss, Step};
 use super::super::prepare::Assumption;
 use super::super::settle::{self, Drafts};
-use super::super::{links, scope, select};
-use crate::catalog::flattened;
-use crate::catalog::rule::{Action, Mark};
 use crate::report::{
     Assumed, Folded, LossReason, Lost, Mapped, Report, SkipReason, Skipped, Support, Warning, WarningCode,
 };
@@ -31,13 +28,13 @@ pub(super) fn report<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>, template: &T
                 || skip.reason == SkipReason::OtherRegion && cx.options.region.is_some();
             report.skipped.push(Skipped {
                 is_excluded,
+                accepted: false,
                 address,
                 type_name,
                 reason: skip.reason,
                 detail: skip.detail.clone(),
                 cause,
             });
-            report.warnings.extend(unguarded(cx, id));
             continue;
         }
         let groups = if cx[id].parents.is_empty() { std::slice::from_ref(&id) } else { &cx[id].parents };
@@ -55,7 +52,6 @@ pub(super) fn report<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>, template: &T
             report.folded.push(Folded { address, type_name, logical_ids, stack: None });
         }
         add_attributes(cx, id, &drafts, &mut report);
-        report.warnings.extend(cautions(cx, id));
     }
     for draft in drafts.iter().flatten() {
         report.assets.extend(draft.assets.iter().cloned());
@@ -120,6 +116,7 @@ fn add_attributes<'a>(cx: &Context<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>
                 ". Also send the saved plan to be sure.",
             ]
             .concat(),
+            accepted: false,
         });
     }
 }
@@ -144,56 +141,9 @@ fn lost<'a>(cx: &Context<'a, '_>, Loss { place, gap }: &Loss<'a>) -> Lost {
         attribute: place.to_string(),
         reason: gap.reason,
         detail,
+        accepted: false,
         harmless,
     }
-}
-
-fn cautions(cx: &Context<'_, '_>, id: InstanceId) -> impl Iterator<Item = Warning> {
-    let (instance, address) = (&cx.plan[id], cx.plan[id].address);
-    let moved = instance.previous_address.filter(|previous| *previous != address).map(|previous| {
-        let detail = format!("{address} was {previous}, so its logical ID changes and a deployed stack would replace it. Pin the old one with `$logical_id` in `overrides`.");
-        Warning::new(WarningCode::Moved, detail)
-    });
-    let provisioned = cx.plan.config(id).filter(|config| config.has_provisioner).map(|_| {
-        Warning::new(
-            WarningCode::Provisioner,
-            format!("{address} has provisioners, which a stack does not run. Run them after the deployment."),
-        )
-    });
-    moved.into_iter().chain(provisioned)
-}
-
-/// A warning for each resource in the template that this skipped one would have guarded.
-fn unguarded(cx: &Context<'_, '_>, guard: InstanceId) -> Vec<Warning> {
-    // Under import, a guard that is skipped stays in force.
-    let Some(entry) = cx[guard].entry.filter(|_| !cx.is_importing()) else { return Vec::new() };
-    let is_excluded_fold = cx[guard].rule.is_some_and(|(_, rule)| select::is_guard_fold(cx, guard, rule));
-    let mut targets = if is_excluded_fold { cx[guard].parents.clone() } else { Vec::new() };
-    let mut is_unnamed = false;
-    for line in entry.rules.iter().flat_map(|rule| flattened(&rule.lines)) {
-        let Action::Mark { mark: Mark::Protects, arguments } = &line.action else { continue };
-        for value in arguments
-            .iter()
-            .filter_map(|name| cx[guard].body.get(name))
-            .map(|it| scope::as_value(cx.arena, it.content))
-        {
-            is_unnamed |= value.summary().has_unknown;
-            let keys = value
-                .as_items()
-                .unwrap_or(&[value])
-                .iter()
-                .flat_map(|it| links::keys_of(cx, *it))
-                .collect::<Vec<_>>();
-            targets.extend(keys.into_iter().flat_map(|key| cx.links.named(cx, key)));
-        }
-    }
-    targets.retain(|target| cx.is_live(*target) && cx[*target].parents.is_empty());
-    let address = cx.plan[guard].address;
-    let mut details: Vec<_> = targets.iter().map(|it| format!("{} is in the template without its guard {address}, which is skipped. Add the guard before you deploy.", cx.plan[*it].address)).collect();
-    if is_unnamed {
-        details.push(format!("The guard {address} is skipped, and the plan's JSON does not say what it guards. Also send the saved plan."));
-    }
-    details.into_iter().map(|detail| Warning::new(WarningCode::GuardMissing, detail)).collect()
 }
 
 fn capabilities(template: &Template<'_>) -> Vec<String> {

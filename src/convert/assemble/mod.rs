@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::context::Context;
 use super::names;
 use super::settle::Drafts;
+use crate::catalog::stores;
 use crate::report::{self, Error, Report, Use};
 use crate::template::{Resource, Template};
 use crate::value::InstanceId;
@@ -45,6 +46,7 @@ pub(super) fn assemble<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>) -> Result<
         metadata: None,
         depends_on,
         deletion_policy: declared.deletion_policy,
+        update_policy: stores::get(declared.resource.name).and_then(|store| store.update_policy),
         properties: declared.properties,
     });
     let mut template = Template { resources: resources.collect(), ..Template::default() };
@@ -75,6 +77,7 @@ pub(super) fn assemble<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>) -> Result<
             reason: request.reason,
             variable: None,
             used_by,
+            accepted: false,
         });
     }
     Ok(Stack { template, owners: declared.iter().map(|it| it.place.member).collect(), report })

@@ -1,6 +1,7 @@
 //! `output=bundle`: every file of a conversion in one zip, with a runbook.
 
 mod parameters;
+mod partitions;
 mod runbook;
 
 use std::io::{Cursor, Write};
@@ -63,8 +64,8 @@ pub(super) fn bundle<'a>(cx: &Context<'a, '_>, answer: &Answer<'a>) -> Result<Ve
 
     let runbook = runbook::runbook(cx, answer, &change_sets, &files.folder);
     let mut files = files.all;
-    if let Some(import) = answer.import.as_ref().filter(|import| !import.removed_blocks.is_empty()) {
-        files.push((REMOVED_FILE.to_owned(), import.removed_blocks.clone().into_bytes()));
+    if let Some(import) = answer.import.as_ref().filter(|import| !import.release.removed_blocks.is_empty()) {
+        files.push((REMOVED_FILE.to_owned(), import.release.removed_blocks.clone().into_bytes()));
     }
     files.push(("report.json".to_owned(), json(&answer.report)?));
     files.push(("report.md".to_owned(), answer.report.to_markdown().into_bytes()));

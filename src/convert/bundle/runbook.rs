@@ -6,9 +6,11 @@ use std::collections::BTreeSet;
 
 use super::super::answer::Answer;
 use super::super::context::Context;
-use super::super::import::Import;
+use super::super::guards::CONSENT;
+use super::super::import::Release;
 use super::parameters::{BLANK, BUCKET, BUCKET_URL};
-use super::{ChangeSet, NESTED_FOLDER, REMOVED_FILE};
+use super::{ChangeSet, NESTED_FOLDER, REMOVED_FILE, partitions};
+use crate::report::ParameterReason;
 use crate::report::markdown::{code, longest_backticks};
 
 const STACK: &str = r#"--region "$REGION" --stack-name "$STACK""#;
@@ -23,14 +25,14 @@ pub(super) fn runbook(
     book.introduce();
     if !change_sets.is_empty() {
         let uploads = book.uploads();
-        book.prepare(cx.region, !uploads.is_empty());
+        book.prepare(cx, !uploads.is_empty());
         book.upload(uploads);
         book.fill_in();
         for change_set in change_sets {
             book.change(change_set);
         }
         book.detect_drift();
-        answer.import.iter().for_each(|import| book.release(import));
+        answer.import.iter().for_each(|import| book.release(&import.release));
     }
     book.blocks.join("\n\n") + "\n"
 }
@@ -61,7 +63,8 @@ impl Runbook<'_> {
         }
     }
 
-    fn prepare(&mut self, region: Option<&str>, needs_bucket: bool) {
+    fn prepare(&mut self, cx: &Context<'_, '_>, needs_bucket: bool) {
+        let region = cx.region;
         self.step("Say where");
         let mut lines =
             vec![format!("REGION={}", quoted(region.unwrap_or(BLANK))), "STACK=from-terraform".to_owned()];
@@ -72,15 +75,9 @@ impl Runbook<'_> {
         }
         if needs_bucket {
             advice += " `BUCKET` is a private S3 bucket of yours in that region.";
-            let domain = if region.is_some_and(|it| it.starts_with("cn-")) {
-                "amazonaws.com.cn"
-            } else {
-                "amazonaws.com"
-            };
-            lines.extend([
-                format!("BUCKET={BLANK}"),
-                format!(r#"BUCKET_URL="https://$BUCKET.s3.$REGION.{domain}""#),
-            ]);
+            lines.push(format!("BUCKET={BLANK}"));
+            // A portable template is meant for other regions too.
+            lines.extend(partitions::bucket_url(if cx.options.portable { None } else { region }));
         }
         self.say(advice + " The last command shows which account you are about to change.");
         lines.extend([
@@ -138,6 +135,14 @@ impl Runbook<'_> {
             format!("- `{file}`: {}", names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", "))
         });
         self.say(listed.collect::<Vec<_>>().join("\n"));
+        let parameters = &self.answer.report.parameters;
+        if let Some(guards) = parameters.iter().find(|it| it.reason == ParameterReason::MissingGuard) {
+            self.say(format!(
+                "**The template lacks guards that the Terraform has.** `report.md` lists them as `guard_missing`. \
+                 Mend them and convert again. Only to deploy without them, give {} the value `{CONSENT}`.",
+                code(&guards.name)
+            ));
+        }
         self.say("This must print nothing:");
         self.run([format!(
             "! grep -l {BLANK} {}",
@@ -167,8 +172,10 @@ impl Runbook<'_> {
             format!("aws cloudformation describe-change-set {named} --output table --query 'Changes[].ResourceChange.[Action,LogicalResourceId,ResourceType,PhysicalResourceId]'"),
         ]);
         self.say("Then execute it.");
+        // So that a first attempt that fails leaves nothing in the way of the next, whatever is retained.
+        let rollback = if is_importing { "" } else { " --retain-except-on-create" };
         self.run([
-            format!("aws cloudformation execute-change-set {named}"),
+            format!("aws cloudformation execute-change-set {named}{rollback}"),
             format!("aws cloudformation wait stack-{}-complete {STACK}", kind.to_ascii_lowercase()),
         ]);
         self.say(format!(
@@ -176,7 +183,8 @@ impl Runbook<'_> {
             if is_importing {
                 "Every resource has `DeletionPolicy: Retain`, so it stays as it is, with Terraform."
             } else {
-                "That deletes its resources and their data, unless the template retains them."
+                "That deletes each resource and its data, unless the template retains it. What is retained keeps its \
+                 name and its cost until you delete it."
             }
         ));
     }
@@ -209,28 +217,51 @@ impl Runbook<'_> {
             r#"aws cloudformation describe-stack-drift-detection-status --region "$REGION" --stack-drift-detection-id "$DETECTION""#.to_owned(),
             format!("aws cloudformation describe-stack-resource-drifts {STACK} --stack-resource-drift-status-filters MODIFIED DELETED"),
         ]);
+        self.say(
+            "That list leaves out what was not checked: CloudFormation cannot detect drift in every type, and a \
+             detection that ends in `DETECTION_FAILED` has skipped some. This lists those as `NOT_CHECKED` or \
+             `UNKNOWN`. Compare each with the template yourself. No detection sees a secret, or a property that \
+             the template does not set.",
+        );
+        let status = "DriftInformation.StackResourceDriftStatus";
+        self.run([format!(
+            r#"aws cloudformation list-stack-resources {STACK} --output table --query "StackResourceSummaries[?{status}!='IN_SYNC'].[LogicalResourceId,ResourceType,{status}]""#
+        )]);
         self.say("**To go back:** this changes nothing.");
     }
 
-    fn release(&mut self, import: &Import<'_>) {
-        let (has_blocks, copy) = (!import.removed_blocks.is_empty(), "tf2cfn_removed.tf");
+    fn release(&mut self, release: &Release<'_>) {
+        let (has_blocks, copy) = (!release.removed_blocks.is_empty(), "tf2cfn_removed.tf");
         self.step("Release from Terraform");
-        self.say("Only now, edit the configuration.");
-        let edits = [
-            has_blocks.then(|| format!("- Delete each `resource` block that `{REMOVED_FILE}` names, or the call of a module that has nothing left.")),
-            (!import.state_rm.is_empty()).then(|| "- Stop declaring the instances that `state rm` names below, and keep the keys of the others.".to_owned()),
-            Some("- Mend what still refers to a released resource. `report.md` lists that as `released_still_referenced`.".to_owned()),
-        ];
-        self.say(edits.into_iter().flatten().collect::<Vec<_>>().join("\n"));
-        self.say("Then save the state, which holds secrets, and plan.");
+        self.say(
+            "This releases the resources of one state. **Every other workspace, or other state, that is planned \
+             from these files gets the same edits**: its next apply would destroy what is no longer declared, and \
+             forget what a `removed` block names though no stack holds it. `terraform workspace list` shows the \
+             workspaces. Take each through a runbook of its own up to this step, edit once, and then run this \
+             step in each. Keep one that is to stay with Terraform on a copy of the files as they are now.",
+        );
+        self.say("Only now, edit the configuration. Change no file outside `$TF_DIR`, or that another root module uses.");
+        self.say(edits(release).join("\n"));
+        self.say(
+            "Then save the state, which holds secrets, and plan. If you run this again, it keeps the first backup; \
+             leave out the `state rm` lines that have succeeded.",
+        );
+        let backup = r#""$BUNDLE/before-release.tfstate""#;
         let mut commands = vec![
-            r#"cd "$TF_DIR""#.to_owned(),
-            r#"terraform state pull > "$BUNDLE/before-release.tfstate""#.to_owned(),
+            // In a subshell, the first error stops the rest even where the block is pasted whole.
+            r#"cd "$TF_DIR" && ("#.to_owned(),
+            "set -e".to_owned(),
+            format!("if [ ! -s {backup} ]; then"),
+            r#"  (umask 077 && terraform state pull > "$BUNDLE/pulled.tfstate")"#.to_owned(),
+            format!(r#"  mv "$BUNDLE/pulled.tfstate" {backup}"#),
+            "fi".to_owned(),
         ];
-        commands.extend(has_blocks.then(|| format!(r#"cp "$BUNDLE/{REMOVED_FILE}" {copy}"#)));
+        if has_blocks {
+            commands.push(format!(r#"cp "$BUNDLE/{REMOVED_FILE}" {copy}"#));
+        }
         commands
-            .extend(import.state_rm.iter().map(|address| format!("terraform state rm {}", quoted(address))));
-        commands.push("terraform plan -out=release.tfplan".to_owned());
+            .extend(release.state_rm.iter().map(|address| format!("terraform state rm {}", quoted(address))));
+        commands.extend(["terraform plan -out=release.tfplan".to_owned(), ")".to_owned()]);
         self.run(commands);
         self.say("Apply it only if it destroys nothing, and creates none of the imported resources again.");
         self.run(["terraform apply release.tfplan".to_owned()]);
@@ -253,6 +284,38 @@ impl Runbook<'_> {
         let fence = "`".repeat(longest_backticks(&script).max(2) + 1);
         self.blocks.push(format!("{fence}sh\n{script}\n{fence}"));
     }
+}
+
+/// The edits of the configuration, as the items of a list.
+fn edits(release: &Release<'_>) -> Vec<String> {
+    let item = |address: &String| format!("  - {}", code(address));
+    let mut lines = Vec::new();
+    if !release.blocks_to_delete.is_empty() {
+        lines.push(
+            "- Delete these blocks. Of a `module`, delete the call and leave its files alone.".to_owned(),
+        );
+        lines.extend(release.blocks_to_delete.iter().map(item));
+    }
+    if !release.modules_to_copy.is_empty() {
+        lines.push(
+            "- Do not edit the modules of these calls, since others may use them. Unless its inputs can switch the \
+             released resources off, give each call a copy of its module, and of those that it calls, inside \
+             `$TF_DIR`. Point its `source` there, run `terraform init`, and edit the copy."
+                .to_owned(),
+        );
+        lines.extend(release.modules_to_copy.iter().map(item));
+    }
+    if !release.state_rm.is_empty() {
+        lines.push(
+            "- Stop declaring the instances that `state rm` names below, and keep the keys of the others."
+                .to_owned(),
+        );
+    }
+    lines.push(
+        "- Mend what still refers to a released resource. `report.md` lists that as `released_still_referenced`."
+            .to_owned(),
+    );
+    lines
 }
 
 /// One word of a POSIX shell. A control character acts on a terminal even inside quotes, so `printf` makes it.

@@ -12,7 +12,7 @@ use super::{Cursor, Drafter, Fallback, Severity};
 use crate::catalog::rule::{Action, Also, Condition, Formula, Line, Mark, Operand, Path, Start};
 use crate::report::{LossReason, ParameterReason, SkipReason, Warning, WarningCode};
 use crate::resolve::{Content, Origin};
-use crate::template::Parameter;
+use crate::template::{DeletionPolicy, Parameter};
 use crate::value::Kind;
 
 impl<'a> Drafter<'a, '_> {
@@ -187,8 +187,9 @@ impl<'a> Drafter<'a, '_> {
         let place = culprit.map_or(scope.place, |found| found.place(self.cx.arena));
         if path.start == Start::DeletionPolicy {
             if let Some(declared) = cursor.resource.and_then(|at| self.draft.resources.get_mut(at)) {
+                let policy = value.as_str().and_then(DeletionPolicy::parse);
                 declared.deletion_policy =
-                    if is_default { declared.deletion_policy.or(value.as_str()) } else { value.as_str() };
+                    if is_default { declared.deletion_policy.or(policy) } else { policy };
             }
             return;
         }

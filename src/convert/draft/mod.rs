@@ -25,7 +25,7 @@ use crate::catalog::rule::{Head, Line};
 use crate::report::{Asset, SkipReason, Warning};
 use crate::resolve::Content;
 use crate::schema::cloudformation::ResourceType;
-use crate::template::Node;
+use crate::template::{DeletionPolicy, Node};
 use crate::value::{InstanceId, Value};
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ pub(super) struct Declared<'a> {
     /// The name in its `also` line. Empty for a main resource.
     pub(super) part: &'static str,
     pub(super) properties: &'a [(&'a str, Node<'a>)],
-    pub(super) deletion_policy: Option<&'a str>,
+    pub(super) deletion_policy: Option<DeletionPolicy>,
     /// Whatever refers to the instance also waits for this.
     pub(super) is_awaited: bool,
     /// The names of the sibling parts that it is made after.
@@ -143,7 +143,7 @@ impl<'a> Drafter<'a, '_> {
                 .resources
                 .iter_mut()
                 .skip(first)
-                .for_each(|resource| resource.deletion_policy = Some("Retain"));
+                .for_each(|resource| resource.deletion_policy = Some(DeletionPolicy::Retain));
         }
     }
 

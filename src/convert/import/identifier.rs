@@ -17,7 +17,7 @@ use crate::catalog::rule::{Action, Formula, Line, Operand, Reader, Rule, Source}
 use crate::catalog::{convention, flattened};
 use crate::report::SkipReason;
 use crate::schema::cloudformation::ResourceType;
-use crate::template::{Listing, Node, Reference, Scalar, quota};
+use crate::template::{DeletionPolicy, Listing, Node, Reference, Scalar, quota};
 use crate::value::{InstanceId, Value};
 
 /// Replaces what the `import` lines gave with the whole identifier as text, and retains the
@@ -27,7 +27,9 @@ pub(in crate::convert) fn identify<'a>(cx: &Context<'a, '_>, draft: &mut Draft<'
     let identifiers: Vec<_> = draft.resources.iter().map(|declared| live.identifier(declared)).collect();
     for (declared, identifier) in draft.resources.iter_mut().zip(identifiers) {
         match identifier {
-            Ok(identifier) => (declared.identifier, declared.deletion_policy) = (identifier, Some("Retain")),
+            Ok(identifier) => {
+                (declared.identifier, declared.deletion_policy) = (identifier, Some(DeletionPolicy::Retain))
+            }
             Err(why) => draft.failures.push(Failure {
                 place: declared.place,
                 gap: Gap::inexpressible(format!("{why}. Keep it in Terraform.")),

@@ -1,5 +1,6 @@
 //! `mode=import`: describes what exists, adopts it in steps, and releases it from Terraform.
 
+mod edits;
 mod identifier;
 mod live;
 mod release;
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 pub(super) use self::identifier::{identify, twins};
 pub(super) use self::live::{carry_generated, live_value};
+pub(super) use self::release::Release;
 pub(super) use self::steps::Step;
 use super::assemble::Stack;
 use super::context::Context;
@@ -25,8 +27,8 @@ use crate::value::InstanceId;
 pub(super) struct Import<'a> {
     pub(super) steps: Vec<Step<'a>>,
     pub(super) not_importable: Vec<NotImportable>,
-    pub(super) removed_blocks: String,
-    pub(super) state_rm: Vec<&'a str>,
+    #[serde(flatten)]
+    pub(super) release: Release<'a>,
 }
 
 #[derive(Serialize)]
@@ -75,14 +77,12 @@ pub(super) fn import<'a>(cx: &Context<'a, '_>, drafts: &Drafts<'a>, stack: &mut 
     report.warnings.extend(warnings);
     add_pending_changes(cx, report);
     let kept = report.skipped.iter().filter(|entry| entry.reason == SkipReason::NotImportable);
-    let (removed_blocks, state_rm) = release::release(cx);
     Import {
         steps: steps::steps(drafts, template),
         not_importable: kept
             .map(|entry| NotImportable { address: entry.address.clone(), detail: entry.detail.clone() })
             .collect(),
-        removed_blocks,
-        state_rm,
+        release: release::release(cx),
     }
 }
 
@@ -93,6 +93,7 @@ fn add_pending_changes(cx: &Context<'_, '_>, report: &mut Report) {
             attribute: argument.to_owned(),
             reason: LossReason::PendingChange,
             detail: "The plan would change it, and the template holds the live value. To keep the change, apply first, and plan again.".to_owned(),
+            accepted: false,
             harmless: false,
         }));
     }

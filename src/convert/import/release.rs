@@ -2,93 +2,55 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashSet;
+use serde::Serialize;
 
-use super::super::context::Context;
-use super::super::placement;
-use crate::address::{Address, Mode};
-use crate::plan::{ModuleId, Plan};
+use crate::address::Mode;
+use crate::convert::context::Context;
+use crate::convert::import::edits::{Edit, Kept};
+use crate::convert::placement;
 use crate::report::{Report, Warning, WarningCode};
 use crate::value::InstanceId;
 
 /// A warning names this many things, and counts the rest.
 const MOST_NAMED: usize = 5;
 
-/// `removed` blocks, and the addresses that only `state rm` can release.
-pub(super) fn release<'a>(cx: &Context<'a, '_>) -> (String, Vec<&'a str>) {
+/// How Terraform lets go of what is imported.
+#[derive(Default, Serialize)]
+pub(in crate::convert) struct Release<'a> {
+    pub(in crate::convert) removed_blocks: String,
+    /// The addresses that only `state rm` can release.
+    pub(in crate::convert) state_rm: Vec<&'a str>,
+    /// The `resource` blocks and `module` calls to delete, so that the `removed` blocks apply.
+    pub(in crate::convert) blocks_to_delete: BTreeSet<String>,
+    /// The calls that keep some resources and lose others, and whose modules others may use.
+    pub(in crate::convert) modules_to_copy: BTreeSet<String>,
+}
+
+pub(super) fn release<'a>(cx: &Context<'a, '_>) -> Release<'a> {
     let kept = Kept::new(cx);
     let mut blocks = BTreeMap::<_, Vec<_>>::new();
     for (id, _) in cx.plan.managed().filter(|(id, _)| cx.is_live(*id)) {
         blocks.entry(cx.plan.address(id).without_keys()).or_default().push(id);
     }
-    let (mut removed, mut state_rm) = (Vec::new(), Vec::new());
+    let (mut release, mut removed) = (Release::default(), Vec::new());
     for (block, instances) in blocks {
-        if !kept.blocks.contains(&block) && instances.iter().all(|id| kept.can_delete(cx.plan, *id)) {
-            removed.push(format!(
-                "removed {{\n  from = {block}\n\n  lifecycle {{\n    destroy = false\n  }}\n}}\n"
-            ));
-        } else {
-            // Until a move is applied, the state has the old address.
-            state_rm.extend(
-                instances.iter().map(|id| cx.plan[*id].previous_address.unwrap_or(cx.plan[*id].address)),
-            );
+        match kept.edit(cx.plan, &instances) {
+            Edit::Delete(deleted) => {
+                release.blocks_to_delete.insert(deleted.to_string());
+                removed.push(format!(
+                    "removed {{\n  from = {block}\n\n  lifecycle {{\n    destroy = false\n  }}\n}}\n"
+                ));
+            }
+            Edit::Undeclare { copies } => {
+                release.modules_to_copy.extend(copies.iter().map(ToString::to_string));
+                // Until a move is applied, the state has the old address.
+                let in_state =
+                    |id: &InstanceId| cx.plan[*id].previous_address.unwrap_or(cx.plan[*id].address);
+                release.state_rm.extend(instances.iter().map(in_state));
+            }
         }
     }
-    (removed.join("\n"), state_rm)
-}
-
-/// What stays in the state. A `removed` block names every instance of a block, and needs that block
-/// to be gone from the configuration.
-#[derive(Default)]
-struct Kept<'a> {
-    blocks: BTreeSet<Address<'a>>,
-    /// Blocks by the source of their module, which other calls may share.
-    shared: FxHashSet<(&'a str, crate::address::Resource<'a>)>,
-    /// The calls, at every depth, that hold a kept block.
-    calls: FxHashSet<Vec<&'a str>>,
-    /// The plan may not show every instance.
-    is_partial: bool,
-}
-
-impl<'a> Kept<'a> {
-    fn new(cx: &Context<'a, '_>) -> Self {
-        let plan = cx.plan;
-        let is_partial =
-            |it: &Warning| matches!(it.code, WarningCode::PlanIncomplete | WarningCode::PlanErrored);
-        let mut kept = Self { is_partial: plan.warnings.iter().any(is_partial), ..Self::default() };
-        kept.blocks.extend(plan.leaving.iter().filter_map(|text| Some(Address::parse(text)?.without_keys())));
-        for (id, instance) in plan.managed().filter(|(id, _)| !cx.is_live(*id)) {
-            kept.blocks.insert(plan.address(id).without_keys());
-            kept.shared
-                .extend(plan.call_config(instance.module).map(|call| (call.source, instance.resource)));
-            kept.calls.extend(outward(plan, instance.module).map(|module| call_names(plan, module)));
-        }
-        kept
-    }
-
-    /// Whether an instance's block can be deleted from the configuration, and a `removed` block then finds it.
-    fn can_delete(&self, plan: &Plan<'a>, id: InstanceId) -> bool {
-        let instance = &plan[id];
-        let is_fetched = |module: &ModuleId| {
-            plan.call_config(*module)
-                .is_some_and(|call| !call.source.is_empty() && !call.source.starts_with('.'))
-        };
-        let is_editable = match outward(plan, instance.module).filter(is_fetched).last() {
-            // A fetched module cannot be edited, so its whole call must go.
-            Some(module) => !self.calls.contains(&call_names(plan, module)),
-            None => (plan.call_config(instance.module))
-                .is_none_or(|call| !self.shared.contains(&(call.source, instance.resource))),
-        };
-        is_editable && !self.is_partial && instance.previous_address.is_none_or(|it| it == instance.address)
-    }
-}
-
-fn outward(plan: &Plan<'_>, module: ModuleId) -> impl Iterator<Item = ModuleId> {
-    std::iter::successors(Some(module), |module| plan[*module].parent)
-}
-
-fn call_names<'a>(plan: &Plan<'a>, module: ModuleId) -> Vec<&'a str> {
-    plan[module].path.iter().map(|call| call.name).collect()
+    Release { removed_blocks: removed.join("\n"), ..release }
 }
 
 pub(super) fn warnings(cx: &Context<'_, '_>, report: &Report) -> Vec<Warning> {

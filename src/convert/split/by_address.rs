@@ -6,10 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::super::context::Context;
 use super::super::names;
-use super::graph::Graph;
+use super::graph::{self, Graph};
 use super::load::Load;
 use super::{Layout, impossible, separate_stacks, top_of};
+use crate::address::Address;
 use crate::report::Error;
+use crate::request::Split;
 use crate::value::InstanceId;
 
 /// The stack of the root module's own resources.
@@ -19,10 +21,7 @@ const MOST_NAMED: usize = 100;
 
 pub(super) fn place<'a>(cx: &Context<'a, '_>, graph: &Graph<'a>) -> Result<Layout<'a>, Error> {
     let mut by_module = FxHashMap::default();
-    let of_module = |id: InstanceId| match top_of(cx, id) {
-        call if call.resource.is_none() => cx.arena.str(&names::of_address(cx, &call.to_string())),
-        _ => MAIN,
-    };
+    let of_module = |id: InstanceId| cx.arena.str(&stack_of(cx, &cx.plan.address(id)));
     let mut name_of = |id: InstanceId| *by_module.entry(cx.plan[id].module).or_insert_with(|| of_module(id));
     let stacks: Vec<_> = graph.members.iter().map(|it| it.pin.unwrap_or_else(|| name_of(it.owner))).collect();
 
@@ -40,6 +39,28 @@ pub(super) fn place<'a>(cx: &Context<'a, '_>, graph: &Graph<'a>) -> Result<Layou
         layout.names.push(name);
     }
     Ok(layout)
+}
+
+/// The stack that an instance had at an earlier address, if it now has another and no pin.
+pub(in crate::convert) fn stack_before_move(
+    cx: &Context<'_, '_>,
+    id: InstanceId,
+    previous: &Address<'_>,
+) -> Option<String> {
+    if cx.options.split != Split::Always || cx.carrier(id) != id || graph::pin_of(cx, id).is_some() {
+        return None;
+    }
+    let before = stack_of(cx, previous);
+    if before == stack_of(cx, &cx.plan.address(id)) { None } else { Some(before) }
+}
+
+fn stack_of(cx: &Context<'_, '_>, address: &Address<'_>) -> String {
+    match address.module.first() {
+        Some(call) => {
+            names::of_address(cx, &Address { module: vec![call.clone()], resource: None }.to_string())
+        }
+        None => MAIN.to_owned(),
+    }
 }
 
 /// The error for resources whose stacks need each other. It gives pins that end the cycle: the stacks

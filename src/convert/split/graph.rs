@@ -178,7 +178,7 @@ fn is_same_in_every_stack(reference: Reference<'_>) -> bool {
 }
 
 /// The `$stack` of an instance, or else of its block, or else of the nearest module around it.
-fn pin_of<'a>(cx: &Context<'a, '_>, id: InstanceId) -> Option<&'a str> {
+pub(super) fn pin_of<'a>(cx: &Context<'a, '_>, id: InstanceId) -> Option<&'a str> {
     let pin = |address: &Address<'_>| cx.overrides.pin(&address.to_string(), "$stack");
     let mut address = cx.plan.address(id);
     address.resource = address.resource.map(|(resource, _)| (resource, None));

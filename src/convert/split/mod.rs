@@ -6,6 +6,7 @@ mod load;
 mod nest;
 mod pack;
 
+pub(super) use self::by_address::stack_before_move;
 use self::graph::Graph;
 pub(super) use self::nest::TEMPLATES_URL;
 use super::assemble::Stack;

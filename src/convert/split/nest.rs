@@ -52,7 +52,7 @@ pub(super) fn nest<'a>(
         root.resources.push(child.resource(cx, file));
         nested.push(Nested { file, template: child.template });
     }
-    root.parameters = whole.parameters;
+    (root.parameters, root.rules) = (whole.parameters, whole.rules);
     let description =
         Some("The https URL of the S3 folder that holds the nested templates, with no final slash");
     root.parameters.insert(TEMPLATES_URL, Parameter { description, ..Parameter::default() });
@@ -62,6 +62,7 @@ pub(super) fn nest<'a>(
         reason: ParameterReason::Asset,
         variable: None,
         used_by: Vec::new(),
+        accepted: false,
     });
     Ok(nested)
 }
@@ -269,7 +270,9 @@ impl<'a> Child<'a> {
             condition: None,
             depends_on: self.waits.difference(&self.reads).copied().collect(),
             metadata: None,
+            // Each resource in it has its own, which holds when the nested stack is deleted.
             deletion_policy: None,
+            update_policy: None,
             properties: arena.slice(&properties),
         }
     }

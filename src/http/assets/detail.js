@@ -8,6 +8,7 @@ export function showDetail(resource, model, choose, mark) {
   const linked = (other) => [link(other, choose)];
   const finding = (kind) => (entry) => [
     entry.reason && badge(kind, entry.reason),
+    entry.accepted && badge("mapped", "accepted"),
     element("code", {}, entry.attribute),
     element("p", {}, entry.detail),
   ];
@@ -19,7 +20,7 @@ export function showDetail(resource, model, choose, mark) {
   const note = resource.reason ?? resource.support;
   fill(
     element("h2", {}, resource.address),
-    element("p", {}, badge(resource.outcome), note && element("code", { class: "muted" }, note)),
+    element("p", {}, badge(resource.outcome), resource.accepted && badge("mapped", "accepted"), note && element("code", { class: "muted" }, note)),
     isSkipped && element("p", {}, resource.detail),
     section("First cause", resource.firstCause ? [resource.firstCause] : [], (cause) => explained(cause, choose)),
     section(resource.outcome === "folded" ? "Went into" : "Became", resource.logicalIds, became),

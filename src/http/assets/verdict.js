@@ -1,6 +1,6 @@
-// The coverage bar, and what to know before deploying.
+// The verdict, the coverage bar, and what to know before deploying.
 
-import { boundedList, byId, counted, dot, element, number } from "./dom.js";
+import { badge, boundedList, byId, counted, dot, element, number } from "./dom.js";
 import { OUTCOMES } from "./model.js";
 
 export function showVerdict({ report }, toggleFilter) {
@@ -8,6 +8,7 @@ export function showVerdict({ report }, toggleFilter) {
   // Rounded down, so that 100% means all.
   const share = report.total ? ` (${Math.floor((100 * converted) / report.total)}%)` : "";
   byId("verdict").textContent = `${number(converted)} of ${counted(report.total, "resource")} converted${share}`;
+  byId("exactness").replaceChildren(badge(report.verdict === "exact" ? "mapped" : "skipped", report.verdict));
 
   const present = OUTCOMES.filter((outcome) => report[outcome].length > 0);
   const label = (kind) =>

@@ -28,7 +28,7 @@ pub(crate) fn parse_json_body<'a>(
         let label_count = match name {
             "resource" | "data" | "ephemeral" => 2,
             "variable" | "output" | "module" | "provider" | "check" => 1,
-            "locals" => 0,
+            "locals" | "moved" => 0,
             _ => continue,
         };
         reader.blocks(name, &[], label_count, member, &mut blocks)?;

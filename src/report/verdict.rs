@@ -1,0 +1,78 @@
+//! What counts against a conversion. A report goes in, and `exact` or `incomplete` comes out, with why.
+
+use crate::report::{Lost, ParameterReason, Report, SkipReason, Skipped, Verdict, WarningCode};
+
+/// The warnings that say that the plan may not show everything. Deployed as an update, the template of
+/// such a plan would delete what it lacks.
+const PARTIAL_PLANS: [(WarningCode, &str); 4] = [
+    (WarningCode::PlanErrored, "planning errored"),
+    (WarningCode::PlanIncomplete, "the plan may leave resources out"),
+    (WarningCode::PlanDestroys, "the plan destroys everything"),
+    (WarningCode::ChangeUnknown, "the plan has an unknown action"),
+];
+
+/// A report is incomplete until it has been judged.
+impl Default for Verdict {
+    fn default() -> Self {
+        Self::Incomplete
+    }
+}
+
+impl Report {
+    /// Why the verdict is not exact, as a short list for people. `None` if it is exact.
+    #[must_use]
+    pub fn shortfall(&self) -> Option<String> {
+        let parameters =
+            |reason| self.parameters.iter().filter(move |it| it.reason == reason && !it.accepted);
+        let guards = parameters(ParameterReason::MissingGuard).map(|it| it.used_by.len()).sum();
+        let counts = [
+            (guards, if guards == 1 { "missing guard" } else { "missing guards" }),
+            (self.skipped.iter().filter(|it| it.is_flaw()).count(), "skipped"),
+            (self.lost.iter().filter(|it| it.is_flaw()).count(), "lost"),
+            (self.assumed.iter().filter(|it| !it.accepted).count(), "assumed"),
+            (parameters(ParameterReason::Unresolved).count(), "left to parameters"),
+        ];
+        let mut flaws = Vec::new();
+        for (code, phrase) in PARTIAL_PLANS {
+            if self.warnings.iter().any(|warning| warning.code == code) {
+                flaws.push(phrase.to_owned());
+            }
+        }
+        for (count, what) in counts {
+            if count > 0 {
+                flaws.push(format!("{count} {what}"));
+            }
+        }
+        if flaws.is_empty() { None } else { Some(flaws.join(", ")) }
+    }
+
+    /// Sets the verdict, once nothing more will be added.
+    pub(crate) fn judge(&mut self) {
+        self.verdict = if self.shortfall().is_some() { Verdict::Incomplete } else { Verdict::Exact };
+    }
+}
+
+impl WarningCode {
+    /// Whether a list that is cut short should show warnings of this kind first.
+    #[must_use]
+    pub fn is_urgent(self) -> bool {
+        self.marks_partial_plan() || matches!(self, Self::GuardMissing | Self::QuotaExceeded | Self::Moved)
+    }
+
+    pub(crate) fn marks_partial_plan(self) -> bool {
+        PARTIAL_PLANS.iter().any(|(code, _)| *code == self)
+    }
+}
+
+impl Skipped {
+    /// Whether the caller would have wanted it in this template.
+    pub(super) fn is_flaw(&self) -> bool {
+        self.reason != SkipReason::NotAws && !self.is_excluded && !self.accepted
+    }
+}
+
+impl Lost {
+    pub(super) fn is_flaw(&self) -> bool {
+        !self.harmless && !self.accepted
+    }
+}
