@@ -98,6 +98,10 @@ pub(crate) const ACCOUNT_GUARDS: &[(&str, &[&str])] = &[
     ("aws_vpc_block_public_access_options", &["AWS::EC2::VPC"]),
 ];
 
+/// Those of them that hold in every region, whichever one their provider has.
+pub(crate) const GLOBAL_GUARDS: [&str; 2] =
+    ["aws_iam_account_password_policy", "aws_s3_account_public_access_block"];
+
 /// Whether a type that has no curated rule is a guard, by its name. Doubt counts as yes.
 pub(crate) fn is_named_as_guard(type_name: &str) -> bool {
     const GUARDING: [&str; 10] = [

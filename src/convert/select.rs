@@ -194,7 +194,7 @@ fn parents<'a>(
     Ok(parents)
 }
 
-pub(super) fn is_elsewhere(cx: &Context<'_, '_>, id: InstanceId) -> bool {
+fn is_elsewhere(cx: &Context<'_, '_>, id: InstanceId) -> bool {
     cx[id]
         .skip
         .as_ref()

@@ -140,3 +140,29 @@ fn consent_to_one_set_of_guards_does_not_pass_for_another() {
     let case = Case::of_fault("role-deny-unguarded");
     assert_ne!(name(case.clone()), name(case.option("exclude", "aws_iam_role_policy.deny")));
 }
+
+#[test]
+fn a_guard_that_builds_the_name_of_its_resource_is_matched_by_its_references() {
+    let references = ["aws_s3_bucket.b.bucket", "aws_s3_bucket.b"];
+    let plan = Plan::default()
+        .resource("aws_s3_bucket.b", &json!({"bucket": "b-b"}))
+        .resource("aws_made_up_policy.p", &json!({"resource_arn": known("arn:aws:s3:::b-b", &references)}));
+    let hcl = r#"resource "aws_s3_bucket" "b" { bucket = "b-b" }
+        resource "aws_made_up_policy" "p" { resource_arn = "arn:aws:s3:::${aws_s3_bucket.b.bucket}" }"#;
+    for case in [plan.case(), plan.with_source(hcl)] {
+        assert_eq!(held(&case.convert()), ["aws_made_up_policy.p"]);
+    }
+}
+
+#[test]
+fn a_listener_rule_is_a_guard_if_it_turns_requests_away() {
+    for (kind, count) in [("fixed-response", 1), ("redirect", 0)] {
+        let listener = json!({"load_balancer_arn": "arn:aws:elasticloadbalancing:eu-west-1:123456789012:loadbalancer/app/a/1",
+            "port": 80, "default_action": [{"type": "forward"}]});
+        let arn = unknown(&["aws_lb_listener.l.arn", "aws_lb_listener.l"]);
+        let plan = Plan::default()
+            .resource("aws_lb_listener.l", &listener)
+            .resource("aws_lb_listener_rule.r", &json!({"listener_arn": arn, "action": [{"type": kind}]}));
+        assert_eq!(held(&plan.case().option("target", "aws_lb_listener.l").convert()).len(), count, "{kind}");
+    }
+}

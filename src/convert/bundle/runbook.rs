@@ -58,6 +58,9 @@ impl Runbook<'_> {
         } else {
             format!("This makes a new stack with {counts} resources. If Terraform has built them already, convert again with `mode=import`: a second copy fails wherever a name is fixed.")
         });
+        if let Some(shortfall) = report.shortfall() {
+            self.say(format!("**The conversion is incomplete:** {shortfall}."));
+        }
         if !self.change_sets.is_empty() {
             self.say("Read `report.md` first. Run one block at a time, in one shell, from this folder, and stop at the first error. With OpenTofu, type `tofu` for `terraform`.");
         }

@@ -12,6 +12,7 @@ use crate::plan::ModuleId;
 use crate::report::{Warning, WarningCode};
 use crate::source::hcl::Expr;
 use crate::source::{Declaration, Name, Source};
+use crate::value::Value;
 
 pub(super) fn warnings<'a>(cx: &Context<'a, '_>, source: Option<&Source<'a>>) -> Vec<Warning> {
     let mut found = Found::default();
@@ -122,7 +123,7 @@ impl Found {
 
 /// The top-level arguments that `ignore_changes` names, or `all`. Older configurations quote them.
 fn ignored_names<'a>(list: &Expr<'a>) -> Vec<&'a str> {
-    let quoted = list.as_literal().into_iter().flat_map(|list| list.items()).filter_map(|item| item.as_str());
+    let quoted = list.as_literal().into_iter().flat_map(Value::items).filter_map(|item| item.as_str());
     let names = list.items().iter().chain([list]).filter_map(Expr::as_name).chain(quoted);
     let names: BTreeSet<_> = names.filter_map(|name| name.split(['.', '[']).next()).collect();
     names.into_iter().collect()

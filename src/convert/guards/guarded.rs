@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::address::{Mode, Resource, Subject};
 use crate::catalog::flattened;
-use crate::catalog::guards::{self, ACCOUNT_GUARDS, IDENTITY_POLICIES, Identity, IdentityPolicy};
+use crate::catalog::guards::{
+    self, ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, Identity, IdentityPolicy,
+};
 use crate::catalog::rule::{Action, Mark};
 use crate::convert::assemble::Stack;
 use crate::convert::context::Context;
@@ -14,9 +16,9 @@ use crate::convert::formula::Reading;
 use crate::convert::guards::denial;
 use crate::convert::links::{self, Key};
 use crate::convert::scope::{self, Scope};
-use crate::convert::select;
+use crate::convert::{placement, select};
 use crate::plan::ModuleId;
-use crate::report::Support;
+use crate::report::{SkipReason, Support};
 use crate::value::{InstanceId, Value};
 
 #[derive(Default)]
@@ -117,14 +119,17 @@ impl<'a, 'c> Search<'a, 'c> {
                 guarded.may_be_more |= self.may_name_live(guard, argument, identity);
                 continue;
             }
-            let mut keys = links::keys_of(cx, value);
-            // Two regions may each have a resource of one name. A reference says which is meant.
-            let is_reference = |key: &Key<'_>| matches!(key, Key::Instance(id) | Key::Attribute(id, _) if cx.plan[*id].resource.mode == Mode::Managed);
-            if keys.iter().any(is_reference) {
-                keys.retain(is_reference);
+            let keys = keys_of_one(cx, value);
+            let mut targets: Vec<_> = keys.iter().flat_map(|key| cx.links.named(cx, *key)).collect();
+            targets.retain(|id| *id != guard);
+            if targets.is_empty() {
+                // It may be built from the parts of a resource, as the ARN of an API's stage is.
+                placement::collect_instances(value, &mut targets);
             }
-            let mut targets: Vec<_> =
-                keys.iter().flat_map(|key| cx.links.named(cx, *key)).filter(is_target).collect();
+            if targets.is_empty() {
+                guarded.may_be_more |= self.refers_to_live(guard, argument) == Some(true);
+            }
+            targets.retain(is_target);
             // An identity that is made elsewhere would get this template's grants without the denial.
             if let Some(identity) = identity
                 && targets.is_empty()
@@ -135,15 +140,20 @@ impl<'a, 'c> Search<'a, 'c> {
         }
     }
 
+    /// Whether an argument refers to a block that has an instance in the template. `None` if that is hidden.
+    fn refers_to_live(&mut self, guard: InstanceId, argument: &str) -> Option<bool> {
+        let (cx, module) = (self.cx, self.cx.plan[guard].module);
+        Some(referred_blocks(cx, guard, argument)?.into_iter().any(|block| {
+            let is_live = || cx.plan.instances_of(module, block).any(|id| cx.is_live(id));
+            *self.is_block_live.entry((module, block)).or_insert_with(is_live)
+        }))
+    }
+
     /// Whether an argument whose value is unknown could name something in the template.
     fn may_name_live(&mut self, guard: InstanceId, argument: &str, identity: Option<Identity>) -> bool {
         let cx = self.cx;
-        if let Some(blocks) = referred_blocks(cx, guard, argument) {
-            let module = cx.plan[guard].module;
-            return blocks.into_iter().any(|block| {
-                let is_live = || cx.plan.instances_of(module, block).any(|id| cx.is_live(id));
-                *self.is_block_live.entry((module, block)).or_insert_with(is_live)
-            });
+        if let Some(is_live) = self.refers_to_live(guard, argument) {
+            return is_live;
         }
         let is_taken = |type_name: &str| match (identity, cx[guard].entry) {
             (Some(identity), _) => identity.types().contains(&type_name),
@@ -158,13 +168,32 @@ impl<'a, 'c> Search<'a, 'c> {
     }
 }
 
+/// Two regions may each have a resource of one name. A reference says which is meant.
+fn keys_of_one<'a>(cx: &Context<'a, '_>, value: Value<'a>) -> Vec<Key<'a>> {
+    let is_reference = |key: &Key<'_>| match key {
+        Key::Instance(id) | Key::Attribute(id, _) => cx.plan[*id].resource.mode == Mode::Managed,
+        Key::Text(_) | Key::NotSet => false,
+    };
+    let mut keys = links::keys_of(cx, value);
+    if keys.iter().any(is_reference) {
+        keys.retain(is_reference);
+    }
+    keys
+}
+
 fn identity_policy(type_name: &str) -> Option<&'static IdentityPolicy> {
     IDENTITY_POLICIES.iter().find(|policy| policy.type_name == type_name)
 }
 
 /// Whether a setting of an account is switched on, and is for this stack's account and region.
 fn applies_here(cx: &Context<'_, '_>, setting: InstanceId) -> bool {
-    !select::is_elsewhere(cx, setting) && cx.plan[setting].values.member("enabled") != Value::Bool(false)
+    let is_global = GLOBAL_GUARDS.contains(&cx.plan[setting].resource.type_name);
+    let is_elsewhere = cx[setting].skip.as_ref().is_some_and(|skip| match skip.reason {
+        SkipReason::OtherAccount => true,
+        SkipReason::OtherRegion => !is_global,
+        _ => false,
+    });
+    !is_elsewhere && cx.plan[setting].values.member("enabled") != Value::Bool(false)
 }
 
 /// The arguments that name what an instance guards: by its rule's `protects`, or else by its type's name.
