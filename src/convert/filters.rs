@@ -137,7 +137,10 @@ impl<'a> Reading<'a, '_> {
             Filter::Split(separator) => cx.call("split", &[text(separator), value]),
             Filter::Part(separator, index) => match cx.call("split", &[text(separator), value]) {
                 Value::List(parts) => *parts.items.get(*index)?,
-                parts => cx.call("element", &[parts, arena.integer(*index as u64)]),
+                list @ Value::Symbol(_) => {
+                    arena.symbol(Term::Select { index: *index, list }, Kind::String, None)
+                }
+                unknown => unknown,
             },
             Filter::Decode => resolve::decode_document(arena, value).unwrap_or_else(|| {
                 let document = cx.concrete(value).and_then(|it| resolve::decode_document(arena, it));

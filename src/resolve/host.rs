@@ -1,6 +1,7 @@
 //! What the built-in functions and operators need from the evaluator.
 
-use crate::value::{Arena, Site, Value};
+use super::identity::Identity;
+use crate::value::{Arena, Attribute, Site, Value};
 
 /// Terraform would raise an error here. `try` and `can` catch it. The text quotes no value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,6 +27,16 @@ pub(crate) trait Host<'a> {
     /// Opens the top level of a value: a whole resource becomes an object of its attributes, and a
     /// list symbol whose members can be told becomes a list. Anything else is returned as it is.
     fn open(&mut self, value: Value<'a>) -> Value<'a>;
+
+    /// How far a generated identifier can be told from other texts before it exists.
+    fn identity(&self, _attribute: &Attribute<'a>) -> Identity<'a> {
+        Identity::Shared
+    }
+
+    /// Whether an error here would not fail the plan, as inside `try`. Elsewhere the plan shows that there was none.
+    fn catches_errors(&self) -> bool {
+        false
+    }
 
     /// Whether `sources` was sent. Without it nothing can be said of any file.
     fn has_files(&self) -> bool;

@@ -7,6 +7,7 @@ mod existing;
 mod functions;
 mod generated;
 mod host;
+mod identity;
 mod infer;
 
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};

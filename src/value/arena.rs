@@ -253,9 +253,20 @@ impl Arena {
                 Value::List(self.alloc(Sequence { ty: Some(ty), ..*it }))
             }
             (Value::Object(it), _) => Value::Object(self.alloc(Object { ty: Some(ty), ..*it })),
-            (Value::Symbol(it), _) if matches!(it.kind, Kind::List | Kind::Other) => {
-                Value::Symbol(self.alloc(Symbol { ty: Some(ty), ..*it }))
+            (Value::Symbol(Symbol { term: Term::Secret(secret), .. }), _) => {
+                self.secret(self.typed(secret.value, ty), secret.source)
             }
+            (Value::Symbol(it), _) => Value::Symbol(self.alloc(Symbol { ty: Some(ty), ..*it })),
+            _ => value,
+        }
+    }
+
+    /// A list as a tuple, and a map as an object.
+    pub(crate) fn structural<'a>(&'a self, value: Value<'a>) -> Value<'a> {
+        match value {
+            _ if value.carried_type().is_none() => value,
+            Value::List(it) | Value::Set(it) => Value::List(self.alloc(Sequence { ty: None, ..*it })),
+            Value::Object(it) => Value::Object(self.alloc(Object { ty: None, ..*it })),
             _ => value,
         }
     }
@@ -266,6 +277,9 @@ impl Arena {
         match value {
             Value::List(it) if it.items.len() > 1 => {
                 Value::List(self.alloc(Sequence { summary, is_unordered: true, ..*it }))
+            }
+            Value::Symbol(Symbol { term: Term::Secret(secret), .. }) => {
+                self.secret(self.unordered(secret.value), secret.source)
             }
             Value::Symbol(it) if it.kind == Kind::List => {
                 Value::Symbol(self.alloc(Symbol { summary, ..*it }))

@@ -33,6 +33,8 @@ pub(crate) struct MayHold {
 
 impl<'a> Type<'a> {
     pub(crate) const UNDECIDED: Type<'static> = Type::Undecided(MayHold { strings: true, sets: true });
+    /// Of a tuple or a list of strings.
+    pub(crate) const UNDECIDED_TEXT: Type<'static> = Type::Undecided(MayHold { strings: true, sets: false });
     pub(crate) const STRINGS: Type<'static> = Type::List(&Type::String);
 
     /// The type of the members of a list, a set or a map.
@@ -111,16 +113,16 @@ impl Arena {
             (_, Kind::Bool) => Type::Bool,
             (Term::Split { .. } | Term::Subnets { .. } | Term::Context(_), _) => Type::STRINGS,
             (Term::Variable(variable), _) => self.type_of(variable.planned),
-            // The two results of a choice have been given one type.
-            (Term::If { then, otherwise, .. }, _) => {
-                self.type_of(if then.is_null() { otherwise } else { then })
-            }
-            (Term::Lookup { table, .. }, _) => {
-                let mut types = table.entries().iter().map(|(_, member)| self.type_of(*member));
-                let first = types.next().unwrap_or(Type::UNDECIDED);
-                if types.all(|other| other == first) { first } else { Type::UNDECIDED }
-            }
+            (Term::If { then, otherwise, .. }, _) => self.shared_type([then, otherwise].into_iter()),
+            (Term::Lookup { table, .. }, _) => self.shared_type(table.entries().iter().map(|(_, it)| *it)),
             _ => Type::UNDECIDED,
         }
+    }
+
+    /// The type of a choice among values.
+    fn shared_type<'a>(&'a self, values: impl Iterator<Item = Value<'a>>) -> Type<'a> {
+        let mut types = values.filter(|it| !it.is_null()).map(|it| self.type_of(it));
+        let first = types.next().unwrap_or(Type::UNDECIDED);
+        if types.all(|other| other == first) { first } else { Type::UNDECIDED }
     }
 }

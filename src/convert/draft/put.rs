@@ -1,7 +1,7 @@
 //! Gives a value the shape that the schema wants.
 
 use super::super::gap::{Gap, Loss, Place, Step};
-use super::super::lower::{Lowering, Reduced, survives_as_object};
+use super::super::lower::{Lowering, Reduced, looks_like_intrinsic, survives_as_object};
 use super::tree::{Filling, Form, SlotId, Turn};
 use super::{Drafter, Severity};
 use crate::catalog::convention;
@@ -277,16 +277,14 @@ impl<'a> Drafter<'a, '_> {
     }
 
     fn put_entries(&mut self, slot: SlotId, map: Value<'a>, manner: Manner<'a>) -> Result<(), Gap> {
-        if let [(key, _)] = map.entries()
-            && (*key == "Ref" || key.starts_with("Fn::"))
-        {
+        if looks_like_intrinsic(map) {
             return Err(Gap::inexpressible(
                 "it is a map that CloudFormation would take for an intrinsic function",
             ));
         }
         for &(key, member) in map.entries() {
             let manner = self.for_entry(key, manner);
-            let key = self.lowering_for(slot, manner).literal(key)?;
+            let key = self.lowering_for(slot, manner).map_key(key)?;
             let entry = self.inside(slot, Turn::Member(key), manner)?;
             self.put(entry, member, manner);
         }

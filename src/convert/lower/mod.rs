@@ -15,6 +15,7 @@ use crate::value::{self, InstanceId, Kind, Term, Value};
 
 /// A symbol may read as another only this many times over.
 const MOST_READINGS: usize = 1024;
+const TRANSFORM: &str = "Fn::Transform";
 
 pub(super) struct Lowering<'a, 'l> {
     pub(super) cx: &'l Context<'a, 'l>,
@@ -215,6 +216,16 @@ impl<'a, 'l> Lowering<'a, 'l> {
         }
     }
 
+    /// The key of a map. A stack runs a macro wherever it finds one key, whatever stands beside it.
+    pub(super) fn map_key(&self, key: &'a str) -> Result<&'a str, Gap> {
+        if key == TRANSFORM {
+            return Err(Gap::inexpressible(
+                "it has a key that CloudFormation would take for the call of a macro",
+            ));
+        }
+        self.literal(key)
+    }
+
     /// Free-form JSON, with intrinsics at its leaves. Recursion is bounded by the depth of a value.
     pub(super) fn document(&mut self, value: Value<'a>) -> Result<Node<'a>, Gap> {
         if let Some(choice) = self.choice_in(value) {
@@ -245,7 +256,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
                 for &(key, member) in object.entries.iter().filter(|(_, member)| !member.is_null()) {
                     // IAM does check that a principal exists.
                     (self.is_loose, self.key) = (was_loose && key != "Principal", Some(key));
-                    entries.push((self.literal(key)?, self.document(member)?));
+                    entries.push((self.map_key(key)?, self.document(member)?));
                 }
                 (self.is_loose, self.key) = (was_loose, outer_key);
                 Node::Object(arena.slice(&entries))
@@ -264,8 +275,10 @@ impl<'a, 'l> Lowering<'a, 'l> {
     }
 }
 
-fn looks_like_intrinsic(object: Value<'_>) -> bool {
-    matches!(object.entries(), [(key, _)] if *key == "Ref" || key.starts_with("Fn::"))
+/// Null members are not written, so they hide nothing.
+pub(super) fn looks_like_intrinsic(object: Value<'_>) -> bool {
+    let mut keys = object.entries().iter().filter(|(_, member)| !member.is_null()).map(|(key, _)| *key);
+    matches!((keys.next(), keys.next()), (Some(key), None) if key == "Ref" || key.starts_with("Fn::"))
 }
 
 /// Whether a document means the same as an object in a template as it does as text.
@@ -275,7 +288,7 @@ pub(super) fn survives_as_object(document: Value<'_>) -> bool {
         Value::Number(digits) => digits.len() < 16,
         // A parameter gives a string, which only text can unquote.
         Value::Symbol(symbol) => return !super::portable::is_unquoted(symbol),
-        _ => !looks_like_intrinsic(document),
+        _ => !looks_like_intrinsic(document) && document.get(TRANSFORM).is_none(),
     };
     document.each_child(|child| survives = survives && survives_as_object(child));
     survives

@@ -10,7 +10,7 @@ use crate::resolve::host::Host;
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::provider::{self, Nesting, Type};
 use crate::source::{Declaration, Name};
-use crate::value::{Attribute, Context, InstanceId, Kind, Term, Unknown, Value};
+use crate::value::{self, Attribute, Context, InstanceId, Kind, Term, Unknown, Value};
 
 /// An attribute's `configured` can hold another's. Past this depth they are written out, so that a
 /// long chain of resources stays within the depth of a value.
@@ -95,12 +95,18 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             let unknown = self.unresolved("a plan does not hold ephemeral values");
             return self.arena.secret(unknown, Some(self.arena.format(resource)));
         }
+        let plan = self.plan;
+        let mut ids =
+            frame.planned.into_iter().flat_map(|module| plan.instances_of(module, resource)).peekable();
+        let shape = ids.peek().map_or(Shape::Untyped, |id| Shape::of_instance(&self.plan[*id]));
+        let ty = self.type_of_shape(shape, 0);
         let whole = |instance| {
             let attribute = Attribute { instance, path: "", planned: None, configured: None, guessed: false };
-            let symbol = self.arena.symbol(Term::Attribute(attribute), Kind::Other, None);
+            let symbol =
+                self.arena.typed(self.arena.symbol(Term::Attribute(attribute), Kind::Other, None), ty);
             (self.key_value(self.plan[instance].key.as_ref()), symbol)
         };
-        let ids = frame.planned.into_iter().flat_map(|module| self.plan.instances_of(module, resource));
+
         self.gather(block, &ids.map(whole).collect::<Vec<_>>())
     }
 
@@ -118,6 +124,11 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     /// The plan leaves out null attributes, and an older provider has others than our schema. So a
     /// name that neither has is null, and not an error.
     pub(super) fn read(&mut self, id: InstanceId, name: &'a str) -> Value<'a> {
+        let value = self.read_untyped(id, name);
+        self.with_schema_type(value, Shape::of_instance(&self.plan[id]).member(name))
+    }
+
+    fn read_untyped(&mut self, id: InstanceId, name: &'a str) -> Value<'a> {
         let instance = &self.plan[id];
         let shape = Shape::of_instance(instance).member(name);
         let mut place =
@@ -292,7 +303,16 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let planned = Some(planned).filter(|it| !it.summary().has_unknown && !it.is_null());
         let attribute = Attribute { instance, path, planned, configured, guessed: false };
         let kind = seen.unwrap_or(if is_plural { Kind::List } else { Kind::String });
-        self.arena.symbol(Term::Attribute(attribute), kind, self.site())
+        let symbol = self.arena.symbol(Term::Attribute(attribute), kind, self.site());
+        if matches!(seen, Some(Kind::String | Kind::Number | Kind::Bool)) {
+            return symbol;
+        }
+        let ty = if seen.is_none() && !is_plural {
+            &value::Type::UNDECIDED_TEXT
+        } else {
+            self.type_of_shape(shape, 0)
+        };
+        self.arena.typed(symbol, ty)
     }
 
     fn place_of(&self, symbol: Value<'a>) -> Option<Place<'a>> {
@@ -304,13 +324,16 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     pub(super) fn open_place(&mut self, symbol: Value<'a>) -> Option<Value<'a>> {
         let place = self.place_of(symbol)?;
         let names: Vec<_> = match (place.planned, place.shape.body()) {
-            (Value::List(list), _) => return Some(self.selections(symbol, list.items.len())),
+            (Value::List(list), _) => {
+                let members = self.selections(symbol, list.items.len());
+                return Some(self.arena.like(symbol, members));
+            }
             (Value::Object(object), _) => object.entries.iter().map(|(name, _)| *name).collect(),
             (_, body) => body?.attributes.iter().map(|attribute| attribute.name).collect(),
         };
         let entries: Vec<_> =
             names.into_iter().map(|name| (name, self.planned_at(self.named(place, name)))).collect();
-        Some(self.arena.object(&entries))
+        Some(self.with_schema_type(self.arena.object(&entries), place.shape))
     }
 
     /// A member of an attribute that does not open. A scalar in a list is left to `Select`.
@@ -322,7 +345,8 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             true => self.item(place, position(key)?),
             false => self.named(place, key.as_text()?),
         };
-        Some(self.planned_at(inner))
+        let member = self.planned_at(inner);
+        Some(self.with_schema_type(member, inner.shape))
     }
 
     fn item(&self, place: Place<'a>, index: usize) -> Place<'a> {

@@ -5,8 +5,9 @@ use super::frames::Scope;
 use super::memo::HALTED;
 use crate::resolve::functions;
 use crate::resolve::host::{Host, Invalid, Outcome};
+use crate::resolve::identity::{self, Identity};
 use crate::source::hcl::{Position, parse_template};
-use crate::value::{Arena, Attribute, Cause, Kind, Site, Term, Unknown, Value};
+use crate::value::{Arena, Attribute, Cause, Kind, Site, Term, Type, Unknown, Value};
 
 /// The weight of a value that one step pays for walking.
 const WEIGHT_PER_STEP: usize = 32;
@@ -67,13 +68,23 @@ impl<'a> Host<'a> for Evaluator<'a, '_> {
             Term::Secret(secret) if matches!(symbol.kind, Kind::List | Kind::Other) => {
                 self.arena.secret(self.open(secret.value), secret.source)
             }
-            Term::Subnets { count, .. } => self.selections(value, count),
+            Term::Subnets { count, .. } => self
+                .arena
+                .typed(self.selections(value, count), value.carried_type().unwrap_or(&Type::STRINGS)),
             Term::If { .. } | Term::Lookup { .. } if matches!(symbol.kind, Kind::List | Kind::Other) => {
                 let chosen = self.decide_top(value);
                 self.open(chosen)
             }
             _ => value,
         }
+    }
+
+    fn identity(&self, attribute: &Attribute<'a>) -> Identity<'a> {
+        identity::of(&self.plan[attribute.instance], attribute.path, !self.inputs.portable)
+    }
+
+    fn catches_errors(&self) -> bool {
+        self.lifting.is_attempting
     }
 
     fn has_files(&self) -> bool {

@@ -2,16 +2,43 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::Evaluator;
 use super::lift::is_condition;
 use super::memo::HALTED;
 use crate::resolve::functions;
 use crate::resolve::host::{Host, Invalid, Outcome};
 use crate::source::hcl::{BinaryOperator, Call, Expr, For, Node};
-use crate::value::{Cause, Kind, Term, Value};
+use crate::value::{Cause, Kind, Term, Unknown, Value};
 
 /// Keys and values, or the unknown that hides how many there are.
 pub(super) type Members<'a> = Result<Vec<(Value<'a>, Value<'a>)>, Value<'a>>;
+
+/// The keys and values that a loop takes or gives.
+pub(super) struct Rows<'a> {
+    pub(super) pairs: Vec<(Value<'a>, Value<'a>)>,
+    /// Terraform may go through them in another order.
+    pub(super) is_unordered: bool,
+}
+
+/// What a key that comes twice does to an object.
+#[derive(Clone, Copy, PartialEq)]
+enum Repeats {
+    LastWins,
+    Fail,
+    Grouped { is_unordered: bool },
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn values(&self) -> Vec<Value<'a>> {
+        self.pairs.iter().map(|(_, value)| *value).collect()
+    }
+}
+
+/// What the variables of a loop over nothing hold.
+const NO_MEMBER: Value<'static> =
+    Value::Unknown(&Unknown { cause: Cause::Unresolved, detail: "the loop has no member", site: None });
 
 /// Bytes that one step pays for copying.
 const BYTES_PER_STEP: usize = 64;
@@ -50,12 +77,14 @@ impl<'a> Evaluator<'a, '_> {
             Ok(self.unresolved("evaluating it nests deeper than the limit `max-eval-depth`"))
         };
         // An error keeps the place where it arose.
-        if outcome.is_ok() {
+        if let Ok(value) = outcome {
             self.at = outer;
+            self.has_met_unknown |= matches!(value.revealed(), Value::Unknown(_)) && value != NO_MEMBER;
         }
         outcome
     }
 
+    #[expect(clippy::manual_try_fold, reason = "the right side of `&&` or `||` can undo an error")]
     pub(super) fn node(&mut self, expr: &Expr<'a>) -> Outcome<'a> {
         match expr.node {
             Node::Literal(value) => Ok(value),
@@ -69,18 +98,25 @@ impl<'a> Evaluator<'a, '_> {
                 self.join(&parts)
             }
             Node::Repeat(source) => match self.rows(source)? {
-                Ok(rows) => self.join(&rows.into_iter().map(|(_, text)| text).collect::<Vec<_>>()),
+                Ok(rows) if rows.is_unordered && rows.pairs.len() > 1 => {
+                    let unknown = functions::unknown_order(self.arena, "a template's `for`", self.site());
+                    Ok(self.guard(unknown, &rows.values()))
+                }
+                Ok(rows) => self.join(&rows.values()),
                 Err(unknown) => Ok(unknown),
             },
             Node::List(items) => Ok(self.arena.list(&self.eval_all(items)?)),
             Node::Object(entries) => {
                 let entries = entries.iter().map(|(key, value)| Ok((self.eval(key)?, self.eval(value)?)));
                 let entries = entries.collect::<Result<Vec<_>, _>>()?;
-                self.object(&entries, false)
+                self.object(&entries, Repeats::LastWins)
             }
             Node::For(source) => match self.rows(source)? {
-                Ok(rows) if source.key.is_some() => self.object(&rows, source.groups),
-                Ok(rows) => Ok(self.arena.list(&rows.into_iter().map(|(_, item)| item).collect::<Vec<_>>())),
+                Ok(rows) if source.groups => {
+                    self.object(&rows.pairs, Repeats::Grouped { is_unordered: rows.is_unordered })
+                }
+                Ok(rows) if source.key.is_some() => self.object(&rows.pairs, Repeats::Fail),
+                Ok(rows) => Ok(self.tuple(&rows.values(), rows.is_unordered)),
                 Err(unknown) => Ok(unknown),
             },
             Node::Call(call) => self.folder_name(call).map_or_else(|| self.call(call), Ok),
@@ -89,10 +125,13 @@ impl<'a> Evaluator<'a, '_> {
                 functions::operators::unary(self, operator, operand)
             }
             Node::Binary(first, rest) => {
-                let first = self.eval(first)?;
-                rest.iter().try_fold(first, |left, (operator, right)| self.binary(left, *operator, right))
+                let first = self.eval(first);
+                rest.iter().fold(first, |left, (operator, right)| match left {
+                    Ok(left) => self.binary(left, *operator, right),
+                    Err(error) => self.spared_by(*operator, right).ok_or(error),
+                })
             }
-            Node::Conditional([condition, then, otherwise]) => self.conditional(condition, then, otherwise),
+            Node::Conditional(parts) => self.conditional(parts),
         }
     }
 
@@ -122,7 +161,7 @@ impl<'a> Evaluator<'a, '_> {
         Ok(self.guard(text, parts))
     }
 
-    fn object(&mut self, rows: &[(Value<'a>, Value<'a>)], groups: bool) -> Outcome<'a> {
+    fn object(&mut self, rows: &[(Value<'a>, Value<'a>)], repeats: Repeats) -> Outcome<'a> {
         let mut entries = Vec::with_capacity(rows.len());
         for &(key, value) in rows {
             let known = self.concrete(key, "an object's key");
@@ -136,14 +175,25 @@ impl<'a> Evaluator<'a, '_> {
                 self.taint(value, key),
             ));
         }
-        if groups {
+        if let Repeats::Grouped { is_unordered } = repeats {
             let mut grouped = BTreeMap::<_, Vec<_>>::new();
             for (key, value) in entries {
                 grouped.entry(key).or_default().push(value);
             }
-            entries = grouped.into_iter().map(|(key, values)| (key, self.arena.list(&values))).collect();
+            entries =
+                grouped.into_iter().map(|(key, values)| (key, self.tuple(&values, is_unordered))).collect();
         }
-        Ok(self.arena.object(&entries))
+        match self.arena.object(&entries) {
+            Value::Object(object) if repeats == Repeats::Fail && object.entries.len() < entries.len() => {
+                Err(Invalid("`for` gives one key twice"))
+            }
+            object => Ok(object),
+        }
+    }
+
+    pub(super) fn tuple(&self, items: &[Value<'a>], is_unordered: bool) -> Value<'a> {
+        let tuple = self.arena.list(items);
+        if is_unordered { self.arena.unordered(tuple) } else { tuple }
     }
 
     /// Marks a value that was chosen by a secret.
@@ -152,12 +202,21 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// The key, or null, and the value that a `for` gives for each member that passes its filter.
-    pub(super) fn rows(&mut self, source: &For<'a>) -> Result<Members<'a>, Invalid> {
+    pub(super) fn rows(&mut self, source: &For<'a>) -> Result<Result<Rows<'a>, Value<'a>>, Invalid> {
         let collection = self.eval(&source.collection)?;
-        let members = match self.members(collection, "`for`")? {
+        let Rows { pairs: members, is_unordered } = match self.members_in_order(collection, "`for`")? {
             Ok(members) => members,
             Err(unknown) => return Ok(Err(self.hidden_rows(source, unknown, collection))),
         };
+        if let Some(condition) =
+            source.condition.as_ref().filter(|_| members.is_empty() && self.catches_errors())
+        {
+            // Terraform tries the filter once even on no member.
+
+            self.bound(&[(source.key_name, NO_MEMBER), (source.value_name, NO_MEMBER)], |this| {
+                this.eval(condition)
+            })?;
+        }
         let mut rows = Vec::with_capacity(members.len());
         for (key, value) in members {
             let row =
@@ -167,7 +226,7 @@ impl<'a> Evaluator<'a, '_> {
                 Err(unknown) => return Ok(Err(self.hidden_rows(source, unknown, collection))),
             }
         }
-        Ok(Ok(rows))
+        Ok(Ok(Rows { pairs: rows, is_unordered }))
     }
 
     fn row(
@@ -215,7 +274,12 @@ impl<'a> Evaluator<'a, '_> {
         }
         Ok(Ok(match opened {
             Value::List(list) => {
-                (0_u64..).zip(list.items).map(|(i, it)| (self.arena.integer(i), *it)).collect()
+                let unknown =
+                    opened.is_unordered().then(|| functions::unknown_order(self.arena, purpose, self.site()));
+                (0_u64..)
+                    .zip(list.items)
+                    .map(|(i, it)| (unknown.unwrap_or_else(|| self.arena.integer(i)), *it))
+                    .collect()
             }
             Value::Set(set) => set.items.iter().map(|item| (*item, *item)).collect(),
             Value::Object(object) => {
@@ -226,44 +290,38 @@ impl<'a> Evaluator<'a, '_> {
         }))
     }
 
+    /// The same in Terraform's order, as far as that is known.
+    pub(super) fn members_in_order(
+        &mut self,
+        collection: Value<'a>,
+        purpose: &str,
+    ) -> Result<Result<Rows<'a>, Value<'a>>, Invalid> {
+        let opened = self.open(collection);
+        if !matches!(opened, Value::Set(_)) || opened.is_known() {
+            return Ok(self
+                .members(opened, purpose)?
+                .map(|pairs| Rows { pairs, is_unordered: opened.is_unordered() }));
+        }
+        let listed = functions::to_listed(self, opened)?;
+        let rows = self.members(listed, purpose)?.map(|pairs| Rows {
+            pairs: pairs.into_iter().map(|(_, member)| (member, member)).collect(),
+            is_unordered: listed.is_unordered(),
+        });
+        Ok(rows)
+    }
+
     /// Which way a condition goes, or the unknown that hides it.
-    fn truth(&mut self, condition: Value<'a>, purpose: &str) -> Result<Result<bool, Value<'a>>, Invalid> {
+    pub(super) fn truth(
+        &mut self,
+        condition: Value<'a>,
+        purpose: &str,
+    ) -> Result<Result<bool, Value<'a>>, Invalid> {
         match self.concrete(condition, purpose) {
             Value::Bool(true) | Value::String("true" | "1") => Ok(Ok(true)),
             Value::Bool(false) | Value::String("false" | "0") => Ok(Ok(false)),
             unknown @ Value::Unknown(_) => Ok(Err(unknown)),
             _ => Err(Invalid("a condition is not a boolean")),
         }
-    }
-
-    fn conditional(&mut self, condition: &Expr<'a>, then: &Expr<'a>, otherwise: &Expr<'a>) -> Outcome<'a> {
-        let condition = self.eval(condition)?;
-        if self.inputs.portable
-            && let open = self.simplify(condition)
-            && is_condition(open)
-        {
-            return self.split(open, |this, holds| this.eval(if holds { then } else { otherwise }));
-        }
-        let (taken, other) = match self.truth(condition, "a condition")? {
-            Ok(true) => (then, otherwise),
-            Ok(false) => (otherwise, then),
-            Err(unknown) => {
-                let results = [self.argument(Some(then)), self.argument(Some(otherwise))];
-                let [first, second] = results;
-                let is_moot = first == second && !first.summary().has_unknown;
-                return Ok(if is_moot { first } else { self.guard(unknown, &results) });
-            }
-        };
-        let mut result = self.eval(taken)?;
-        // Both results get one type, so the other can turn this one's numbers into strings.
-        if super::types::holds_number_or_bool(result) {
-            let (effects, at, wanted) = (self.memo.effects.len(), self.at, self.lifting.wanted);
-            let other = self.eval(other).unwrap_or(Value::NULL);
-            self.memo.effects.truncate(effects);
-            (self.at, self.lifting.wanted) = (at, wanted);
-            result = self.unify(&[result, other]).first().copied().unwrap_or(result);
-        }
-        Ok(self.taint(result, condition))
     }
 
     fn binary(&mut self, left: Value<'a>, operator: BinaryOperator, right: &Expr<'a>) -> Outcome<'a> {
@@ -278,6 +336,7 @@ impl<'a> Evaluator<'a, '_> {
             self.eval(right)
         };
         let right = match right {
+            Err(_) if operator == BinaryOperator::And && left.is_null() => return Ok(Value::Bool(false)),
             // The left side may yet be what spares Terraform this error.
             Err(_) if is_logical && !left.is_known() => {
                 return match self.truth(left, "a condition")? {
@@ -292,18 +351,49 @@ impl<'a> Evaluator<'a, '_> {
         Ok(self.guard(result, &[left, right]))
     }
 
+    /// The result of `&&` or `||` whose left side fails, if the right side decides it.
+    fn spared_by(&mut self, operator: BinaryOperator, right: &Expr<'a>) -> Option<Value<'a>> {
+        if !matches!(operator, BinaryOperator::And | BinaryOperator::Or) {
+            return None;
+        }
+        let (decisive, at) = (operator == BinaryOperator::Or, self.at);
+        let right = self.eval(right);
+        self.at = at;
+        let right = right.ok()?;
+        match if right.is_null() { Ok(false) } else { self.truth(right, "a condition").ok()? } {
+            Ok(flag) if flag == decisive => Some(self.taint(Value::Bool(flag), right)),
+            Ok(_) => None,
+            Err(unknown) => Some(unknown),
+        }
+    }
+
     fn call(&mut self, call: &Call<'a>) -> Outcome<'a> {
         match (call.name.strip_prefix("core::").unwrap_or(call.name), call.arguments) {
             ("try", attempts) => self.first_success(attempts),
             ("can", [attempt]) => Ok(match self.first_success(std::slice::from_ref(attempt)) {
-                Ok(unknown @ Value::Unknown(_)) => unknown,
+                Ok(unknown) if matches!(unknown.revealed(), Value::Unknown(_)) => unknown,
                 outcome => Value::Bool(outcome.is_ok()),
             }),
+            ("convert", [value, ty]) => {
+                let value = self.eval(value)?;
+                let converted = self.constrain(value, ty)?;
+                Ok(self.guard(converted, &[value]))
+            }
             (name, arguments) => {
                 let mut arguments = self.eval_all(arguments)?;
                 if let Some(last) = arguments.pop_if(|_| call.expands) {
-                    match self.members(last, "`...`")? {
-                        Ok(members) => arguments.extend(members.into_iter().map(|(_, member)| member)),
+                    if matches!(last, Value::Object(_)) {
+                        return Err(Invalid("`...` is given no list"));
+                    }
+                    match self.members_in_order(last, "`...`")? {
+                        Ok(rows) if rows.is_unordered && !takes_any_order(name, &rows.values()) => {
+                            arguments.push(last);
+                            return Ok(self.guard(
+                                functions::unknown_order(self.arena, "`...`", self.site()),
+                                &arguments,
+                            ));
+                        }
+                        Ok(rows) => arguments.extend(rows.values()),
                         Err(unknown) => return Ok(self.guard(unknown, &arguments)),
                     }
                 }
@@ -323,13 +413,20 @@ impl<'a> Evaluator<'a, '_> {
         let mut rest = attempts.iter();
         while let Some(attempt) = rest.next() {
             let was_attempting = std::mem::replace(&mut self.lifting.is_attempting, true);
+            let had_met_unknown = std::mem::take(&mut self.has_met_unknown);
             let outcome = self.eval(attempt);
+            let may_fail = std::mem::replace(&mut self.has_met_unknown, had_met_unknown);
             (self.at, self.lifting.is_attempting) = (at, was_attempting);
             match outcome {
                 // It may yet be an error, and then a later attempt is the result.
-                Ok(unknown @ Value::Unknown(_)) => {
-                    let later: Vec<_> = rest.map(|attempt| self.argument(Some(attempt))).collect();
-                    return Ok(self.guard(unknown, &later));
+                Ok(value) if may_fail => {
+                    let mut operands: Vec<_> = rest.map(|attempt| self.argument(Some(attempt))).collect();
+                    operands.push(value);
+                    let fallback = || self.unresolved("a part of what `try` attempts could not be evaluated");
+                    let unknown = value.first_unknown().map_or_else(fallback, Value::Unknown);
+                    let unknown = self.guard(unknown, &operands);
+                    // A secret that is only unknown to us keeps the name of where it comes from.
+                    return Ok(if value.revealed() == unknown { value } else { self.taint(unknown, value) });
                 }
                 Ok(value) => return Ok(value),
                 Err(_) => {}
@@ -337,6 +434,16 @@ impl<'a> Evaluator<'a, '_> {
         }
         Err(Invalid("every argument of `try` fails"))
     }
+}
+
+/// Whether a function gives the same for these arguments in any order.
+fn takes_any_order<'a>(name: &str, arguments: &[Value<'a>]) -> bool {
+    let mut keys = FxHashSet::default();
+    let has_new_keys = |map: &Value<'a>| {
+        matches!(map, Value::Object(_)) && map.entries().iter().all(|(key, _)| keys.insert(*key))
+    };
+    matches!(name, "max" | "min" | "setunion" | "setintersection")
+        || name == "merge" && arguments.iter().all(has_new_keys)
 }
 
 fn may_choose_null(value: Value<'_>) -> bool {

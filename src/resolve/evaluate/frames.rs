@@ -8,9 +8,9 @@ use crate::address::Key;
 use crate::plan::ModuleId;
 use crate::resolve::functions;
 use crate::resolve::host::{Host, Invalid, Outcome};
-use crate::source::hcl::{Expr, For, Node};
+use crate::source::hcl::{Body, Expr, For, Node};
 use crate::source::{Declaration, Module, Name};
-use crate::value::{Cause, Value};
+use crate::value::{Cause, Type, Value};
 
 /// A module instance. Unlike the plan's, these include the ones that hold no resource.
 #[derive(Clone, Copy)]
@@ -128,7 +128,8 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             Name::Output(_) => {
                 self.depends_on(frame, declaration);
                 let value = self.argument(body.argument("value"));
-                if body.literal("sensitive") == Value::Bool(true) {
+                let value = self.with_declared_type(value, body);
+                if self.flag(body, "sensitive") == Some(true) || self.flag(body, "ephemeral") == Some(true) {
                     self.arena.secret(value, None)
                 } else {
                     value
@@ -171,11 +172,11 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             }),
         };
         let value = match given {
-            Some(value) if body.literal("nullable") != Value::Bool(false) => value,
+            Some(value) if self.flag(body, "nullable") != Some(false) => value,
             _ => self.or_default(given.unwrap_or(Value::NULL), body.argument("default")),
         };
-        let value = body.argument("type").map_or(value, |constraint| self.constrain(value, constraint));
-        if ["sensitive", "ephemeral"].iter().all(|flag| body.literal(flag) != Value::Bool(true)) {
+        let value = self.with_declared_type(value, body);
+        if ["sensitive", "ephemeral"].iter().all(|flag| self.flag(body, flag) != Some(true)) {
             return if frame.caller.is_none() {
                 self.lift_variable(name, value, body.argument("type"))
             } else {
@@ -184,6 +185,24 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         }
         self.arena
             .secret(value, frame.caller.is_none().then(|| self.arena.format(format_args!("var.{name}"))))
+    }
+
+    fn with_declared_type(&mut self, value: Value<'a>, body: Body<'a>) -> Value<'a> {
+        let Some(ty) = body.argument("type") else { return value };
+        let converted = self.constrain(value, ty);
+        match self.or_unknown(converted) {
+            unknown @ Value::Unknown(_) => {
+                let unknown = self.guard(unknown, &[value]);
+                self.taint(unknown, value)
+            }
+            converted => converted,
+        }
+    }
+
+    /// An argument that Terraform converts to a boolean, so that it may be in quotes.
+    fn flag(&mut self, body: Body<'a>, name: &str) -> Option<bool> {
+        let value = self.argument(Some(body.argument(name)?));
+        self.truth(value, name).ok()?.ok()
     }
 
     pub(super) fn module_outputs(&mut self, frame: &'e Frame<'a, 'e>) -> Value<'a> {
@@ -293,7 +312,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             self.for_each(value, expr)
         } else {
             let known = self.as_planned(value, "`count`");
-            if count.is_some() { functions::to_number(self, known) } else { functions::to_bool(self, known) }
+            functions::to_type(self, known, if count.is_some() { Type::Number } else { Type::Bool })
         };
         self.or_unknown(outcome)
     }
@@ -303,7 +322,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             (collection, expr.node)
         {
             // Its keys may be generated IDs, which no map of ours can hold.
-            self.rows(source)?
+            self.rows(source)?.map(|rows| rows.pairs)
         } else {
             let is_map = matches!(self.open(collection), Value::Object(_));
             let members = self.members(collection, "`for_each`")?;

@@ -142,6 +142,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             std::mem::take(&mut lifting.is_attempting),
             std::mem::take(&mut lifting.splits),
         );
+        let has_met_unknown = self.has_met_unknown;
         let value = self.within(Scope::default(), |this| match slot {
             Slot::Declared(frame, declaration) => this.declared(frame, declaration),
             Slot::Repetition(frame, declaration) => this.repetition(frame, declaration),
@@ -150,6 +151,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         });
         let lifting = &mut self.lifting;
         (lifting.assumed, lifting.wanted, lifting.is_attempting, lifting.splits) = reader;
+        self.has_met_unknown = has_met_unknown;
         self.memo.depth -= 1;
         let effects = match self.memo.effects.get(start..).unwrap_or_default() {
             [] => &[],

@@ -6,6 +6,8 @@
 mod agree;
 mod attributes;
 mod concrete;
+mod conditional;
+mod constraint;
 mod data;
 mod draft;
 mod expression;
@@ -18,17 +20,18 @@ mod merge;
 mod providers;
 
 mod reconcile;
+mod schema_types;
 mod surroundings;
 #[cfg(test)]
 mod tests;
 mod traverse;
-mod types;
 
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
 use self::attributes::Place;
+use self::constraint::Constraint;
 use self::findings::Findings;
 use self::frames::{Frames, Scope};
 use self::lift::Lifting;
@@ -42,7 +45,7 @@ use crate::report::{Error, Warning};
 use crate::request::{Cancel, Limits};
 use crate::source::Source;
 use crate::source::hcl::{Expr, Position};
-use crate::value::{Arena, InstanceId, Value};
+use crate::value::{Arena, InstanceId, Type, Value};
 
 pub(crate) struct Evaluation<'a> {
     /// By `InstanceId`. `None` if its module did not parse. Data sources and other providers'
@@ -116,6 +119,12 @@ struct Evaluator<'a, 'e> {
     places: FxHashMap<(InstanceId, &'a str), Place<'a>>,
     /// Parsed template files, by their text.
     templates: FxHashMap<&'a str, Option<Expr<'a>>>,
+    /// By the address of the expression. `None` for one that is no type.
+    constraints: FxHashMap<usize, Option<Constraint<'a>>>,
+    /// By the address of the provider's type or block, the depth, and whether it is a block.
+    schema_types: FxHashMap<(usize, u8, bool), &'a Type<'a>>,
+    /// A part of the expression that `try` is attempting was unknown, and so may be an error.
+    has_met_unknown: bool,
     surroundings: Surroundings<'a>,
     findings: Findings<'a>,
     lifting: Lifting<'a>,
@@ -142,6 +151,9 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             instances: inputs.plan.instances().map(|_| None).collect(),
             places: FxHashMap::default(),
             templates: FxHashMap::default(),
+            constraints: FxHashMap::default(),
+            schema_types: FxHashMap::default(),
+            has_met_unknown: false,
             surroundings,
             findings: Findings::new(inputs.plan),
             lifting: Lifting::new(pins),

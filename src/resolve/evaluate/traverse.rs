@@ -5,10 +5,11 @@ use super::frames::Frame;
 use super::lift::last_name;
 use super::memo::Slot;
 use crate::address::{Mode, Resource};
+use crate::resolve::functions;
 use crate::resolve::host::{Host, Invalid, Outcome};
 use crate::source::hcl::Step;
 use crate::source::{Declaration, Name};
-use crate::value::{Kind, Term, Value};
+use crate::value::{Kind, Term, Type, Value};
 
 const UNDECLARED: Invalid = Invalid("a reference names nothing");
 const NO_MEMBER: Invalid = Invalid("a value has no such member");
@@ -20,7 +21,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             return self.traverse(value, steps);
         }
         let frame = self.scope.frame.ok_or(UNDECLARED)?;
-        let (first, mut rest) = split_name(steps).ok_or(UNDECLARED)?;
+        let Some((first, mut rest)) = split_name(steps) else { return Ok(self.undeclared()) };
         let value = match (root, first) {
             ("each", "key") => self.each(0)?,
             ("each", "value") => self.each(1)?,
@@ -32,15 +33,23 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                 self.unresolved(format_args!("the plan does not hold `{root}.{first}`"))
             }
             ("module", name) => {
-                return self.module(frame, frame.get(Name::Call(name)).ok_or(UNDECLARED)?, rest);
+                let Some(call) = frame.get(Name::Call(name)) else { return Ok(self.undeclared()) };
+                return self.module(frame, call, rest);
             }
             _ => {
-                let name;
-                (name, rest) = declared_name(root, steps).ok_or(UNDECLARED)?;
-                self.declared_value(frame, frame.get(name).ok_or(UNDECLARED)?)
+                let found =
+                    declared_name(root, steps).and_then(|(name, rest)| Some((frame.get(name)?, rest)));
+                let Some((declaration, after)) = found else { return Ok(self.undeclared()) };
+                rest = after;
+                self.declared_value(frame, declaration)
             }
         };
         self.traverse_from(first, value, rest)
+    }
+
+    /// Terraform refuses a module that names what is not declared, even in `try`. So the gap is ours.
+    fn undeclared(&self) -> Value<'a> {
+        self.unresolved("it refers to something that we do not know")
     }
 
     fn declared_value(&mut self, frame: &'e Frame<'a, 'e>, declaration: &'e Declaration<'a>) -> Value<'a> {
@@ -145,23 +154,44 @@ impl<'a, 'e> Evaluator<'a, 'e> {
 
     fn splat(&mut self, value: Value<'a>, steps: &[Step<'a>]) -> Outcome<'a> {
         let value = self.decide_top(value);
-        let items = match value {
+        let rows = match value {
             Value::Symbol(symbol) if matches!(symbol.term, Term::If { .. }) => {
                 return self.splat(value, steps);
             }
+            Value::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {
+                return Err(Invalid("`[*]` is given a null list"));
+            }
             Value::Null(_) => return Ok(Value::EMPTY_LIST),
             _ if matches!(value.revealed(), Value::Unknown(_)) => return Ok(value),
-            Value::Symbol(symbol) if symbol.kind == Kind::List && steps.is_empty() => return Ok(value),
-            Value::List(_) | Value::Set(_) => value.items().to_vec(),
-            Value::Symbol(symbol) if symbol.kind == Kind::List => match self.members(value, "`[*]`")? {
-                Ok(members) => members.into_iter().map(|(_, member)| member).collect(),
+            Value::Symbol(symbol) if symbol.kind == Kind::List && steps.is_empty() => {
+                return functions::to_listed(self, value);
+            }
+            _ if value.kind() == Some(Kind::List) => match self.members_in_order(value, "`[*]`")? {
+                Ok(rows) => rows,
                 Err(unknown) => return Ok(unknown),
             },
-            _ => vec![value],
+            _ => return Ok(self.arena.list(&[self.traverse(value, steps)?])),
         };
-        self.spend(items.len());
-        let results: Result<Vec<_>, _> = items.into_iter().map(|item| self.traverse(item, steps)).collect();
-        Ok(self.arena.list(&results?))
+        let results =
+            rows.pairs.iter().map(|(_, item)| self.traverse(*item, steps)).collect::<Result<Vec<_>, _>>()?;
+        let tuple = self.tuple(&results, rows.is_unordered);
+        // A list or a set gives a list, and a tuple a tuple.
+        let source = if let Value::Symbol(_) = value {
+            Some(self.arena.type_of(value))
+        } else {
+            value.carried_type().copied()
+        };
+        let ty = match (source, results.first()) {
+            (Some(Type::List(_) | Type::Set(_)), Some(first)) => {
+                Type::List(self.arena.alloc(self.arena.type_of(*first)))
+            }
+            (Some(Type::List(element) | Type::Set(element)), None) => {
+                Type::List(self.arena.alloc(type_after(*element, steps)?))
+            }
+            (Some(Type::Undecided(_)), _) => Type::UNDECIDED_TEXT,
+            _ => return Ok(tuple),
+        };
+        Ok(self.arena.typed(tuple, self.arena.alloc(ty)))
     }
 
     pub(super) fn member(&mut self, value: Value<'a>, key: Value<'a>) -> Outcome<'a> {
@@ -180,7 +210,10 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         match value {
             Value::Object(_) => key.as_text().and_then(|key| value.get(key)).ok_or(NO_MEMBER),
             Value::List(list) => {
-                position(key).and_then(|index| list.items.get(index)).copied().ok_or(NO_MEMBER)
+                let key =
+                    if position(key).is_some() { key } else { functions::to_type(self, key, Type::Number)? };
+                let member = position(key).and_then(|index| list.items.get(index)).ok_or(NO_MEMBER)?;
+                Ok(if value.is_unordered() { self.unknown_position(value) } else { *member })
             }
             Value::Unknown(_) => Ok(value),
             Value::Symbol(symbol) => match symbol.term {
@@ -191,7 +224,15 @@ impl<'a, 'e> Evaluator<'a, 'e> {
                     Ok(self.arena.secret(self.member(secret.value, key)?, source))
                 }
                 Term::Attribute(attribute) if attribute.path.is_empty() => {
-                    Ok(self.read(attribute.instance, key.as_text().ok_or(NO_MEMBER)?))
+                    let (instance, name) = (&self.plan[attribute.instance], key.as_text().ok_or(NO_MEMBER)?);
+                    let is_listed = instance.values.get(name).is_some()
+                        || instance.schema.is_some_and(|it| it.get(name).is_some());
+                    if !is_listed && self.catches_errors() {
+                        return Ok(self.unresolved(
+                            "the plan does not show whether an attribute is null or does not exist",
+                        ));
+                    }
+                    Ok(self.read(attribute.instance, name))
                 }
                 _ => self.member_of_symbol(value, symbol.kind, key),
             },
@@ -200,6 +241,9 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     }
 
     fn member_of_symbol(&mut self, value: Value<'a>, kind: Kind, key: Value<'a>) -> Outcome<'a> {
+        if matches!(value.carried_type(), Some(Type::Set(_))) {
+            return Err(NO_MEMBER);
+        }
         if let Some(column) = self.column(value, key) {
             return Ok(column);
         }
@@ -214,7 +258,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         // `try` and `can` ask whether a piece is there, and a selection cannot fall back.
         if let Some(&Term::Split { separator, text }) = value.as_term()
             && self.lifting.is_attempting
-            && position(key).is_some_and(|it| it >= fewest_pieces(text, separator))
+            && position(key).is_some_and(|it| it >= functions::fewest_pieces(text, separator))
         {
             let known = self.concrete(value, "an index");
             return self.member(known, key);
@@ -223,12 +267,18 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         if opened != value {
             return self.member(opened, key);
         }
+        if value.is_unordered() {
+            return Ok(self.unknown_position(value));
+        }
         if let Some(member) = self.member_of_place(value, key) {
             return Ok(member);
         }
+        // Whether an attribute's list is that long is known only while deploying.
+        let is_attempted_attribute =
+            self.catches_errors() && matches!(value.as_term(), Some(Term::Attribute(_)));
         match (kind, position(key)) {
-            (Kind::List, Some(index)) => Ok(self.select(index, value)),
-            (Kind::Other, _) => {
+            (Kind::List, Some(index)) if !is_attempted_attribute => Ok(self.select(index, value)),
+            (Kind::List, Some(_)) | (Kind::Other, _) => {
                 let known = self.concrete(value, "an index");
                 self.member(known, key)
             }
@@ -236,17 +286,38 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         }
     }
 
+    fn unknown_position(&mut self, list: Value<'a>) -> Value<'a> {
+        let unknown = self.guard(functions::unknown_order(self.arena, "an index", self.site()), &[list]);
+        self.taint(unknown, list)
+    }
+
     pub(super) fn select(&self, index: usize, list: Value<'a>) -> Value<'a> {
         self.arena.symbol(Term::Select { index, list }, Kind::String, self.site())
     }
 }
 
-/// How many pieces a symbol is sure to split into.
-fn fewest_pieces(text: Value<'_>, separator: &str) -> usize {
-    match text.as_term() {
-        Some(Term::Attribute(attribute)) if separator == ":" && attribute.path.ends_with("arn") => 6,
-        _ => 1,
-    }
+/// The type that steps lead to from a value of which only the type is known.
+pub(super) fn type_after<'a>(start: Type<'a>, steps: &[Step<'a>]) -> Result<Type<'a>, Invalid> {
+    steps.iter().try_fold(start, |ty, step| match (ty, step) {
+        (Type::Any | Type::Undecided(_), _) => Ok(ty),
+        (Type::Map(element), Step::Attribute(_) | Step::Index(_)) | (Type::List(element), Step::Index(_)) => {
+            Ok(*element)
+        }
+        // An older provider's block may have attributes that our schema lacks.
+        (Type::Object(_), Step::Attribute(name)) => {
+            Ok(functions::attribute_type(ty, name).unwrap_or(Type::UNDECIDED))
+        }
+        (Type::Object(_), Step::Index(key)) => match key.as_literal().and_then(Value::as_text) {
+            Some(name) => functions::attribute_type(ty, name).ok_or(NO_MEMBER),
+            None => Ok(Type::UNDECIDED),
+        },
+        (Type::Tuple(types), Step::Index(key)) => match key.as_literal().and_then(position) {
+            Some(index) => types.get(index).copied().ok_or(NO_MEMBER),
+            None => Ok(Type::UNDECIDED),
+        },
+        (_, Step::Splat(_)) => Ok(Type::UNDECIDED),
+        _ => Err(NO_MEMBER),
+    })
 }
 
 /// The variable, local or resource that a reference starts with, and the steps after it.

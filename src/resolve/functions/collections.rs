@@ -1,11 +1,11 @@
-//! Functions on lists and maps. They move members about, so a member may be anything.
+//! Functions on lists and tuples. They move members about, so a member may be anything.
 
-use std::collections::BTreeMap;
+use super::convert::{common_type, convert};
+use super::invocation::{Call, Step, Stop, invalid};
+use super::{Function, MANY, compare, facts, function, order, substitution, unify};
+use crate::value::{Context, Kind, MayHold, Term, Type, Value};
 
-use super::conversion::{self, unified};
-use super::invocation::{Call, Step, invalid};
-use super::{Function, MANY, compare, facts, function, substitution};
-use crate::value::{Context, Kind, Term, Value};
+const ANY_LIST: Type<'static> = Type::List(&Type::Any);
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("alltrue", 1, 1, |call| quantify(call, false)),
@@ -19,59 +19,63 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("element", 2, 2, element),
     function("flatten", 1, 1, flatten),
     function("index", 2, 2, index),
-    function("keys", 1, 1, |call| project(call, |key, _| Value::String(key))),
     function("length", 1, 1, length),
-    function("lookup", 2, 3, lookup),
     function("matchkeys", 3, 3, matchkeys),
-    function("merge", 0, MANY, merge),
     function("one", 1, 1, one),
     function("reverse", 1, 1, reverse),
     function("slice", 3, 3, slice),
     function("sort", 1, 1, sort),
-    function("transpose", 1, 1, transpose),
-    function("values", 1, 1, |call| project(call, |_, member| member)),
-    function("zipmap", 2, 2, zipmap),
 ];
 
-fn merge<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let mut entries = Vec::new();
-    let mut only = Value::EMPTY_OBJECT;
-    for &arg in call.args {
-        let arg = call.opened(arg)?;
-        if arg.is_null() || call.object_of(arg)?.entries().is_empty() {
-            continue;
-        }
-        if only.entries().is_empty() && entries.is_empty() {
-            only = arg;
-            continue;
-        }
-        entries.extend_from_slice(std::mem::replace(&mut only, Value::EMPTY_OBJECT).entries());
-        call.pay(arg.entries().len())?;
-        entries.extend_from_slice(arg.entries());
-    }
-    if entries.is_empty() { Ok(only) } else { call.object(&entries) }
-}
-
-fn lookup<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let (object, key) = (call.object_of(call.arg(0))?, call.text(1)?);
-    object.get(key).or(call.args.get(2).copied()).ok_or(invalid("the map has no such key"))
-}
-
+/// Lists of types that unify give a list. With a tuple among them they give a tuple, and nothing is converted.
 fn concat<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+    let mut types = Vec::new();
+    for &arg in call.args {
+        types.push(if matches!(arg, Value::List(_)) {
+            arg.carried_type().copied()
+        } else {
+            Some(call.type_of(arg)?)
+        });
+    }
+    let lists: Option<Vec<_>> =
+        types.iter().map(|ty| ty.filter(|it| matches!(it, Type::List(_) | Type::Undecided(_)))).collect();
+    let common = match lists {
+        Some(lists) => unify::unify(call, &lists)?,
+        None => None,
+    };
+    let common = match common {
+        // None of them is a set, or Terraform would have failed.
+        Some(Type::Undecided(may_hold)) => Some(Type::Undecided(MayHold { sets: false, ..may_hold })),
+        other => other,
+    };
     // A list of unknown length survives only next to empty ones.
     let mut filled =
         call.args.iter().filter(|arg| !matches!(arg, Value::List(list) if list.items.is_empty()));
     if let (Some(only), None) = (filled.next(), filled.next())
+        && !types.iter().any(|ty| matches!(ty, Some(Type::Set(_))))
         && let Some(list) = list_symbol(call, *only)
     {
-        return Ok(list);
+        return match common {
+            Some(ty) => convert(call, list, ty),
+            None => Ok(call.arena.typed(list, &Type::UNDECIDED_TEXT)),
+        };
     }
-    let mut members = Vec::new();
+    let (mut members, mut is_unordered) = (Vec::new(), false);
     for &arg in call.args {
-        members.extend_from_slice(call.list_of(arg)?);
+        let list = call.list_of(arg)?;
+        let list = convert(call, list, common.unwrap_or(Type::Any))?;
+        is_unordered |= list.is_unordered();
+        members.extend_from_slice(call.members_of(list)?);
         call.fits(members.len() * 8)?;
     }
-    call.list(&members)
+    let joined = call.list(&members)?;
+    let joined = if is_unordered { call.arena.unordered(joined) } else { joined };
+    match (common, members.first()) {
+        // An `any` in the common type converts nothing, and the members keep their own.
+        (Some(ty), Some(_)) if unify::mentions_any(call, ty)? => convert(call, joined, ty),
+        (Some(ty), _) => call.typed(joined, ty),
+        (None, _) => Ok(joined),
+    }
 }
 
 /// The value, if it is a list whose members cannot be told.
@@ -96,11 +100,11 @@ fn element<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let position = call.integer(1)?;
     if let Some(list) = list_symbol(call, call.arg(0))
         && let Ok(index) = usize::try_from(position)
-        && let Some(member) = select(call, list, index)
+        && let Some(member) = wrapped_piece(call, list, index)?.or_else(|| select(call, list, index))
     {
         return Ok(member);
     }
-    let members = call.list_of(call.arg(0))?;
+    let members = call.ordered_list_of(call.arg(0))?.items();
     let wrapped = i64::try_from(members.len()).ok().and_then(|length| position.checked_rem_euclid(length));
     wrapped
         .and_then(|index| members.get(usize::try_from(index).ok()?))
@@ -114,13 +118,40 @@ fn select<'a>(call: &Call<'a, '_>, list: Value<'a>, index: usize) -> Option<Valu
     const FEWEST_ZONES: usize = 3;
     let planned = substitution::planned(call.arena, list);
     let kind = match (planned, list.as_term()) {
+        _ if list.is_unordered() || matches!(list.carried_type(), Some(Type::Set(_))) => return None,
         // The plan shows only one of the lists that these choose from.
         (_, Some(Term::If { .. } | Term::Lookup { .. })) => return None,
         (Some(planned), _) => planned.items().get(index)?.kind()?,
         (_, Some(Term::Context(Context::Zones))) if index >= FEWEST_ZONES => return None,
+        (_, Some(&Term::Split { separator, text })) if index < facts::fewest_pieces(text, separator) => {
+            Kind::String
+        }
+        (_, Some(Term::Context(_) | Term::Subnets { .. })) => Kind::String,
+        _ if call.host.catches_errors() => return None,
         _ => Kind::String,
     };
     matches!(kind, Kind::String | Kind::Number).then(|| call.symbol(Term::Select { index, list }, kind))
+}
+
+/// `element` of a `split` that may have too few pieces. The text is repeated, so that it wraps as Terraform's does.
+fn wrapped_piece<'a>(call: &mut Call<'a, '_>, list: Value<'a>, index: usize) -> Step<'a, Option<Value<'a>>> {
+    const MOST_COPIES: usize = 8;
+    let Some(&Term::Split { separator, text }) = list.as_term() else { return Ok(None) };
+    let copies = index / facts::fewest_pieces(text, separator) + 1;
+    // A new stack's identifier has the form of the old one's.
+    let is_seen = !facts::is_parametric(text)
+        && substitution::planned(call.arena, list).is_some_and(|it| index < it.items().len());
+    if copies == 1 || is_seen {
+        return Ok(None);
+    }
+    if copies > MOST_COPIES || separator.len() > 1 {
+        let members = call.concrete(list)?.items();
+        return Ok(members.get(index % members.len().max(1)).copied());
+    }
+    let parts = [Value::String(separator), text].repeat(copies);
+    let text = call.concat(parts.get(1..).unwrap_or_default())?;
+    let list = call.symbol(Term::Split { separator, text }, Kind::List);
+    Ok(Some(call.symbol(Term::Select { index, list }, Kind::String)))
 }
 
 fn contains<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
@@ -130,12 +161,12 @@ fn contains<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         return Err(invalid("the value must not be null"));
     }
     call.pay(members.len() / 8)?;
-    if members
-        .iter()
-        .any(|member| !member.summary().has_secret && compare::decide(*member, wanted) == Some(true))
-    {
-        call.note_secret(wanted);
-        return Ok(Value::Bool(true));
+    for &member in members.iter().filter(|member| !member.summary().has_secret) {
+        if compare::decide(call.host, member, wanted) == Some(true)
+            && compare::decide_with_types(call, member, wanted)? == Some(true)
+        {
+            return Ok(Value::Bool(true));
+        }
     }
     let tests = members
         .iter()
@@ -145,7 +176,10 @@ fn contains<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 fn index<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let members = call.list_of(call.arg(0))?;
+    if call.arg(1).is_null() {
+        return Err(invalid("the value must not be null"));
+    }
+    let members = call.ordered_list_of(call.arg(0))?.items();
     call.pay(members.len() / 8)?;
     for (position, member) in members.iter().enumerate() {
         if compare::are_equal(call, *member, call.arg(1))? {
@@ -156,13 +190,9 @@ fn index<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 fn quantify<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
-    let members = call.members_of(call.arg(0))?;
-    call.pay(members.len())?;
-    let tests = members.iter().map(|member| match member {
-        Value::Null(_) => Ok(Value::Bool(false)),
-        _ => conversion::boolean(call, *member),
-    });
-    let tests = tests.collect::<Step<'a, Vec<_>>>()?;
+    let list = call.collection(0, Type::List(&Type::Bool))?;
+    let tests: Vec<_> =
+        list.items().iter().map(|it| if it.is_null() { Value::Bool(false) } else { *it }).collect();
     compare::junction(call, &tests, decisive)
 }
 
@@ -178,8 +208,20 @@ fn blankness<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
 
 fn coalesce<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let mut passed = Vec::new();
-    for value in unified(call, call.args)? {
-        match blankness(call, value)? {
+    let common = common_type(call, call.args)?;
+    for &arg in call.args {
+        let value = match convert(call, arg, common) {
+            // Terraform passes over what it cannot convert.
+            Err(Stop::Invalid(_)) => continue,
+            converted => converted?,
+        };
+        // Only among strings does the empty one count as missing.
+        let is_blank = if common == Type::Any {
+            compare::equality(call, value, Value::NULL)?
+        } else {
+            blankness(call, value)?
+        };
+        match is_blank {
             Value::Bool(true) => {}
             Value::Bool(false) => {
                 return Ok(passed.into_iter().rev().fold(value, |later, (is_blank, earlier)| {
@@ -199,21 +241,23 @@ fn coalesce<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 fn coalescelist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    if call
-        .args
-        .iter()
-        .any(|arg| !matches!(arg, Value::List(_) | Value::Null(_) | Value::Symbol(_) | Value::Unknown(_)))
-    {
+    let may_be_list = |arg: &Value<'a>| match arg {
+        Value::Null(ty) => matches!(ty, Type::List(_) | Type::Tuple(_) | Type::Undecided(_)),
+        Value::Symbol(_) => {
+            !matches!(call.arena.type_of(*arg), Type::Set(_) | Type::String | Type::Number | Type::Bool)
+        }
+        other => matches!(other, Value::List(_) | Value::Unknown(_)),
+    };
+    if !call.args.iter().all(may_be_list) {
         return Err(invalid("a list is required"));
     }
-    // Terraform skips a null of a list type, and values here do not say what type a null has.
     for &arg in call.args.iter().filter(|arg| !arg.is_null()) {
         if matches!(arg.as_term(), Some(Term::Split { .. } | Term::Context(_))) {
             return Ok(arg);
         }
-        let members = call.list_of(arg)?;
-        if !members.is_empty() {
-            return call.list(members);
+        let list = call.list_of(arg)?;
+        if !list.is_blank() {
+            return Ok(list);
         }
     }
     Err(invalid("every argument is null or empty"))
@@ -222,17 +266,18 @@ fn coalescelist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 fn compact<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let mut kept = Vec::new();
     let list = split_identifiers(call, call.arg(0))?;
-    let members = call.members_of(list)?;
+    let list = call.sequence(list)?;
+    let members = convert(call, list, Type::STRINGS)?.items();
     call.pay(members.len())?;
     for &member in members {
-        let member = conversion::string(call, member)?;
         let is_blank = blankness(call, member)?;
         let member = if is_blank.is_known() { member } else { call.concrete(member)? };
         if is_blank != Value::Bool(true) && !member.is_blank() {
             kept.push(member);
         }
     }
-    call.list(&kept)
+    let kept = call.strings(&kept)?;
+    Ok(if list.is_unordered() { call.arena.unordered(kept) } else { kept })
 }
 
 /// The members of a `split` at commas of text and generated IDs, which hold none. Any other list is kept.
@@ -260,25 +305,28 @@ fn split_identifiers<'a>(call: &mut Call<'a, '_>, list: Value<'a>) -> Step<'a> {
 }
 
 fn flatten<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let mut flat = Vec::new();
     call.pay_for(call.arg(0))?;
     if call.arg(0).kind().is_none_or(|kind| kind != Kind::List) {
         call.members_of(call.arg(0))?;
     }
-    gather(call, call.arg(0), &mut flat)?;
+    let mut flat = Flat::default();
+    flat.gather(call, call.arg(0))?;
     let is_list = |value: &Value<'a>| value.kind() == Some(Kind::List);
-    match flat[..] {
-        [only] if is_list(&only) && holds_strings(call, only) => Ok(only),
-        _ if flat.iter().any(is_list) => {
-            let mut whole = Vec::new();
-            for member in flat {
-                let member = if is_list(&member) { call.concrete(member)? } else { member };
-                gather(call, member, &mut whole)?;
-            }
-            call.list(&whole)
-        }
-        _ => call.list(&flat),
+    if let [only] = flat.members[..]
+        && is_list(&only)
+        && holds_strings(call, only)
+    {
+        let list = order::listed(call, only)?;
+        return Ok(call.arena.typed(list, &Type::UNDECIDED_TEXT));
     }
+    if flat.members.iter().any(is_list) {
+        for member in std::mem::take(&mut flat.members) {
+            let member = if is_list(&member) { call.concrete(member)? } else { member };
+            flat.gather(call, member)?;
+        }
+    }
+    let tuple = call.list(&flat.members)?;
+    Ok(if flat.is_unordered { call.arena.unordered(tuple) } else { tuple })
 }
 
 /// Whether a list symbol holds strings, as far as the plan shows.
@@ -298,35 +346,44 @@ pub(super) fn holds_strings<'a>(call: &Call<'a, '_>, list: Value<'a>) -> bool {
     }
 }
 
-fn gather<'a>(call: &mut Call<'a, '_>, value: Value<'a>, flat: &mut Vec<Value<'a>>) -> Step<'a, ()> {
-    let value = if value.kind() == Some(Kind::List) { call.try_open(value) } else { value };
-    match value.revealed() {
-        // It may be a list, and so may move all that follow it.
-        Value::Unknown(_) => return call.concrete(value).map(drop),
-        Value::List(sequence) | Value::Set(sequence) => {
-            return sequence.items.iter().try_for_each(|item| gather(call, *item, flat));
-        }
-        _ => flat.push(value),
-    }
-    call.fits(flat.len() * 8)
+#[derive(Default)]
+struct Flat<'a> {
+    members: Vec<Value<'a>>,
+    is_unordered: bool,
 }
 
-fn project<'a>(call: &mut Call<'a, '_>, part: fn(&'a str, Value<'a>) -> Value<'a>) -> Step<'a> {
-    let entries = call.object_of(call.arg(0))?.entries();
-    call.list(&entries.iter().map(|&(key, member)| part(key, member)).collect::<Vec<_>>())
+impl<'a> Flat<'a> {
+    fn gather(&mut self, call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a, ()> {
+        let value = if value.kind() == Some(Kind::List) { call.try_open(value) } else { value };
+        match value.revealed() {
+            // It may be a list, and so may move all that follow it.
+            Value::Unknown(_) => return call.concrete(value).map(drop),
+            Value::List(_) | Value::Set(_) => {
+                let list = order::listed(call, value)?;
+                self.is_unordered |= list.is_unordered();
+                return list.items().iter().try_for_each(|item| self.gather(call, *item));
+            }
+            _ => self.members.push(value),
+        }
+        call.fits(self.members.len() * 8)
+    }
 }
 
 fn one<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    match call.members_of(call.arg(0))? {
-        [] => Ok(Value::NULL),
-        [only] => Ok(*only),
+    let list = call.opened(call.arg(0))?;
+    match (call.members_of(list)?, list.carried_type()) {
+        ([], Some(Type::List(element) | Type::Set(element))) => Ok(Value::Null(element)),
+        ([], ty) => Ok(ty.map_or(Value::NULL, Value::Null)),
+        ([only], _) => Ok(*only),
         _ => Err(invalid("the list has more than one member")),
     }
 }
 
 fn reverse<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let members = call.ordered_members_of(call.arg(0))?;
-    call.list(&members.iter().rev().copied().collect::<Vec<_>>())
+    let list = call.sequence(call.arg(0))?;
+    // Whoever reverses a list wants its order.
+    let members: Vec<_> = order::require(call, list)?.items().iter().rev().copied().collect();
+    Ok(call.arena.like(list, call.list(&members)?))
 }
 
 fn slice<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
@@ -336,67 +393,53 @@ fn slice<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         && (start..=MOST_SELECTED).contains(&end)
         && let Some(members) = (start..end).map(|index| select(call, list, index)).collect::<Option<Vec<_>>>()
     {
-        return call.list(&members);
+        let ty = call.type_of(list)?;
+        let part = call.list(&members)?;
+        return if matches!(ty, Type::Tuple(_)) { Ok(part) } else { call.typed(part, ty) };
     }
-    let members = call.list_of(call.arg(0))?;
-    call.list(members.get(start..end).ok_or(invalid("the indexes are not within the list"))?)
+    let list = call.ordered_list_of(call.arg(0))?;
+    let members = list.items().get(start..end).ok_or(invalid("the indexes are not within the list"))?;
+    Ok(call.arena.like(list, call.list(members)?))
 }
 
 fn chunklist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let (members, size) = (call.ordered_members_of(call.arg(0))?, call.count(1)?);
-    let members = unified(call, members)?;
-    let chunks = members.chunks(if size == 0 { usize::MAX } else { size });
-    call.list(&chunks.map(|chunk| call.arena.list(chunk)).collect::<Vec<_>>())
+    let (list, size) = (call.collection(0, ANY_LIST)?, call.count(1)?);
+    let chunks = order::require(call, list)?.items().chunks(if size == 0 { usize::MAX } else { size });
+    let chunks =
+        call.list(&chunks.map(|chunk| call.arena.like(list, call.arena.list(chunk))).collect::<Vec<_>>())?;
+    let element = call.arena.alloc(call.type_of(list)?);
+    call.typed(chunks, Type::List(element))
 }
 
 fn sort<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let members = call.members_of(call.arg(0))?;
+    let members = call.collection(0, Type::STRINGS)?.items();
     if let [only] = members {
-        return call.string_of(*only).and_then(|only| call.list(&[only]));
+        return call.string_of(*only).and_then(|only| call.strings(&[only]));
     }
     let mut texts = members.iter().map(|it| Ok((call.text_of(*it)?, *it))).collect::<Step<'a, Vec<_>>>()?;
     texts.sort_by_key(|(text, _)| *text);
-    let sorted = texts.into_iter().map(|(_, member)| call.string_of(member)).collect::<Step<'a, Vec<_>>>()?;
-    call.list(&sorted)
-}
-
-fn zipmap<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let (keys, members) = (call.ordered_members_of(call.arg(0))?, call.list_of(call.arg(1))?);
-    if keys.len() != members.len() {
-        return Err(invalid("the lists differ in length"));
-    }
-    let entries = keys.iter().zip(members).map(|(key, member)| Ok((call.text_of(*key)?, *member)));
-    let entries = entries.collect::<Step<'a, Vec<_>>>()?;
-    call.object(&entries)
+    call.strings(&texts.into_iter().map(|(_, member)| member).collect::<Vec<_>>())
 }
 
 fn matchkeys<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let (members, keys) = (call.ordered_members_of(call.arg(0))?, call.ordered_members_of(call.arg(1))?);
+    let (list, keys, wanted) =
+        (call.collection(0, ANY_LIST)?, call.collection(1, ANY_LIST)?, call.collection(2, ANY_LIST)?);
+    let common = common_type(call, &[keys, wanted])?;
+    let (keys, wanted) = (convert(call, keys, common)?, convert(call, wanted, common)?);
+    let (members, keys, wanted) =
+        (call.ordered_members_of(list)?, call.ordered_members_of(keys)?, call.members_of(wanted)?);
     if members.len() != keys.len() {
         return Err(invalid("the lists differ in length"));
     }
-    let wanted = call.members_of(call.arg(2))?;
-    let all_keys = unified(call, &[keys, wanted].concat())?;
     call.pay(keys.len().saturating_mul(wanted.len()) / 8)?;
     let mut kept = Vec::new();
-    for (member, key) in unified(call, members)?.into_iter().zip(&all_keys) {
-        for candidate in all_keys.iter().skip(keys.len()) {
-            if compare::are_equal(call, *key, *candidate)? {
-                kept.push(member);
+    for (member, key) in members.iter().zip(keys) {
+        for candidate in wanted {
+            if compare::hold_the_same(call, *key, *candidate)? {
+                kept.push(*member);
                 break;
             }
         }
     }
-    call.list(&kept)
-}
-
-fn transpose<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let mut owners: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    call.pay_for(call.arg(0))?;
-    for &(key, list) in call.object_of(call.arg(0))?.entries() {
-        for member in call.members_of(list)? {
-            owners.entry(call.text_of(*member)?).or_default().push(Value::String(key));
-        }
-    }
-    call.object(&owners.iter().map(|(key, list)| (*key, call.arena.list(list))).collect::<Vec<_>>())
+    Ok(call.arena.like(list, call.list(&kept)?))
 }

@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use super::invocation::{Call, Step, invalid};
 use super::{Function, facts, function};
-use crate::value::{Kind, Term, Value};
+use crate::value::{Kind, Term, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("base64decode", 1, 1, base64decode),
@@ -196,7 +196,10 @@ fn csvdecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         call.fits(weight)?;
         rows.push(row);
     }
-    call.list(&rows)
+    let mut columns: Vec<_> = names.iter().map(|name| (*name, Type::String)).collect();
+    columns.sort_by_key(|(name, _)| *name);
+    let rows = call.list(&rows)?;
+    call.typed(rows, Type::List(call.arena.alloc(Type::Object(call.arena.slice(&columns)))))
 }
 
 /// Whether each quote opens a field, closes one, or is doubled inside one.

@@ -158,9 +158,36 @@ pub(super) fn planned_leaves<'a>(value: Value<'a>, leaves: &mut Vec<Value<'a>>) 
     }
 }
 
-/// Whether this is a set whose order depends on values that are still to come.
-pub(super) fn has_unknown_order(value: Value<'_>) -> bool {
-    matches!(value, Value::Set(set) if set.items.len() > 1) && !value.is_known() && !is_settled(value)
+/// Whether a part of the value is made while deploying, or is unknown.
+pub(super) fn holds_generated(value: Value<'_>) -> bool {
+    match (value, value.as_term()) {
+        _ if value.is_known() => false,
+        (Value::Unknown(_), _) => true,
+        (_, Some(Term::Attribute(attribute))) => attribute.configured.is_none_or(holds_generated),
+        _ => find_child(value, |child| holds_generated(child).then_some(())).is_some(),
+    }
+}
+
+/// The text that a string symbol is sure to start with. `None` for what is no string, or may be null.
+pub(super) fn known_start(value: Value<'_>) -> Option<&str> {
+    if value.kind() != Some(Kind::String) || is_null(value) != Some(false) {
+        return None;
+    }
+    Some(match pieces(underlying(value)).first().copied().map(underlying) {
+        Some(Value::String(text)) => text,
+        Some(first) if is_arn(first) => "arn:",
+        _ => "",
+    })
+}
+
+/// How many pieces a text is sure to split into.
+pub(crate) fn fewest_pieces(text: Value<'_>, separator: &str) -> usize {
+    let separators = pieces(underlying(text)).into_iter().map(|piece| match underlying(piece) {
+        Value::String(known) => known.matches(separator).count(),
+        symbol if separator == ":" && is_arn(symbol) => 5,
+        _ => 0,
+    });
+    1 + separators.sum::<usize>()
 }
 
 /// The pieces of a string, end to end.

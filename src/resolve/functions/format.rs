@@ -8,7 +8,7 @@ use bigdecimal::{BigDecimal, RoundingMode, Zero};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::invocation::{Call, Step, Stop, invalid};
-use super::{Function, MANY, conversion, facts, function, json, number, text};
+use super::{Function, MANY, facts, function, json, number, order, scalar, text};
 use crate::value::{Kind, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -61,7 +61,8 @@ fn format<'a>(call: &mut Call<'a, '_>, template: &'a str, args: &[Value<'a>]) ->
 
 fn formatlist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let template = call.text(0)?;
-    let args = call.args.iter().skip(1).map(|arg| call.opened(*arg)).collect::<Step<'a, Vec<_>>>()?;
+    let args = call.args.iter().skip(1).map(|arg| call.opened(*arg).and_then(|it| order::listed(call, it)));
+    let args = args.collect::<Step<'a, Vec<_>>>()?;
     let lists = || args.iter().filter_map(|arg| arg.as_items());
     let length = lists().next().map_or(1, <[_]>::len);
     if lists().any(|list| list.len() != length) {
@@ -69,9 +70,7 @@ fn formatlist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
     if lists().count() > 1 {
         // Members are paired by position.
-        args.iter()
-            .filter(|arg| arg.as_items().is_some())
-            .try_for_each(|arg| call.ordered_members_of(*arg).map(drop))?;
+        args.iter().try_for_each(|arg| order::require(call, *arg).map(drop))?;
     }
     let (mut lines, mut weight) = (Vec::with_capacity(length), 0);
     for position in 0..length {
@@ -85,7 +84,8 @@ fn formatlist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         call.fits(weight)?;
         lines.push(line);
     }
-    call.list(&lines)
+    let lines = call.strings(&lines)?;
+    Ok(if args.iter().any(|arg| arg.is_unordered()) { call.arena.unordered(lines) } else { lines })
 }
 
 impl<'t> Verb<'t> {
@@ -124,7 +124,7 @@ impl<'t> Verb<'t> {
             ('v', Value::String(text)) if !self.has('#') => self.padded(text),
             ('v', Value::Number(text)) if !self.has('#') => self.padded(&general(text, None)),
             ('v', _) => self.padded(&json::encode_known(arg)),
-            ('t', _) => return conversion::boolean(call, arg).and_then(|flag| call.string_of(flag)),
+            ('t', _) => return scalar::boolean(call, arg).and_then(|flag| call.string_of(flag)),
             ('s' | 'q', _) => {
                 let most = self.precision.filter(|most| *most > 0).unwrap_or(usize::MAX);
                 let text: String = call.text_of(arg)?.graphemes(true).take(most).collect();
@@ -157,7 +157,8 @@ impl<'t> Verb<'t> {
             // A number that is still to come, such as a port, is taken to be whole.
             ('d', Some(Kind::Number)) if !facts::is_settled(arg) => Some(arg),
             ('q', Some(Kind::String)) | ('v', Some(Kind::List | Kind::Other)) if !arg.is_known() => {
-                Some(json::encode(call, arg)?)
+                let opened = json::opened_throughout(call, arg, call.arena.max_depth())?;
+                Some(json::encode(call, opened)?)
             }
             _ => None,
         })

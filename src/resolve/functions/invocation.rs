@@ -2,9 +2,9 @@
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::{compare, conversion, facts, substitution};
+use super::{compare, facts, order, scalar, substitution, unify};
 use crate::resolve::host::{Host, Invalid, Outcome};
-use crate::value::{Arena, Cause, Kind, Term, Unknown, Value};
+use crate::value::{Arena, Cause, Kind, Term, Type, Unknown, Value};
 
 /// A call is worked out under at most this many conditions, and so on 16 branches.
 const MOST_CONDITIONS: usize = 4;
@@ -93,6 +93,10 @@ impl<'a> Call<'a, '_> {
 
     /// The value with no symbol in it. The call's result is secret if the value was.
     pub(super) fn concrete(&mut self, value: Value<'a>) -> Step<'a> {
+        if value.summary().has_unordered {
+            self.note_secret(value);
+            return Err(Stop::Unknown(self.unknown_order()));
+        }
         if value.is_known() {
             return Ok(value);
         }
@@ -105,6 +109,34 @@ impl<'a> Call<'a, '_> {
         self.note_secret(value);
         let concrete = self.host.concrete(value, &format!("`{}`", self.name));
         concrete.first_unknown().map_or(Ok(concrete), |unknown| Err(Stop::Unknown(Value::Unknown(unknown))))
+    }
+
+    /// Works on one value as a call of its own would, so that an unknown or a secret result is that value's alone.
+    pub(super) fn apart(&mut self, value: Value<'a>, body: Body<'a, '_>) -> Step<'a> {
+        let result = run(self.host, self.name, &[value], body).map_err(Stop::Invalid)?;
+        // What could not be worked out may be an error, which would fail the whole call.
+        let is_unknown = |it: Value<'a>| matches!(it.revealed(), Value::Unknown(_));
+        if is_unknown(result) && !is_unknown(value) && self.host.catches_errors() {
+            self.concrete(result)
+        } else {
+            Ok(result)
+        }
+    }
+
+    pub(super) fn type_of(&mut self, value: Value<'a>) -> Step<'a, Type<'a>> {
+        if value.carried_type().is_none() {
+            self.pay_for(value)?;
+        }
+        Ok(self.arena.type_of(value))
+    }
+
+    /// Gives a type to a collection whose members have it already.
+    pub(super) fn typed(&mut self, value: Value<'a>, ty: Type<'a>) -> Step<'a> {
+        Ok(self.arena.typed(value, unify::kept(self, ty)?))
+    }
+
+    pub(super) fn unknown_order(&self) -> Value<'a> {
+        order::unknown_order(self.arena, &format!("`{}`", self.name), self.host.site())
     }
 
     /// Makes the result secret if the value, which decides it, is.
@@ -128,7 +160,7 @@ impl<'a> Call<'a, '_> {
     /// A value as a string, which may be a symbol.
     pub(super) fn string_of(&mut self, value: Value<'a>) -> Step<'a> {
         let value = if facts::may_be_null(value) { self.concrete(value)? } else { value };
-        match conversion::string(self, value)? {
+        match scalar::string(self, value)? {
             Value::Null(_) => Err(invalid("a string is required")),
             unknown @ Value::Unknown(_) => Err(Stop::Unknown(unknown)),
             string => Ok(string),
@@ -145,7 +177,7 @@ impl<'a> Call<'a, '_> {
     /// The text of a concrete number.
     pub(super) fn number_of(&mut self, value: Value<'a>) -> Step<'a, &'a str> {
         let value = self.concrete(value)?;
-        match conversion::number(self, value)? {
+        match scalar::number(self, value)? {
             Value::Number(text) => Ok(text),
             _ => Err(invalid("a number is required")),
         }
@@ -181,18 +213,39 @@ impl<'a> Call<'a, '_> {
         self.opened(value)?.as_items().ok_or(invalid("a list or set is required"))
     }
 
-    /// The members of a list or set, for a function whose result shows their order.
-    pub(super) fn ordered_members_of(&mut self, value: Value<'a>) -> Step<'a, &'a [Value<'a>]> {
+    /// A list, or a set as a list, which may be unordered.
+    pub(super) fn sequence(&mut self, value: Value<'a>) -> Step<'a> {
         let value = self.opened(value)?;
-        let value = if facts::has_unknown_order(value) { self.concrete(value)? } else { value };
-        self.members_of(value)
+        self.members_of(value)?;
+        order::listed(self, value)
     }
 
-    /// The members of a list, where Terraform takes no set.
-    pub(super) fn list_of(&mut self, value: Value<'a>) -> Step<'a, &'a [Value<'a>]> {
+    /// The members of a list or set, for a function whose result shows their order.
+    pub(super) fn ordered_members_of(&mut self, value: Value<'a>) -> Step<'a, &'a [Value<'a>]> {
+        let list = self.sequence(value)?;
+        order::require(self, list).map(Value::items)
+    }
+
+    /// A list or a tuple, where Terraform takes no set. It may be unordered.
+    pub(super) fn list_of(&mut self, value: Value<'a>) -> Step<'a> {
         match self.opened(value)? {
-            Value::List(list) => Ok(list.items),
+            list @ Value::List(_) => Ok(list),
             _ => Err(invalid("a list is required")),
+        }
+    }
+
+    /// The same, for a function that goes by position.
+    pub(super) fn ordered_list_of(&mut self, value: Value<'a>) -> Step<'a> {
+        let list = self.list_of(value)?;
+        order::require(self, list)
+    }
+
+    /// An argument where Terraform wants a list, a set or a map of this type.
+    pub(super) fn collection(&mut self, position: usize, ty: Type<'a>) -> Step<'a> {
+        let opened = self.opened(self.arg(position))?;
+        match super::convert::convert(self, opened, ty)? {
+            Value::Null(_) => Err(invalid("the argument must not be null")),
+            converted => self.opened(converted),
         }
     }
 
@@ -206,6 +259,10 @@ impl<'a> Call<'a, '_> {
     pub(super) fn list(&mut self, items: &[Value<'a>]) -> Step<'a> {
         self.pay(items.len())?;
         Ok(self.arena.list(items))
+    }
+
+    pub(super) fn strings(&mut self, items: &[Value<'a>]) -> Step<'a> {
+        Ok(self.arena.typed(self.list(items)?, &Type::STRINGS))
     }
 
     pub(super) fn object(&mut self, entries: &[(&'a str, Value<'a>)]) -> Step<'a> {

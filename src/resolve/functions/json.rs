@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use super::collections::holds_strings;
 use super::invocation::{Call, Step, Stop, invalid, normalized};
-use super::{Function, compare, facts, function, substitution};
-use crate::value::{Arena, FaultKind, Kind, Term, Value, parse_json};
+use super::{Function, compare, facts, function, order, substitution};
+use crate::value::{Arena, FaultKind, Kind, Symbol, Term, Type, Value, parse_json};
 
 pub(super) const FUNCTIONS: &[Function] =
     &[function("jsondecode", 1, 1, jsondecode), function("jsonencode", 1, 1, jsonencode)];
@@ -33,12 +33,15 @@ pub(super) const AS_VALUE: char = '\u{fdd1}';
 fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let document = call.arg(0);
     call.pay_for(document)?;
-    if document.is_known() {
+    if document.is_known() && !document.summary().has_unordered {
         return call.string(&encode_known(document));
     }
     if matches!(document.revealed(), Value::Unknown(_)) {
         return Ok(document);
     }
+    // IAM takes no account of the order of a policy's lists.
+    let is_policy = document.get("Statement").is_some();
+    let document = if is_policy { in_any_order(call.arena, document) } else { document };
     let document = opened_throughout(call, document, call.arena.max_depth())?;
     match encode(call, document) {
         Ok(text @ Value::String(_)) => Ok(text),
@@ -47,7 +50,22 @@ fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
 }
 
-/// The value with every collection that can be opened, opened.
+/// The value with each set and unordered list as a tuple, in the order that it has here.
+pub(crate) fn in_any_order<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match value {
+        _ if value.is_known() && !value.summary().has_unordered => value,
+        Value::List(it) | Value::Set(it) => {
+            arena.list(&it.items.iter().map(|item| in_any_order(arena, *item)).collect::<Vec<_>>())
+        }
+        Value::Symbol(symbol) if symbol.kind == Kind::List => match symbol.term {
+            Term::Attribute(_) | Term::Variable(_) => arena.symbol(symbol.term, Kind::List, symbol.site),
+            _ => arena.map_operands(value, |operand| in_any_order(arena, operand)),
+        },
+        _ => arena.map_members(value, |_, _, member| in_any_order(arena, member)),
+    }
+}
+
+/// The value with every collection that can be opened, opened, and each set as a list.
 pub(super) fn opened_throughout<'a>(
     call: &mut Call<'a, '_>,
     value: Value<'a>,
@@ -59,7 +77,8 @@ pub(super) fn opened_throughout<'a>(
     {
         return Ok(value);
     }
-    let (arena, value) = (call.arena, call.try_open(value));
+    let (arena, opened) = (call.arena, call.try_open(value));
+    let value = order::listed(call, opened)?;
     call.pay(value.items().len() + value.entries().len())?;
     let mut stopped = None;
     let opened = arena.map_members(value, |_, _, member| {
@@ -79,6 +98,9 @@ pub(super) fn encode_known(value: Value<'_>) -> String {
 }
 
 pub(super) fn encode<'a>(call: &mut Call<'a, '_>, document: Value<'a>) -> Step<'a> {
+    if document.summary().has_unordered {
+        return Err(Stop::Unknown(call.unknown_order()));
+    }
     let (mut parts, mut text) = (Vec::new(), String::new());
     write_value(&mut text, document, &mut |text, hole| {
         parts.extend([call.arena.string(text), encode_symbol(call, hole)?]);
@@ -134,7 +156,6 @@ fn encode_symbol<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
             let inner = escaped(call, value, escape)?;
             quoted(call, "\"", inner, "\"")
         }
-        // An empty list would be written as a list of one empty string.
         Some(Kind::List)
             if holds_strings(call, value)
                 && is_plain(value, escape)
@@ -143,7 +164,13 @@ fn encode_symbol<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
                 && !substitution::planned(call.arena, value).is_some_and(Value::is_blank) =>
         {
             let inner = call.symbol(Term::Join { separator: "\",\"", list: value }, Kind::String);
-            quoted(call, "[\"", inner, "\"]")
+            let text = quoted(call, "[\"", inner, "\"]")?;
+            if !matches!(value.revealed().as_term(), Some(Term::Attribute(_))) {
+                return Ok(text);
+            }
+            // An attribute's list may be empty, which has just been written as one empty string.
+            let list = call.symbol(Term::Split { separator: "[\"\"]", text }, Kind::List);
+            Ok(call.symbol(Term::Join { separator: "[]", list }, Kind::String))
         }
         _ => call.concrete(value).and_then(|concrete| call.string(&encode_known(concrete))),
     }
@@ -170,6 +197,15 @@ pub(super) fn escaped<'a>(call: &mut Call<'a, '_>, value: Value<'a>, escape: Esc
         }
         Some(&Term::Join { separator, list }) if is_plain(list, escape) => {
             Ok(call.symbol(Term::Join { separator: call.arena.str(&escape(separator)), list }, Kind::String))
+        }
+        Some(&Term::Join {
+            separator: "[]",
+            list: Value::Symbol(&Symbol { term: Term::Split { separator: empty @ "[\"\"]", text }, .. }),
+        }) => {
+            let split =
+                Term::Split { separator: call.arena.str(&escape(empty)), text: escaped(call, text, escape)? };
+            Ok(call
+                .symbol(Term::Join { separator: "[]", list: call.symbol(split, Kind::List) }, Kind::String))
         }
         Some(Term::Attribute(attribute)) if attribute.configured.is_some_and(|it| !facts::is_settled(it)) => {
             escaped(call, attribute.configured.unwrap_or(Value::NULL), escape)
@@ -241,6 +277,9 @@ fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         Err(fault) if fault.kind == FaultKind::TooDeep => {
             Err(call.unresolved("is given text nested deeper than the limit `max-json-depth`"))
         }
+        Err(fault) if fault.kind == FaultKind::Shape => {
+            Err(call.unresolved("is given a number with too many digits"))
+        }
         Err(_) => Err(invalid("the text is not JSON")),
     }
 }
@@ -251,7 +290,7 @@ fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 pub(crate) fn decode_document<'a>(arena: &'a Arena, text: Value<'a>) -> Option<Value<'a>> {
     match (text, text.as_term()) {
         (Value::String(text), _) => parse_json(arena, text).ok(),
-        (_, Some(Term::Json { document, .. })) => Some(without_sets(arena, *document)),
+        (_, Some(Term::Json { document, .. })) => Some(as_decoded(arena, *document)),
         (_, Some(Term::Secret(secret))) => Some(arena.secret(decode_document(arena, secret.value)?, None)),
         (_, Some(Term::Attribute(attribute))) => decode_document(arena, attribute.configured?),
         (_, Some(&Term::If { condition, then, otherwise })) => {
@@ -345,9 +384,14 @@ fn escape_structure(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn without_sets<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
-    match arena.map_members(value, |_, _, member| without_sets(arena, member)) {
+/// JSON keeps no types: it has only tuples, objects and bare nulls.
+fn as_decoded<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match arena.structural(arena.map_members(value, |_, _, member| as_decoded(arena, member))) {
+        Value::Null(_) => Value::NULL,
         Value::Set(set) => arena.list(set.items),
+        list @ Value::Symbol(_) if list.kind() == Some(Kind::List) => {
+            arena.typed(list, &Type::UNDECIDED_TEXT)
+        }
         other => other,
     }
 }

@@ -6,6 +6,7 @@
 mod collections;
 mod compare;
 mod conversion;
+mod convert;
 mod encoding;
 mod facts;
 mod files;
@@ -13,16 +14,20 @@ mod float;
 mod format;
 mod invocation;
 mod json;
+mod maps;
 mod network;
 pub(crate) mod number;
 pub(crate) mod operators;
+mod order;
 mod patterns;
+mod scalar;
 mod sets;
 mod substitution;
 #[cfg(test)]
 mod tests;
 mod text;
 mod time;
+mod unify;
 mod yaml_decode;
 mod yaml_document;
 mod yaml_encode;
@@ -32,14 +37,17 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::host::{Host, Invalid, Outcome};
-use crate::value::Value;
+use crate::value::{Type, Value};
 pub(crate) use compare::choose;
-pub(crate) use conversion::{to_bool, to_number, to_set, to_string};
+pub(crate) use convert::{to_result_type, to_type};
+pub(crate) use facts::fewest_pieces;
 use invocation::{Call, Step};
-pub(crate) use json::decode_document;
+pub(crate) use json::{decode_document, in_any_order};
+pub(crate) use order::{to_listed, unknown_order};
 #[cfg(test)]
 use substitution::planned;
 pub(crate) use substitution::substitute;
+pub(crate) use unify::attribute as attribute_type;
 pub(crate) use yaml_document::decode_yaml;
 
 /// Calls a built-in function. `try` and `can` take expressions, so they are the evaluator's.
@@ -57,6 +65,27 @@ pub(crate) fn call<'a>(host: &mut dyn Host<'a>, name: &str, args: &[Value<'a>]) 
     invocation::run(host, name, args, &function.body)
 }
 
+/// The type of a function's result, where that is the same whatever its arguments are.
+pub(crate) fn result_type(name: &str) -> Option<Type<'static>> {
+    let is_among = |functions: &[Function]| functions.iter().any(|it| it.name == name);
+    match name {
+        "split" | "compact" | "sort" | "formatlist" | "cidrsubnets" => Some(Type::STRINGS),
+        "length" | "index" | "tonumber" | "timecmp" => Some(Type::Number),
+        "startswith" | "endswith" | "strcontains" | "contains" | "can" | "fileexists" | "tobool"
+        | "cidrcontains" => Some(Type::Bool),
+        "format" | "jsonencode" | "yamlencode" | "replace" | "tostring" | "templatefile" => {
+            Some(Type::String)
+        }
+        "csvdecode" | "range" | "fileset" | "templatestring" => None,
+        _ if is_among(number::FUNCTIONS) => Some(Type::Number),
+        _ => {
+            let groups =
+                [encoding::FUNCTIONS, files::FUNCTIONS, network::FUNCTIONS, text::FUNCTIONS, time::FUNCTIONS];
+            groups.into_iter().any(is_among).then_some(Type::String)
+        }
+    }
+}
+
 fn all() -> impl Iterator<Item = &'static Function> {
     [
         collections::FUNCTIONS,
@@ -65,6 +94,7 @@ fn all() -> impl Iterator<Item = &'static Function> {
         files::FUNCTIONS,
         format::FUNCTIONS,
         json::FUNCTIONS,
+        maps::FUNCTIONS,
         network::FUNCTIONS,
         number::FUNCTIONS,
         patterns::FUNCTIONS,

@@ -145,7 +145,7 @@ fn cidrsubnets<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         free = subnet.last().checked_add(1);
         subnets.push(subnet.value(call));
     }
-    call.list(&subnets)
+    call.strings(&subnets)
 }
 
 fn cidrcontains<'a>(call: &mut Call<'a, '_>) -> Step<'a> {

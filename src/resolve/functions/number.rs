@@ -9,7 +9,7 @@ use bigdecimal::{BigDecimal, RoundingMode};
 use super::float::Float;
 use super::invocation::{Call, Step, invalid};
 use super::{Function, MANY, function};
-use crate::value::{Arena, Value};
+use crate::value::{Arena, Type, Value};
 
 /// A number has at most this many digits either side of the point.
 const MOST_DIGITS: usize = 1000;
@@ -17,6 +17,8 @@ const MOST_DIGITS: usize = 1000;
 const EXACT_DIGITS: u64 = 150;
 /// What arithmetic on long numbers costs.
 pub(super) const LONG_ARITHMETIC_STEPS: usize = 200;
+/// Terraform's zero has a sign, which shows in text and nowhere else.
+pub(super) const NEGATIVE_ZERO: &str = "gives a zero that is negative";
 const OUT_OF_RANGE: &str = "gives a number that is infinite or has too many digits";
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -91,6 +93,10 @@ pub(super) fn calculate<'a>(
     left: &str,
     right: &str,
 ) -> Step<'a, &'a str> {
+    let is_product = matches!(operation, Operation::Multiply | Operation::Divide);
+    if is_product && (left == "0" || right == "0") && (left.starts_with('-') || right.starts_with('-')) {
+        return Err(call.unresolved(NEGATIVE_ZERO));
+    }
     if let (Ok(a), Ok(b)) = (left.parse::<i128>(), right.parse::<i128>()) {
         let whole = match operation {
             Operation::Add => a.checked_add(b),
@@ -215,7 +221,7 @@ fn range<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         members.push(Value::Number(next));
         next = calculate(call, Operation::Add, next, step)?;
     }
-    call.list(&members)
+    Ok(call.arena.typed(call.list(&members)?, &Type::List(&Type::Number)))
 }
 
 fn sum<'a>(call: &mut Call<'a, '_>) -> Step<'a> {

@@ -2,7 +2,7 @@
 
 use super::invocation::{Call, Step, invalid, run};
 use super::number::{self, Operation};
-use super::{compare, conversion, facts};
+use super::{compare, facts, scalar};
 use crate::resolve::host::{Host, Outcome};
 use crate::source::hcl::{BinaryOperator, UnaryOperator};
 use crate::value::Value;
@@ -36,6 +36,9 @@ pub(crate) fn unary<'a>(host: &mut dyn Host<'a>, operator: UnaryOperator, operan
     run(host, operator.as_str(), &[operand], &|call| match operator {
         UnaryOperator::Neg => {
             let number = call.number_of(call.arg(0))?;
+            if number == "0" {
+                return Err(call.unresolved(number::NEGATIVE_ZERO));
+            }
             number::calculate(call, Operation::Subtract, "0", number).map(Value::Number)
         }
         UnaryOperator::Not => {
@@ -48,9 +51,9 @@ pub(crate) fn unary<'a>(host: &mut dyn Host<'a>, operator: UnaryOperator, operan
 
 fn logic<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
     // Terraform's short circuit takes a null operand as false.
-    let is_decided =
-        if decisive { call.args.contains(&Value::Bool(true)) } else { call.args.contains(&Value::NULL) };
-    if is_decided && call.args.contains(&Value::NULL) {
+    if let [Value::Null(_), other] | [other, Value::Null(_)] = *call.args
+        && (!decisive || call.concrete(other)?.as_text() == Some("true"))
+    {
         return Ok(Value::Bool(decisive));
     }
     let tests = [boolean(call, 0)?, boolean(call, 1)?];
@@ -58,7 +61,7 @@ fn logic<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
 }
 
 fn boolean<'a>(call: &mut Call<'a, '_>, position: usize) -> Step<'a> {
-    match conversion::boolean(call, call.arg(position))? {
+    match scalar::boolean(call, call.arg(position))? {
         Value::Null(_) => Err(invalid("a boolean is required")),
         test => Ok(test),
     }

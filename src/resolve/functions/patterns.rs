@@ -10,11 +10,15 @@ use regex::{Captures, Regex, RegexBuilder};
 
 use super::invocation::{Call, Step, invalid, normalized};
 use super::{Function, function, text};
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("regex", 2, 2, |call| matches(call, 1)?.pop().ok_or(invalid("the pattern does not match"))),
-    function("regexall", 2, 2, |call| matches(call, usize::MAX).and_then(|found| call.list(&found))),
+    function("regex", 2, 2, |call| matches(call, 1)?.0.pop().ok_or(invalid("the pattern does not match"))),
+    function("regexall", 2, 2, |call| {
+        let (found, element) = matches(call, usize::MAX)?;
+        let found = call.list(&found)?;
+        call.typed(found, Type::List(call.arena.alloc(element)))
+    }),
     function("replace", 3, 3, replace),
 ];
 
@@ -28,7 +32,8 @@ thread_local! {
     static CACHE: RefCell<Vec<(String, Rc<Regex>)>> = const { RefCell::new(Vec::new()) };
 }
 
-fn matches<'a>(call: &mut Call<'a, '_>, most: usize) -> Step<'a, Vec<Value<'a>>> {
+/// The matches, and the type that each has.
+fn matches<'a>(call: &mut Call<'a, '_>, most: usize) -> Step<'a, (Vec<Value<'a>>, Type<'a>)> {
     let pattern = call.text(0)?;
     let regex = compile(call, pattern)?;
     let names: Vec<_> = regex.capture_names().skip(1).flatten().map(|name| call.arena.str(name)).collect();
@@ -39,7 +44,7 @@ fn matches<'a>(call: &mut Call<'a, '_>, most: usize) -> Step<'a, Vec<Value<'a>>>
     let (mut found, mut weight) = (Vec::new(), 0);
     each_match(call, &regex, text, most, &mut |call, captures| {
         let group = |it: Option<regex::Match<'a>>| {
-            it.map_or(Value::NULL, |it| Value::String(normalized(arena, it.as_str())))
+            it.map_or(Value::Null(&Type::String), |it| Value::String(normalized(arena, it.as_str())))
         };
         let groups = captures.iter().skip(1).map(group);
         let value = match (captures.len(), names.len()) {
@@ -51,7 +56,14 @@ fn matches<'a>(call: &mut Call<'a, '_>, most: usize) -> Step<'a, Vec<Value<'a>>>
         found.push(value);
         call.fits(weight)
     })?;
-    Ok(found)
+    let mut attributes: Vec<_> = names.iter().map(|name| (*name, Type::String)).collect();
+    attributes.sort_by_key(|(name, _)| *name);
+    let ty = match regex.captures_len() - 1 {
+        0 => Type::String,
+        groups if names.is_empty() => Type::Tuple(arena.slice(&vec![Type::String; groups])),
+        _ => Type::Object(arena.slice(&attributes)),
+    };
+    Ok((found, ty))
 }
 
 fn replace<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
@@ -111,7 +123,10 @@ fn compile<'a>(call: &mut Call<'a, '_>, pattern: &str) -> Step<'a, Rc<Regex>> {
         let regex = match builder.octal(true).size_limit(MOST_COMPILED_BYTES).dfa_size_limit(1 << 18).build()
         {
             Ok(regex) => Rc::new(regex),
-            Err(regex::Error::Syntax(_)) => return Err(malformed()),
+            // Go may take what this crate does not, so it is no error for `try` to catch.
+            Err(regex::Error::Syntax(_)) => {
+                return Err(call.unresolved("is given a pattern that could not be read"));
+            }
             Err(_) => return Err(call.unresolved(TOO_LARGE)),
         };
         if cache.len() == MOST_CACHED {

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::{compare, number, sets};
-use crate::value::{Arena, Kind, Term, Value, parse_json};
+use crate::value::{Arena, Kind, Term, Type, Value, parse_json};
 
 /// The value as the plan has it, with no secret marks. `None` if the plan lacks a part.
 pub(crate) fn planned<'a>(arena: &'a Arena, value: Value<'a>) -> Option<Value<'a>> {
@@ -28,7 +28,9 @@ pub(crate) fn substitute<'a>(
 ) -> Option<Value<'a>> {
     let result = match value {
         _ if value.is_known() => value,
-        Value::Symbol(symbol) => as_kind(arena, evaluate(arena, symbol.term, leaf)?, symbol.kind)?,
+        Value::Symbol(symbol) => {
+            as_type_of(arena, as_kind(arena, evaluate(arena, symbol.term, leaf)?, symbol.kind)?, value)
+        }
         Value::Unknown(_) => return None,
         _ => {
             let mut is_whole = true;
@@ -38,7 +40,7 @@ pub(crate) fn substitute<'a>(
                 member.unwrap_or(Value::NULL)
             });
             match is_whole.then_some(collection)? {
-                Value::Set(set) => sets::of_known(arena, set.items.to_vec()),
+                Value::Set(set) => arena.like(value, sets::of_known(arena, set.items.to_vec())),
                 other => other,
             }
         }
@@ -118,6 +120,20 @@ fn as_kind<'a>(arena: &'a Arena, value: Value<'a>, kind: Kind) -> Option<Value<'
     }
 }
 
+/// A list with the type of the symbol that stood for it.
+fn as_type_of<'a>(arena: &'a Arena, known: Value<'a>, symbol: Value<'a>) -> Value<'a> {
+    match (known, symbol.carried_type(), symbol.as_term()) {
+        (Value::List(list), Some(ty @ Type::Set(_)), _) => {
+            arena.typed(sets::of_known(arena, list.items.to_vec()), ty)
+        }
+        (Value::List(_) | Value::Object(_), Some(ty), _) => arena.typed(known, ty),
+        (Value::List(_), None, Some(Term::Split { .. } | Term::Subnets { .. } | Term::Context(_))) => {
+            arena.typed(known, &Type::STRINGS)
+        }
+        _ => known,
+    }
+}
+
 /// The value with each choice on `condition` made.
 pub(super) fn assume<'a>(arena: &'a Arena, value: Value<'a>, condition: Value<'a>, holds: bool) -> Value<'a> {
     let again = |inner| assume(arena, inner, condition, holds);
@@ -145,7 +161,9 @@ pub(super) fn unmarked<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
 fn rebuilt<'a>(arena: &'a Arena, value: Value<'a>, change: &dyn Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
     let Value::Symbol(symbol) = value else {
         return match arena.map_members(value, |_, _, member| change(member)) {
-            set @ Value::Set(_) if set.is_known() => sets::of_known(arena, set.items().to_vec()),
+            set @ Value::Set(_) if set.is_known() => {
+                arena.like(value, sets::of_known(arena, set.items().to_vec()))
+            }
             other => other,
         };
     };

@@ -4,8 +4,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::collections::list_symbol;
 use super::invocation::{Call, Step, invalid, normalized};
-use super::{Function, MANY, facts, function, substitution};
-use crate::value::{Kind, Term, Value};
+use super::{Function, MANY, facts, function, order, substitution};
+use crate::value::{Kind, Term, Type, Value};
 
 const S3_ARN_PREFIX_END: &str = ":s3:::";
 const PLACEHOLDER_MARKS: &[char] = &['_', '%', '@', '#', '$', '<', '>', '{', '}', '[', ']'];
@@ -45,12 +45,16 @@ fn join<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     if let [_, only] = call.args
         && let Some(list) = list_symbol(call, *only)
     {
-        let separator = call.text_of(separator)?;
-        return Ok(call.symbol(Term::Join { separator, list }, Kind::String));
+        let list = order::listed(call, list)?;
+        if let Value::Symbol(_) = order::require(call, list)? {
+            let separator = call.text_of(separator)?;
+            return Ok(call.symbol(Term::Join { separator, list }, Kind::String));
+        }
     }
     let mut parts = Vec::new();
-    for &list in call.args.iter().skip(1) {
-        for &member in call.ordered_members_of(list)? {
+    for position in 1..call.args.len() {
+        let list = call.collection(position, Type::STRINGS)?;
+        for &member in order::require(call, list)?.items() {
             parts.extend([call.string_of(member)?, separator]);
         }
         call.fits(parts.len() * 8)?;
@@ -67,7 +71,7 @@ fn split<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let text = call.text_of(value)?;
     call.fits(text.matches(separator).count().saturating_mul(8))?;
     let parts = text.split(separator).filter(|part| !(separator.is_empty() && part.is_empty()));
-    call.list(&parts.map(|part| Value::String(normalized(call.arena, part))).collect::<Vec<_>>())
+    call.strings(&parts.map(|part| Value::String(normalized(call.arena, part))).collect::<Vec<_>>())
 }
 
 /// `replace` with a plain pattern.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
+use serde_saphyr::granit_parser::{Event, Options, Parser, ScalarStyle, StrInput};
 
 use super::invocation::{Call, Step, Stop, invalid, normalized};
 use super::{Function, facts, function, json, number};
@@ -21,6 +21,13 @@ struct Open<'a> {
     members: Vec<Value<'a>>,
 }
 
+/// Reads a block scalar that ends the text as libyaml does, and with it Terraform and AWS: no newline is added.
+pub(super) fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
+    let mut options = Options::default();
+    options.block_scalar_eof_without_line_feed = true;
+    Parser::new_from_str_with_options(text, options)
+}
+
 fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     if let Some(Term::Json { .. }) = call.arg(0).as_term()
         && !facts::is_settled(call.arg(0))
@@ -29,7 +36,7 @@ fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         return Ok(document);
     }
     let (mut stack, mut anchors, mut documents) = (Vec::<Open<'a>>::new(), FxHashMap::default(), Vec::new());
-    for event in Parser::new_from_str(call.text(0)?) {
+    for event in parser(call.text(0)?) {
         call.pay(1)?;
         // Parsers differ on what they accept, so a refusal here need not be Terraform's.
         let (event, _) =
@@ -96,7 +103,10 @@ fn scalar<'a>(call: &mut Call<'a, '_>, text: &str, style: ScalarStyle, tag: Opti
     let string = Value::String(normalized(call.arena, call.arena.str(text)));
     match tag {
         Some("str") => return Ok(string),
-        None if !matches!(style, ScalarStyle::Plain { .. }) => return Ok(string),
+        // Terraform reads a block scalar as it does a plain one.
+        None if matches!(style, ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. }) => {
+            return Ok(string);
+        }
         Some(_) => return Err(call.unresolved(UNSUPPORTED)),
         None => {}
     }

@@ -3,10 +3,11 @@
 
 use std::fmt::Write;
 
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
+use serde_saphyr::granit_parser::{Event, ScalarStyle};
 
 use super::facts;
 use super::json::{AS_VALUE, IN_STRING, fill};
+use super::yaml_decode::parser;
 use crate::value::{Arena, Value};
 
 /// The document that a YAML text holds, with the text's symbols in its strings.
@@ -30,7 +31,7 @@ pub(crate) fn decode_yaml<'a>(arena: &'a Arena, text: Value<'a>) -> Option<Value
 
 fn parse<'a>(arena: &'a Arena, source: &str) -> Option<Value<'a>> {
     let (mut open, mut documents) = (Vec::<Vec<Value<'a>>>::new(), Vec::new());
-    for event in Parser::new_from_str(source) {
+    for event in parser(source) {
         let (event, _) = event.ok().filter(|(event, _)| event.tag().is_none())?;
         let value = match &event {
             Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => plain(arena, value),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::invocation::{Call, Step};
+use super::invocation::{Call, Step, Stop};
 use super::{Function, facts, function, json};
 use crate::value::{Kind, Value};
 
@@ -17,6 +17,9 @@ const LONGEST_SIMPLE_KEY: usize = 128;
 fn yamlencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     call.pay_for(call.arg(0))?;
     let document = json::opened_throughout(call, call.arg(0), call.arena.max_depth())?;
+    if document.summary().has_unordered {
+        return Err(Stop::Unknown(call.unknown_order()));
+    }
     let mut writer = Writer { call, parts: Vec::new(), text: String::new(), column: 0 };
     writer.node(document, Place::Root, 0)?;
     writer.start_line(0)?;

@@ -13,7 +13,7 @@ use crate::address::Mode;
 use crate::plan::{Action, Instance};
 use crate::resolve::functions;
 use crate::resolve::host::{Host, Outcome};
-use crate::value::{Context, InstanceId, Kind, Term, Unknown, Value, Variable};
+use crate::value::{Context, InstanceId, Kind, Term, Type, Unknown, Value, Variable};
 
 /// The attributes that say where the stack runs.
 pub(super) const CONTEXTS: [(&str, &[&str], Context); 5] = [
@@ -173,10 +173,11 @@ impl<'a> Evaluator<'a, '_> {
         let Value::String(text) = template else { return Ok(self.guard(template, &[arguments])) };
         let variables = arguments.get("vars").unwrap_or(Value::EMPTY_OBJECT);
         // This provider makes a string of every variable.
-        let variables =
-            self.arena.map_members(variables, |_, _, it| functions::to_string(self, it).unwrap_or(it));
+        let variables = self
+            .arena
+            .map_members(variables, |_, _, it| functions::to_type(self, it, Type::String).unwrap_or(it));
         let rendered = self.render(text, self.site().map_or("", |site| *site.file), variables)?;
-        let text = functions::to_string(self, rendered)?;
+        let text = functions::to_type(self, rendered, Type::String)?;
         Ok(self.taint(text, arguments.member("template")))
     }
 

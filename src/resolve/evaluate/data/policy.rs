@@ -165,7 +165,7 @@ impl<'a> Evaluator<'a, '_> {
     /// Lists joined into one, or its only member. The provider prints a set in descending order.
     fn strings(&mut self, lists: &[Value<'a>], is_set: bool) -> Built<'a, Value<'a>> {
         if let [whole @ Value::Symbol(_)] = lists {
-            return Ok(*whole);
+            return Ok(functions::in_any_order(self.arena, *whole));
         }
         let mut items = Vec::new();
         for list in lists {

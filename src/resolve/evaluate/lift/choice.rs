@@ -4,7 +4,7 @@ use super::super::Evaluator;
 use crate::resolve::functions;
 use crate::resolve::host::{Host, Outcome};
 use crate::source::hcl::{Expr, Node, Step};
-use crate::value::{Context, Kind, Term, Value};
+use crate::value::{Context, Kind, Term, Type, Value};
 
 /// An expression is evaluated on at most two to the power of this many branches.
 const MOST_SPLITS: usize = 5;
@@ -19,7 +19,7 @@ impl<'a> Evaluator<'a, '_> {
         if let Some(condition) = self.lifting.wanted.take().filter(|_| self.lifting.splits < MOST_SPLITS) {
             self.memo.effects.truncate(start);
             self.lifting.splits += 1;
-            outcome = self.split(condition, |this, _| this.eval(expr));
+            outcome = self.split(condition, |this, _| this.eval(expr), |_, results| Some(results));
             self.lifting.splits -= 1;
         }
         self.lifting.wanted = outer.or(self.lifting.wanted);
@@ -27,10 +27,12 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// A choice between what `branch` gives when the condition holds and when it does not.
+    /// `join` readies the two results to stand side by side.
     pub(in super::super) fn split(
         &mut self,
         condition: Value<'a>,
         mut branch: impl FnMut(&mut Self, bool) -> Outcome<'a>,
+        join: fn(&mut Self, [Value<'a>; 2]) -> Option<[Value<'a>; 2]>,
     ) -> Outcome<'a> {
         let (holds, at) = (self.holds_in_plan(condition), self.at);
         let taken = self.assuming(condition, holds, |this| branch(this, holds));
@@ -38,12 +40,10 @@ impl<'a> Evaluator<'a, '_> {
         let other = self.assuming(condition, !holds, |this| branch(this, !holds));
         self.at = at;
         if let (Ok(taken), Ok(other)) = (taken, other)
-            && (taken == other || !taken.summary().has_unknown && !other.summary().has_unknown)
+            && let Some([then, otherwise]) = join(self, if holds { [taken, other] } else { [other, taken] })
+            && (taken == other || !then.summary().has_unknown && !otherwise.summary().has_unknown)
         {
-            let results = self.unify(&if holds { [taken, other] } else { [other, taken] });
-            if let [then, otherwise] = results[..] {
-                return Ok(self.choose(condition, then, otherwise));
-            }
+            return Ok(self.choose(condition, then, otherwise));
         }
         if taken.is_err() && other.is_err() {
             return taken;
@@ -244,6 +244,8 @@ impl<'a> Evaluator<'a, '_> {
                     && object.entries.len() <= LONGEST_CHAIN
                     && !table.summary().has_unknown =>
             {
+                let element = table.carried_type().and_then(|ty| ty.element()).unwrap_or(Type::Any);
+                let default = functions::to_type(self, default, element).ok()?;
                 Some(self.chain(object.entries, key, default))
             }
             _ => None,
@@ -271,7 +273,11 @@ impl<'a> Evaluator<'a, '_> {
         };
         table.entries().iter().all(|(_, row)| row.get(column).is_some()).then(|| {
             let name = self.arena.format(format_args!("{name}.{column}"));
-            self.lookup(name, self.arena.map_members(table, |_, _, row| row.member(column)), key)
+            self.lookup(
+                name,
+                self.arena.map_members(self.arena.structural(table), |_, _, row| row.member(column)),
+                key,
+            )
         })
     }
 }

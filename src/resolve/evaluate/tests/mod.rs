@@ -2,6 +2,7 @@
 
 mod differential;
 mod expressions;
+mod generated;
 mod lifting;
 mod resources;
 
@@ -92,6 +93,13 @@ impl Case {
     }
 
     fn try_run(&self) -> Result<Outcome, Error> {
+        self.evaluate(|_, plan, evaluation| outcome(plan, evaluation))
+    }
+
+    fn evaluate<T>(
+        &self,
+        read: impl for<'a> FnOnce(&'a Arena, &Plan<'a>, &Evaluation<'a>) -> T,
+    ) -> Result<T, Error> {
         let plan = json!({"format_version": "1.2", "resource_changes": self.changes,
             "variables": self.variables, "output_changes": self.outputs});
         let plan = plan.to_string();
@@ -101,7 +109,8 @@ impl Case {
             let plan = Plan::read(&arena, input.plan)?;
             let source = Source::read(&arena, &input, &plan, &self.limits)?.unwrap();
             assert_eq!(source.warnings, []);
-            Ok(outcome(
+            Ok(read(
+                &arena,
                 &plan,
                 &evaluate(&arena, &plan, &source, self.pins.as_ref(), &self.limits, &Cancel::new())?,
             ))

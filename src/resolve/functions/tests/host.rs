@@ -2,8 +2,9 @@
 
 use crate::resolve::functions::{call, operators, planned, substitute};
 use crate::resolve::host::{Host, Invalid, Outcome};
+use crate::resolve::identity::Identity;
 use crate::source::hcl::{Expr, Node, Position, parse_expression, parse_template};
-use crate::value::{Arena, Cause, Site, Term, Value};
+use crate::value::{Arena, Attribute, Cause, Site, Term, Value};
 
 const FILES: &[(&str, &[u8])] = &[
     ("files/hello.txt", include_bytes!("../../../../tests/functions/files/hello.txt")),
@@ -93,6 +94,14 @@ impl<'a> Host<'a> for TestHost<'a> {
 
     fn open(&mut self, value: Value<'a>) -> Value<'a> {
         value
+    }
+
+    fn identity(&self, attribute: &Attribute<'a>) -> Identity<'a> {
+        match attribute.path {
+            "id" => Identity::Random,
+            "arn" => Identity::Own { type_name: "aws_s3_bucket", name: None },
+            _ => Identity::Shared,
+        }
     }
 
     fn has_files(&self) -> bool {

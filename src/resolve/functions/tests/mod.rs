@@ -61,6 +61,8 @@ fn what_cannot_be_known_says_why() {
         (r#"fileexists("../a")"#, "`sources`"),
         (r#"provider::aws::arn_parse("a")"#, "`provider::aws::arn_parse`"),
         ("1 / 0", "infinite"),
+        ("0 * -1", "negative"),
+        (r#"regex("(?=a)", "a")"#, "could not be read"),
         (r#"yamldecode("!!binary YQ==")"#, "not supported"),
         ("pow(10, 999999)", "infinite"),
         (r#"tonumber("1e999999999")"#, "too many digits"),

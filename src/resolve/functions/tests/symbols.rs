@@ -144,6 +144,9 @@ fn what_no_symbol_describes_is_inexpressible_even_if_the_plan_knows_it() {
         r#"trimsuffix(arn, "s")"#,
         r#"yamlencode("${id} and")"#,
         "reverse(toset([id, arn]))",
+        "element(tolist(toset([id, arn])), 0)",
+        r#"join(",", formatlist("%s/*", toset([id, arn])))"#,
+        r#"join(",", flatten([compact(distinct(toset([id, arn])))]))"#,
         r#"concat(servers, ["a"])"#,
     ] {
         for is_applied in [false, true] {
@@ -180,7 +183,7 @@ fn an_unknown_member_does_not_spoil_its_siblings() {
         r#"lookup(merge({ a = unknown }, { b = 1 }), "b")"#,
         "element(concat([unknown], [1]), 1)",
         r#"lookup(jsondecode(jsonencode({ a = unknown, b = 1 })), "b")"#,
-        "coalesce(1, unknown)",
+        r#"tonumber(coalesce("1", unknown))"#,
         "length([unknown])",
     ] {
         assert_eq!(host(&arena, "", true, false).run(expression), Ok(Value::Number("1")), "{expression}");
