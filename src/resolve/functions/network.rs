@@ -35,6 +35,10 @@ impl Block {
         let (address, length) = text.split_once('/')?;
         let Self { bits, first, .. } = Self::of_address(address)?;
         let host_bits = bits.checked_sub(decimal(length)?)?;
+        // Go takes a range of IPv4 addresses for one, even where it is written as IPv6.
+        if bits == 128 && host_bits <= 32 && Ipv6Addr::from_bits(first).to_ipv4_mapped().is_some() {
+            return Some(Self { bits: 32, first: first & ones(32) & !ones(host_bits), host_bits });
+        }
         Some(Self { bits, first: first & !ones(host_bits), host_bits })
     }
 

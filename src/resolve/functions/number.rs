@@ -146,6 +146,9 @@ fn approximate<'a>(call: &mut Call<'a, '_>, operation: fn(f64, f64) -> f64) -> S
     if result.is_nan() {
         return Err(invalid("the result is not a number"));
     }
+    if result == 0.0 && result.is_sign_negative() {
+        return Err(call.unresolved(NEGATIVE_ZERO));
+    }
     call.pay(LONG_ARITHMETIC_STEPS)?;
     let decimal = Float::shortest_of_double(result).ok_or_else(|| call.unresolved(OUT_OF_RANGE))?;
     parsed(call, &decimal.to_plain_string())

@@ -103,10 +103,12 @@ fn scalar<'a>(call: &mut Call<'a, '_>, text: &str, style: ScalarStyle, tag: Opti
     let string = Value::String(normalized(call.arena, call.arena.str(text)));
     match tag {
         Some("str") => return Ok(string),
-        // Terraform reads a block scalar as it does a plain one.
-        None if matches!(style, ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. }) => {
-            return Ok(string);
+        None if text.is_empty()
+            && matches!(style, ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. }) =>
+        {
+            return Ok(Value::NULL);
         }
+        None if !matches!(style, ScalarStyle::Plain { .. }) => return Ok(string),
         Some(_) => return Err(call.unresolved(UNSUPPORTED)),
         None => {}
     }

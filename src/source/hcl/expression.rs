@@ -127,7 +127,7 @@ impl<'a> Parser<'a> {
 
     fn named(&mut self) -> Parsed<Node<'a>> {
         let mut name = self.name().ok_or(self.malformed())?;
-        if self.rest.starts_with("::") {
+        if self.rest.trim_start_matches([' ', '\t']).starts_with("::") {
             let mut path = vec![name];
             while self.eat("::") {
                 path.push(self.name().ok_or(self.malformed())?);
