@@ -85,8 +85,8 @@ impl<'a> Inference<'a, '_> {
             let is_configured = !self.plan[lead.instance].is_applied() || !generated.holds(text);
             return self.symbol(lead, Some(value), is_configured.then_some(value), false);
         }
-        // Text that the user typed stays as typed.
-        if !trace.is_opaque && trace.leads.is_empty() {
+        // Text that the user typed stays as typed. A key may be a generated ID.
+        if !trace.is_opaque && !trace.reads_key && trace.leads.is_empty() {
             return value;
         }
         let (mut parts, mut done) = (Vec::new(), 0);

@@ -25,6 +25,8 @@ pub(super) struct Trace<'a> {
     pub(super) has_literal: bool,
     /// It reads a variable or constant that could choose between results.
     pub(super) has_choice: bool,
+    /// It reads `each.key` or `count.index`, other than to pick an instance of another block.
+    pub(super) reads_key: bool,
 }
 
 /// Where an expression stands: its module instance, and the block's key and `count` or `for_each`.
@@ -83,6 +85,12 @@ impl<'a, 'p> Tracer<'a, 'p> {
             matches!(it.subject, Subject::CountIndex | Subject::EachKey | Subject::EachValue)
         };
         let by_key = expression.references.iter().any(is_keyed);
+        let is_block = |it: &Reference<'a>| {
+            matches!(it.subject, Subject::Resource(_) | Subject::Module(_)) && it.steps.is_empty()
+        };
+        let names_key = |it: &Reference<'a>| matches!(it.subject, Subject::CountIndex | Subject::EachKey);
+        trace.reads_key |=
+            expression.references.iter().any(names_key) && !expression.references.iter().any(is_block);
         for reference in &expression.references {
             self.reference(from, reference, by_key, trace);
         }
@@ -227,6 +235,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
         trace.reads_secret |= inner.reads_secret;
         trace.has_literal |= inner.has_literal;
         trace.has_choice |= inner.has_choice;
+        trace.reads_key |= inner.reads_key;
         // Only a whole resource has the steps as its attributes. Otherwise they pick from a structure that we cannot see.
         let picks_member = matches!(steps.first(), Some(Step::Index(_))) && inner.leads.len() > 1;
         trace.is_opaque |= picks_member;
@@ -269,6 +278,6 @@ impl Trace<'_> {
 
     /// Whether all that it reads is null.
     pub(super) fn is_void(&self) -> bool {
-        self.leads.is_empty() && !(self.is_opaque || self.has_literal || self.has_choice)
+        self.leads.is_empty() && !(self.is_opaque || self.has_literal || self.has_choice || self.reads_key)
     }
 }
