@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value as Json;
 use sha1::Digest;
 
+use crate::resolve::evaluate::documents::canonical;
 use crate::value::Value;
 
 /// The provider writes an IP protocol by its name on some types, and by its number on others.
@@ -43,7 +44,8 @@ fn texts_agree(ours: &str, theirs: &str) -> bool {
     // Space around a text, and the dot that ends a domain's name.
     let bare = |text: &str| text.trim().trim_end_matches('.').replace("\r\n", "\n");
     let is_folded = || {
-        ours.eq_ignore_ascii_case(theirs) && (theirs == ours.to_lowercase() || theirs == ours.to_uppercase())
+        let (ours, theirs) = (bare(ours), bare(theirs));
+        ours.eq_ignore_ascii_case(&theirs) && (theirs == ours.to_lowercase() || theirs == ours.to_uppercase())
     };
     let is_same_number = || ours.len() < 16 && ours.parse::<f64>().is_ok_and(|it| theirs.parse() == Ok(it));
     let document = |text: &str| {
@@ -59,11 +61,19 @@ fn texts_agree(ours: &str, theirs: &str) -> bool {
         || PROTOCOLS.iter().any(|names| {
             [ours, theirs].iter().all(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it)))
         })
+        || is_same::<ipnet::IpNet>(ours, theirs)
+        || is_same::<std::net::IpAddr>(ours, theirs)
+        || is_same::<jiff::Timestamp>(ours, theirs)
         || ours.strip_prefix("https://") == Some(theirs)
         || is_arn_of(ours, theirs)
         || is_arn_of(theirs, ours)
         || STANDARD.encode(ours) == theirs
         || document(ours).is_some_and(|ours| Some(ours) == document(theirs))
+}
+
+/// IPv6 addresses and times have many spellings, and AWS gives back its own.
+fn is_same<T: std::str::FromStr + PartialEq>(ours: &str, theirs: &str) -> bool {
+    ours.parse::<T>().is_ok_and(|ours| theirs.parse::<T>().is_ok_and(|theirs| ours == theirs))
 }
 
 /// Many arguments take a name or an ARN, and are read back as the other.
@@ -82,38 +92,6 @@ fn to_json(value: Value<'_>) -> Json {
     }
 }
 
-/// One spelling for documents that AWS takes as the same. Order, a list of one, quotes around a
-/// scalar and members at their default make no difference.
-fn canonical(json: &Json) -> String {
-    let (open, mut parts): (_, Vec<_>) = match json {
-        Json::Null | Json::Bool(false) => return String::new(),
-        Json::String(text) if matches!(text.as_str(), "" | "false" | "0") => return String::new(),
-        Json::Number(number) if number.as_u64() == Some(0) => return String::new(),
-        Json::String(text) => return format!("{}:{text}", text.len()),
-        Json::Bool(true) | Json::Number(_) => return canonical(&Json::String(json.to_string())),
-        Json::Array(items) => ('[', items.iter().map(canonical).collect()),
-        Json::Object(members) => {
-            let is_default = |key: &str, value: &Json| match key {
-                "essential" => *value == true,
-                "protocol" => *value == "tcp",
-                "hostPort" => members.get("containerPort") == Some(value),
-                _ => false,
-            };
-            let members = members.iter().filter(|(key, value)| !is_default(key, value));
-            let members =
-                members.map(|(key, value)| (key, canonical(value))).filter(|(_, value)| !value.is_empty());
-            ('{', members.map(|(key, value)| format!("{}:{key}{value}", key.len())).collect())
-        }
-    };
-    parts.sort_unstable();
-    parts.dedup();
-    if parts.is_empty() || open == '[' && parts.len() == 1 {
-        parts.concat()
-    } else {
-        format!("{open}{})", parts.join(","))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -124,6 +102,17 @@ mod tests {
             (r#"{"A": ["x"], "B": ["b", "a"], "Sid": ""}"#, r#"{"B":["a","b"],"A":"x"}"#, true),
             (r#"{"A": ["x"]}"#, r#"{"A": ["x", "y"]}"#, false),
             (r#"{"A": true}"#, r#"{"A": false}"#, false),
+            (r#"{"Version": 1.0, "Size": 1e3}"#, r#"{"Version":1,"Size":1000}"#, true),
+            (r#"{"Version": 1.5}"#, r#"{"Version":1}"#, false),
+            (r#"[{"Name": "a", "Image": "b", "stray": 1}]"#, r#"[{"image":"b","name":"a"}]"#, true),
+            (r#"[{"Name": "a", "Image": "b", "Memory": 1}]"#, r#"[{"image":"b","name":"a"}]"#, false),
+            (r#"{"healthCheck": {"command": "a"}}"#, r#"{"healthCheck":{"command":"a","retries":3}}"#, true),
+            (r#"{"healthCheck": {"command": "a"}}"#, r#"{"healthCheck":{"command":"a","retries":4}}"#, false),
+            (r#"{"AWS": "111122223333"}"#, r#"{"AWS":"arn:aws:iam::111122223333:root"}"#, true),
+            (r#"{"Principal": "*"}"#, r#"{"Principal":{"AWS":"*"}}"#, true),
+            ("2001:0DB8:0::/32", "2001:db8::/32", true),
+            ("2030-01-01T01:00:00+01:00", "2030-01-01T00:00:00Z", true),
+            ("Shop.Example.com.", "shop.example.com", true),
             ("Example.com", "example.com", true),
             ("example", "Example", false),
             ("example.com.", "example.com", true),

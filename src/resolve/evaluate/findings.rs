@@ -8,6 +8,10 @@ use crate::report::{Warning, WarningCode};
 use crate::resolve::generated::Generated;
 use crate::value::{InstanceId, Site, Value};
 
+/// Arguments that hold the hash of a file. An archive that is built again has another hash for the same
+/// code, so a difference here says nothing of the source.
+const FILE_HASHES: [&str; 4] = ["code_sha256", "etag", "source_code_hash", "source_hash"];
+
 /// How evaluation compared with the plan. A later verdict outranks an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
@@ -55,7 +59,7 @@ impl<'a> Findings<'a> {
             );
             Warning::new(WarningCode::SourceDiffers, detail)
         };
-        self.differences.iter().map(warning).collect()
+        self.differences.iter().filter(|((_, name), _)| !FILE_HASHES.contains(name)).map(warning).collect()
     }
 
     /// Whether a planned value holds the ARN or the generated ID of a resource that exists.

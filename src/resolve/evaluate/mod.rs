@@ -9,6 +9,7 @@ mod concrete;
 mod conditional;
 mod constraint;
 mod data;
+mod documents;
 mod draft;
 mod expression;
 mod findings;
