@@ -10,8 +10,8 @@ use super::super::lower::{Effects, Lowering, Reduced};
 use super::super::names;
 use crate::plan::ModuleId;
 use crate::report::{ParameterReason, Use, Warning, WarningCode};
-use crate::template::{Output, Reference, Scalar, Template, quota};
-use crate::value::Value;
+use crate::template::{Listing, Output, Reference, Scalar, Template, quota};
+use crate::value::{Arena, Value};
 
 const STACK_NAME: Scalar<'static> = Scalar::Read(&Reference { name: "AWS::StackName", attribute: None });
 
@@ -89,14 +89,21 @@ fn lower<'a>(cx: &Context<'a, '_>, effects: &mut Effects<'a>, value: Value<'a>) 
     }
     let mut lowering = Lowering::new(cx, effects, Place::OUTPUT, "");
     match lowering.reduce(value)? {
-        Reduced::Listing(list) => lowering.concat(&[
-            Scalar::Text("[\""),
-            Scalar::Join(cx.arena.alloc(("\",\"", list))),
-            Scalar::Text("\"]"),
-        ]),
+        Reduced::Listing(list) => Ok(as_json(cx.arena, list)),
         Reduced::Value(whole @ (Value::List(_) | Value::Set(_) | Value::Object(_))) => {
             lowering.scalar(cx.call("jsonencode", &[whole]))
         }
         scalar => lowering.scalar_of(scalar),
     }
+}
+
+/// A list of texts as JSON. Joining an empty one gives `[""]`, and no condition can read an attribute, so
+/// that text is replaced as a whole.
+fn as_json<'a>(arena: &'a Arena, list: Listing<'a>) -> Scalar<'a> {
+    let parts = [Scalar::Text("[\""), Scalar::Join(arena.alloc(("\",\"", list))), Scalar::Text("\"]")];
+    if !matches!(list, Listing::Read(_) | Listing::If(_)) {
+        return Scalar::Concat(arena.slice(&parts));
+    }
+    let text = Scalar::Join(arena.alloc(("", Listing::Items(arena.slice(&parts)))));
+    Scalar::Join(arena.alloc(("[]", Listing::Split("[\"\"]", text))))
 }

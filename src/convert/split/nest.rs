@@ -11,8 +11,8 @@ use super::graph::Graph;
 use super::{Layout, Nested};
 use crate::report::{self, Error, ParameterReason};
 use crate::template::{
-    Listing, Mention, Node, Output, Parameter, ParameterKind, Reference, Resource, Rewriter, Scalar,
-    Template, quota,
+    Condition, Listing, Mention, Node, Output, Parameter, ParameterKind, Reference, Resource, Rewriter,
+    Scalar, Template, quota,
 };
 
 /// The parameter that says where the nested templates are.
@@ -90,6 +90,8 @@ struct Child<'a> {
     /// The root's resources that its arguments read, and those that it only waits for.
     reads: BTreeSet<&'a str>,
     waits: BTreeSet<&'a str>,
+    /// Its parameters that hold a list attribute of a resource elsewhere.
+    lists: BTreeSet<&'a str>,
 }
 
 impl<'a> Nesting<'a, '_> {
@@ -113,6 +115,9 @@ impl<'a> Nesting<'a, '_> {
         }
         if is_rewritten {
             resource.properties = self.rewriting(home, |rewriter| rewriter.entries(resource.properties));
+            if let Some(child) = home.filter(|child| !self.children[*child].lists.is_empty()) {
+                resource.properties = self.keep_lists_empty(child, resource.properties);
+            }
         }
         let waits = std::mem::take(&mut resource.depends_on).into_iter().zip(&graph.members[position].waits);
         for (name, &other) in waits {
@@ -203,6 +208,45 @@ impl<'a> Nesting<'a, '_> {
         child.template.parameters.insert(name, parameter);
         child.arguments.insert(name, argument);
         child.reads.insert(in_root.name);
+        if is_list && original.is_none() {
+            child.lists.insert(name);
+        }
+    }
+
+    /// An empty list arrives as empty text, which a parameter reads as one empty member. So where a property
+    /// takes the list whole, a condition gives it back its emptiness. Recursion is bounded by a node's depth.
+    fn keep_lists_empty(
+        &mut self,
+        child: usize,
+        entries: &[(&'a str, Node<'a>)],
+    ) -> &'a [(&'a str, Node<'a>)] {
+        self.cx.arena.collect(entries.iter().map(|&(key, node)| (key, self.keep_empty(child, node))))
+    }
+
+    fn keep_empty(&mut self, child: usize, node: Node<'a>) -> Node<'a> {
+        let arena = self.cx.arena;
+        match node {
+            Node::Listing(&list @ Listing::Read(parameter))
+                if self.children[child].lists.contains(parameter.name) =>
+            {
+                let mut condition = arena.format(format_args!("{}IsEmpty", parameter.name));
+                while self.whole.conditions.contains_key(condition) {
+                    condition = arena.format(format_args!("{condition}List"));
+                }
+                let is_empty = Condition::Equals(Scalar::Join(arena.alloc((",", list))), Scalar::Text(""));
+                self.children[child].template.conditions.insert(condition, is_empty);
+                Node::If(arena.alloc((condition, Node::List(&[]), node)))
+            }
+            Node::List(items) => {
+                Node::List(arena.collect(items.iter().map(|it| self.keep_empty(child, *it))))
+            }
+            Node::Object(entries) => Node::Object(self.keep_lists_empty(child, entries)),
+            Node::If(&(condition, then, otherwise)) => {
+                let branches = (condition, self.keep_empty(child, then), self.keep_empty(child, otherwise));
+                Node::If(arena.alloc(branches))
+            }
+            Node::Bool(_) | Node::Number(_) | Node::Scalar(_) | Node::Listing(_) => node,
+        }
     }
 
     /// A value as the one string that an output or an argument must be.
