@@ -96,6 +96,7 @@ fn convert(arguments: &Arguments) -> Result<(), Problem> {
 
     let mut input = Input::new(&plan);
     input.tfplan = tfplan.as_deref();
+    input.unread = files.as_ref().map_or(&[], |folder| &folder.unread);
     input.overrides = overrides.as_deref();
     input.sources = (files.as_ref().map(|folder| Sources::Files(&folder.files)))
         .or(archive.as_deref().map(Sources::Archive));

@@ -9,6 +9,8 @@ use tf2cfn::Limits;
 pub(super) struct Folder {
     /// Contents by path from the root, with `/` as the separator.
     pub(super) files: Vec<(String, Vec<u8>)>,
+    /// What is there but is not among `files`, so that it is not taken to be absent. A folder's path ends with `/`.
+    pub(super) unread: Vec<String>,
     /// How many files the limits left out.
     pub(super) past_limits: usize,
 }
@@ -22,70 +24,85 @@ struct Entry {
 /// Reads what fits the archive limits: the configuration first, then other files from the smallest up,
 /// so that a large build product never crowds out a template.
 pub(super) fn read(root: &Path, limits: &Limits) -> io::Result<Folder> {
-    let mut entries = list(&root.canonicalize()?)?;
+    let (mut entries, unread) = list(&root.canonicalize()?)?;
     entries.sort_by_cached_key(|entry| (!is_configuration(&entry.name), entry.size, entry.name.clone()));
-    let mut folder = Folder { files: Vec::new(), past_limits: 0 };
+    let mut folder = Folder { files: Vec::new(), unread, past_limits: 0 };
     let mut bytes_left = limits.max_archive_bytes;
     for entry in entries {
         if entry.size > bytes_left || folder.files.len() >= limits.max_archive_entries {
             folder.past_limits += 1;
+            folder.unread.push(entry.name);
         } else if let Ok(contents) = fs::read(&entry.path) {
-            // An unreadable file matters only if the configuration reads it, and the report says so then.
             bytes_left = bytes_left.saturating_sub(contents.len());
             folder.files.push((entry.name, contents));
+        } else {
+            // An unreadable file matters only if the configuration reads it, and the report says so then.
+            folder.unread.push(entry.name);
         }
     }
     folder.files.sort_by(|(left, _), (right, _)| left.cmp(right));
+    folder.unread.sort_unstable();
     Ok(folder)
 }
 
-fn list(root: &Path) -> io::Result<Vec<Entry>> {
-    let mut entries = Vec::new();
+/// The files to read, and the paths that will not be.
+fn list(root: &Path) -> io::Result<(Vec<Entry>, Vec<String>)> {
+    let (mut entries, mut unread) = (Vec::new(), Vec::new());
     let mut pending = vec![(String::new(), root.to_owned(), false)];
     while let Some((prefix, folder, behind_link)) = pending.pop() {
         let children = match fs::read_dir(&folder) {
             Ok(children) => children,
             Err(error) if prefix.is_empty() => return Err(error),
-            Err(_) => continue,
+            Err(_) => {
+                unread.push(prefix);
+                continue;
+            }
         };
         for child in children.flatten() {
             let Some(name) = child.file_name().to_str().map(|name| format!("{prefix}{name}")) else {
                 continue;
             };
+            if is_tooling(Path::new(&name)) {
+                continue;
+            }
             let is_link = child.file_type()?.is_symlink();
-            let Some(path) = (if is_link { link_target(&child.path(), root) } else { Some(child.path()) })
-            else {
-                continue;
-            };
-            let Some(metadata) = fs::metadata(&path).ok().filter(|_| !is_ignored(Path::new(&name))) else {
-                continue;
-            };
-            if metadata.is_file() {
-                entries.push(Entry {
-                    name,
-                    path,
-                    size: usize::try_from(metadata.len()).unwrap_or(usize::MAX),
-                });
-            } else if metadata.is_dir() && !(is_link && (behind_link || folder.starts_with(&path))) {
+            let path = if is_link { link_target(&child.path(), root) } else { Some(child.path()) };
+            let metadata = fs::metadata(child.path());
+            match (path, metadata) {
+                (Some(path), Ok(metadata)) if metadata.is_file() && !is_state(&path) => {
+                    let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+                    entries.push(Entry { name, path, size });
+                }
                 // One linked folder on a path is followed, and no more, so that links cannot loop.
-                pending.push((format!("{name}/"), path, behind_link || is_link));
+                (Some(path), Ok(metadata))
+                    if metadata.is_dir()
+                        && !is_state(&path)
+                        && !(is_link && (behind_link || folder.starts_with(&path))) =>
+                {
+                    pending.push((format!("{name}/"), path, behind_link || is_link));
+                }
+                (_, Ok(metadata)) if metadata.is_dir() => unread.push(format!("{name}/")),
+                _ => unread.push(name),
             }
         }
     }
-    Ok(entries)
+    Ok((entries, unread))
 }
 
 /// Where a link leads, if that is something inside the root that would be read anyway.
 fn link_target(link: &Path, root: &Path) -> Option<PathBuf> {
     let target = link.canonicalize().ok()?;
-    let allowed = !target.strip_prefix(root).ok()?.ancestors().any(is_ignored);
-    allowed.then_some(target)
+    let is_ignored = target.strip_prefix(root).ok()?.ancestors().any(|it| is_tooling(it) || is_state(it));
+    if is_ignored { None } else { Some(target) }
 }
 
-fn is_ignored(path: &Path) -> bool {
-    let is_state = |name: &str| name.ends_with(".tfstate") || name.contains(".tfstate.");
+fn is_tooling(path: &Path) -> bool {
     [".git", ".terraform/providers", ".terraform/plugins"].iter().any(|tail| path.ends_with(tail))
-        || path.file_name().and_then(|name| name.to_str()).is_some_and(is_state)
+}
+
+fn is_state(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.ends_with(".tfstate") || name.contains(".tfstate.")
 }
 
 fn is_configuration(name: &str) -> bool {
@@ -142,6 +159,11 @@ mod tests {
             names(&folder),
             [".terraform/modules/vpc/main.tf", "alias/user.tpl", "lib/user.tpl", "main.tf"]
         );
+        for path in
+            ["escape", "up/", "lib/loop/", "alias/loop/", "git", "state", "dangling", "terraform.tfstate"]
+        {
+            assert!(folder.unread.iter().any(|it| it == path), "{path} is not in {:?}", folder.unread);
+        }
     }
 
     #[test]
@@ -152,5 +174,6 @@ mod tests {
         let folder = read(&base, &limits).unwrap();
         fs::remove_dir_all(base).unwrap();
         assert_eq!((names(&folder), folder.past_limits), (vec!["b.tpl", "main.tf"], 1));
+        assert_eq!(folder.unread, ["a.zip"]);
     }
 }

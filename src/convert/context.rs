@@ -28,6 +28,8 @@ use crate::value::{self, Arena, InstanceId, Term, Value};
 pub(super) struct Context<'a, 'p> {
     pub(super) arena: &'a Arena,
     pub(super) plan: &'p Plan<'a>,
+    /// The `sources` part, if it was sent.
+    pub(super) files: Option<&'p crate::source::Files<'a>>,
     pub(super) options: &'p Options,
     pub(super) cancel: &'p Cancel,
     pub(super) overrides: Overrides<'a>,
@@ -120,6 +122,7 @@ impl<'a, 'p> Context<'a, 'p> {
             overrides,
             secrets: KnownSecrets::new(arena, plan, options),
             links: Links::default(),
+            files: None,
             region: None,
             members: members.collect(),
             outputs: resolution.outputs,

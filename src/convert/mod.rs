@@ -5,7 +5,9 @@ mod answer;
 mod assemble;
 mod bundle;
 mod cautions;
+mod code;
 mod conditions;
+mod content_hash;
 mod context;
 mod draft;
 mod filters;
@@ -28,6 +30,7 @@ mod scope;
 mod secrets;
 mod select;
 mod settle;
+mod spelling;
 mod split;
 
 use serde::Serialize;
@@ -115,6 +118,7 @@ impl<'a, 'p> Job<'a, 'p> {
         let resolution =
             resolve::resolve(self.arena, self.plan, self.source, pins, self.limits, self.cancel)?;
         let mut cx = Context::new(self.arena, self.plan, self.options, self.cancel, resolution, overrides);
+        cx.files = self.source.and_then(|source| source.files.as_ref());
         cx.warnings.extend(self.source.iter().flat_map(|source| source.warnings.iter().cloned()));
         Ok(cx)
     }

@@ -1,20 +1,16 @@
 //! Logical IDs, and the names of parameters and outputs. Each depends on an address alone, because a
 //! logical ID that changes replaces a live resource. Nothing here may ever change its result.
 
-use std::fmt::Write;
-
 use sha2::{Digest, Sha256};
 
-use super::context::Context;
-use super::formula::Reading;
-use super::links;
-use super::scope::{self, Scope};
 use crate::catalog::flattened;
 use crate::catalog::rule::{Action, Line};
+pub(super) use crate::convert::content_hash::content_hash;
+use crate::convert::context::Context;
+use crate::convert::spelling::Speller;
 use crate::report::{Error, ErrorCode};
 use crate::request::LogicalIds;
-use crate::resolve::{Block, Content, Origin};
-use crate::value::{InstanceId, Term, Value};
+use crate::value::{InstanceId, Value};
 
 /// This leaves room, within 255 characters, for a hash and for the suffix of a second resource.
 const READABLE_LENGTH: usize = 160;
@@ -114,62 +110,15 @@ pub(super) fn is_hashed(lines: &'static [Line]) -> bool {
     flattened(lines).any(|line| matches!(line.action, Action::Hashed))
 }
 
-/// A hash of what the user wrote for a resource and for all that it awaits.
-pub(super) fn content_hash(cx: &Context<'_, '_>, id: InstanceId) -> String {
-    let scope = Scope::of(cx, id);
-    let mut members = vec![id];
-    for line in cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines)) {
-        if let Action::Await { type_name, theirs, mine } = &line.action
-            && let Some(value) = Reading::new(cx, &scope).operand(mine)
-        {
-            members.extend(cx.links.matching(cx, type_name, theirs, &links::keys_of(cx, value)));
-        }
-    }
-    let mut text = String::new();
-    for member in members {
-        write_block(cx, cx[member].body, &mut text);
-    }
-    hash(&text)
-}
-
-fn write_block<'a>(cx: &Context<'a, '_>, block: Block<'a>, text: &mut String) {
-    // A change to one of these alone makes no new version, and asking for one would fail the stack.
-    let counts = |name| {
-        !matches!(name, "tags" | "timeouts" | "reserved_concurrent_executions" | "skip_destroy" | "region")
-    };
-    for field in
-        block.fields.iter().filter(|it| it.origin == Origin::Written && scope::is_set(it) && counts(it.name))
-    {
-        text.extend([field.name, "{"]);
-        match field.content {
-            Content::Value(value) => write_value(cx, cx.with_planned_inputs(value), text),
-            Content::Blocks(blocks) => blocks.iter().for_each(|block| write_block(cx, *block, text)),
-        }
-        text.push('}');
-    }
-}
-
 /// Text that is the same for equal values, whether or not the plan is applied, and that holds no secret.
+/// Parts of resources are named after it, and some values share it.
 pub(super) fn fingerprint<'a>(cx: &Context<'a, '_>, value: Value<'a>) -> String {
     let mut text = String::new();
-    write_value(cx, cx.with_planned_inputs(value), &mut text);
+    Speller { address_of: &|id| cx.plan[id].address }.short(cx.with_planned_inputs(value), &mut text);
     text
 }
 
-fn write_value(cx: &Context<'_, '_>, value: Value<'_>, text: &mut String) {
-    // Writing to a string does not fail.
-    let _ = match (value, value.as_term()) {
-        (_, Some(Term::Attribute(it))) => write!(text, "<{}.{}>", cx.plan[it.instance].address, it.path),
-        (_, Some(Term::Secret(secret))) => write!(text, "<secret {}>", secret.source.unwrap_or_default()),
-        (_, Some(Term::Variable(variable))) => write!(text, "<var {}.{}>", variable.name, variable.field),
-        (_, Some(Term::Context(context))) => write!(text, "<{context:?}>"),
-        (Value::Object(map), _) => map.entries.iter().try_for_each(|(key, member)| {
-            write_value(cx, *member, text);
-            write!(text, "={key};")
-        }),
-        _ => {
-            value.each_child(|child| write_value(cx, child, text));
-            write!(text, "{},", value.as_text().unwrap_or_default())
-        }
-    };
+/// The same, with more where another value would share it.
+pub(super) fn distinct_fingerprint<'a>(cx: &Context<'a, '_>, value: Value<'a>) -> String {
+    Speller { address_of: &|id| cx.plan[id].address }.distinct(cx.with_planned_inputs(value))
 }

@@ -17,10 +17,12 @@ const MARKS: [&str; 7] = [
 #[derive(Default)]
 pub(super) struct Document<'a> {
     pub(super) format_version: Option<&'a str>,
+    pub(super) terraform_version: Option<Value<'a>>,
     pub(super) variables: Option<Value<'a>>,
     pub(super) resource_changes: Option<Vec<ResourceChange<'a>>>,
     pub(super) output_changes: Option<Value<'a>>,
     pub(super) prior_state: Option<State<'a>>,
+    pub(super) relevant_attributes: Option<Value<'a>>,
     pub(super) configuration: Option<Value<'a>>,
     /// Present in state, and not in a plan.
     pub(super) values: Option<State<'a>>,
@@ -85,6 +87,7 @@ impl<'a> Document<'a> {
         cursor.object(|cursor, key| {
             match key {
                 "format_version" => self.format_version = cursor.optional(Cursor::string)?,
+                "terraform_version" => self.terraform_version = value(cursor)?,
                 "variables" => self.variables = value(cursor)?,
                 "resource_changes" if self.resource_changes.is_some() => {
                     return Err(cursor.fault(FaultKind::Shape));
@@ -94,6 +97,7 @@ impl<'a> Document<'a> {
                 }
                 "output_changes" => self.output_changes = value(cursor)?,
                 "prior_state" => self.prior_state = cursor.optional(prior_state)?.flatten(),
+                "relevant_attributes" => self.relevant_attributes = value(cursor)?,
                 "configuration" => self.configuration = value(cursor)?,
                 "values" => self.values = cursor.optional(state)?,
                 "errored" => self.errored = cursor.optional(Cursor::flag)?,

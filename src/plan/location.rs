@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::address::Mode;
-use crate::plan::provider_settings::{EvaluatedProviders, Settings, account_in_arn};
+use crate::plan::provider_settings::{EvaluatedProviders, ProviderId, Settings, account_in_arn};
 use crate::plan::{Instance, Plan};
 use crate::value::{Arena, InstanceId, Value};
 
@@ -93,14 +93,16 @@ impl<'a> Locations<'a> {
                 || !*has_other_argument
                     .entry(type_name)
                     .or_insert_with(|| (choice.has_other_region_argument)(type_name));
-            Some(providers.locate(arena, plan, id, is_placed_by_argument))
+            let provider =
+                providers.by_key.get(&evaluated.provider_of(plan, id)).unwrap_or(&providers.default);
+            Some(provider.locate(arena, plan, id, is_placed_by_argument))
         };
         let found: Vec<_> = plan.instances().map(locate).collect();
         let stack = stack_location(plan, &providers, &found, choice);
 
         // A default provider whose region has no name is taken to be in the stack's, unless that is another's.
         let default_region = providers.default.location.region;
-        let mut aliased = providers.by_key.iter().filter(|(key, _)| is_aliased(key));
+        let mut aliased = providers.by_key.iter().filter(|((key, _), _)| is_aliased(key));
         let is_default_in_stack = default_region.name().is_none()
             && stack.region.name().is_some()
             && !aliased.any(|(_, provider)| provider.location.region == stack.region);
@@ -156,7 +158,7 @@ fn stack_location<'a>(
 
 /// The AWS provider configurations that the instances use.
 struct Providers<'a> {
-    by_key: FxHashMap<&'a str, Provider<'a>>,
+    by_key: FxHashMap<ProviderId<'a>, Provider<'a>>,
     default: Provider<'a>,
 }
 
@@ -164,7 +166,7 @@ struct Providers<'a> {
 struct Provider<'a> {
     location: Location<'a>,
     constant_region: Option<&'a str>,
-    /// OpenTofu's `for_each` makes several providers of one block, and the plan has one key for them all.
+    /// OpenTofu's `for_each` makes several providers of one block, which only the source tells apart.
     account_varies: bool,
     region_varies: bool,
 }
@@ -182,25 +184,26 @@ struct Evidence<'a> {
 
 impl<'a> Providers<'a> {
     fn new(arena: &'a Arena, plan: &Plan<'a>, evaluated: &EvaluatedProviders<'a>) -> Self {
-        let mut evidence: BTreeMap<&'a str, Evidence<'a>> = BTreeMap::new();
+        let mut evidence: BTreeMap<ProviderId<'a>, Evidence<'a>> = BTreeMap::new();
         for (id, _) in plan.instances().filter(|(_, instance)| instance.is_aws()) {
-            evidence.entry(provider_key(plan, id)).or_default().add(plan, id);
+            evidence.entry(evaluated.provider_of(plan, id)).or_default().add(plan, id);
         }
-        let has = |key| evidence.contains_key(key) || plan.provider_named(key).is_some();
-        let default_key = ["aws", "awscc", ""].into_iter().find(|key| has(key)).unwrap_or("aws");
+        let has = |key| evidence.contains_key(&(key, "")) || plan.provider_named(key).is_some();
+        let default_key = (["aws", "awscc", ""].into_iter().find(|key| has(key)).unwrap_or("aws"), "");
         evidence.entry(default_key).or_default();
 
         let mut by_key = FxHashMap::default();
         let mut credentials = Vec::new();
         let mut lookalikes: FxHashMap<_, usize> = FxHashMap::default();
         for (&key, shown) in &evidence {
-            let settings = Settings::read(plan, key, shown.first_user, evaluated.get(key).copied());
+            let settings =
+                Settings::read(plan, key.0, shown.first_user, evaluated.arguments.get(&key).copied());
             let region = shown.region(arena, &settings);
             let mut signature = settings.credentials.clone();
             // The JSON shows `"${var.x}-a"` and `"${var.x}-b"` alike. Two such providers for one region
             // are there because they differ.
             if settings.has_hidden_credentials {
-                let name = key.rsplit(':').next().and_then(|it| it.split('.').next());
+                let name = key.0.rsplit(':').next().and_then(|it| it.split('.').next());
                 let count = lookalikes.entry((signature.clone(), name, region.name())).or_default();
                 signature = format!("{signature}{count}");
                 *count += 1;
@@ -222,9 +225,9 @@ impl<'a> Providers<'a> {
         for (_, signature, account) in credentials.iter().filter(|(.., it)| it.name().is_some()) {
             names.entry(*signature).or_insert(*account);
         }
-        let default_region = by_key.get(default_key).map_or(Identity::AMBIENT, |it| it.location.region);
+        let default_region = by_key.get(&default_key).map_or(Identity::AMBIENT, |it| it.location.region);
         for (key, signature, account) in credentials {
-            let Some(Provider { location, .. }) = by_key.get_mut(key) else { continue };
+            let Some(Provider { location, .. }) = by_key.get_mut(&key) else { continue };
             if account.name().is_none() {
                 location.account = names.get(signature).copied().unwrap_or(account);
             }
@@ -232,9 +235,11 @@ impl<'a> Providers<'a> {
                 location.region = default_region;
             }
         }
-        Self { default: by_key.get(default_key).copied().unwrap_or_default(), by_key }
+        Self { default: by_key.get(&default_key).copied().unwrap_or_default(), by_key }
     }
+}
 
+impl<'a> Provider<'a> {
     fn locate(
         &self,
         arena: &'a Arena,
@@ -243,13 +248,12 @@ impl<'a> Providers<'a> {
         is_placed_by_argument: bool,
     ) -> Location<'a> {
         let instance = &plan[id];
-        let provider = self.by_key.get(provider_key(plan, id)).unwrap_or(&self.default);
-        let Location { mut account, mut region } = provider.location;
+        let Location { mut account, mut region } = self.location;
         let by_instance_key = || Identity::Unnamed(arena.str(&instance_keys(plan, id)));
         // State does not say which provider an instance uses.
         let is_state = plan.configs.is_empty();
 
-        if provider.account_varies {
+        if self.account_varies {
             account = own_account(instance).map_or_else(by_instance_key, Identity::Named);
         } else if is_state {
             account = own_account(instance).map_or(account, Identity::Named);
@@ -260,7 +264,7 @@ impl<'a> Providers<'a> {
             region = Identity::Named(name);
         } else if is_placed_by_argument && asks_for_unknown_region(plan, id) {
             region = Identity::Unnamed(instance.address);
-        } else if provider.region_varies {
+        } else if self.region_varies {
             region = arn_region.unwrap_or_else(by_instance_key);
         } else if is_state || region.name().is_none() {
             region = arn_region.unwrap_or(region);

@@ -10,6 +10,7 @@ mod location;
 mod masks;
 mod provider_settings;
 mod read;
+mod relevant;
 mod rewind;
 
 use std::collections::BTreeSet;
@@ -35,6 +36,10 @@ pub(crate) struct Plan<'a> {
     pub(crate) providers: Vec<(&'a str, Body<'a>)>,
     /// The account and region of each instance and of the stack. Until they are set, all are the same.
     pub(crate) locations: Locations<'a>,
+    /// OpenTofu gives its own version under the same name.
+    pub(crate) terraform_version: Option<&'a str>,
+    /// The JSON's `relevant_attributes`, or null.
+    relevant: Value<'a>,
     /// The root module's inputs as one object, with no secret marks.
     pub(crate) variables: Value<'a>,
     /// The root module's outputs by name, with unknowns and secret marks.

@@ -10,8 +10,28 @@ use crate::address::{Reference, Step, Subject};
 use crate::plan::{Body, Expression, ModuleId, Plan};
 use crate::value::{InstanceId, Value};
 
-/// Each provider's arguments as an object with no secret marks, by the key that the plan gives the provider.
-pub(crate) type EvaluatedProviders<'a> = FxHashMap<&'a str, Value<'a>>;
+/// The key that the plan gives a `provider` block, and the key of one of the providers that OpenTofu's
+/// `for_each` makes of it, or empty.
+pub(super) type ProviderId<'a> = (&'a str, &'a str);
+
+/// What the source says of the providers.
+#[derive(Default)]
+pub(crate) struct EvaluatedProviders<'a> {
+    /// By [`ProviderId`], each as an object with no secret marks.
+    pub(crate) arguments: FxHashMap<(&'a str, &'a str), Value<'a>>,
+    /// For an instance whose provider's block has `for_each`, which of its providers it uses.
+    pub(crate) chosen: FxHashMap<InstanceId, &'a str>,
+}
+
+impl<'a> EvaluatedProviders<'a> {
+    /// Both keys are empty for state.
+    pub(super) fn provider_of(&self, plan: &Plan<'a>, id: InstanceId) -> ProviderId<'a> {
+        (
+            plan.config(id).map_or("", |config| config.provider),
+            self.chosen.get(&id).copied().unwrap_or_default(),
+        )
+    }
+}
 
 /// The arguments, beside roles, by which two providers may be in two accounts.
 const CREDENTIALS: [&str; 8] = [

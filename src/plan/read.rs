@@ -65,6 +65,8 @@ impl<'a> Plan<'a> {
             configs: configuration.get("root_module").map(config::modules).unwrap_or_default(),
             providers: providers.map(|&(key, it)| (key, Body::read(it.member("expressions")))).collect(),
             locations: super::Locations::default(),
+            terraform_version: document.terraform_version.and_then(Value::as_str),
+            relevant: document.relevant_attributes.unwrap_or(Value::NULL),
             variables,
             outputs,
             outputs_before,

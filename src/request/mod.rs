@@ -16,6 +16,8 @@ pub struct Input<'a> {
     pub tfplan: Option<&'a [u8]>,
     /// The root module's folder.
     pub sources: Option<Sources<'a>>,
+    /// With [`Sources::Files`], the paths in the folder that were not read. A folder's ends with `/`.
+    pub unread: &'a [String],
     /// JSON that fills gaps, and pins logical IDs and stacks.
     pub overrides: Option<&'a [u8]>,
 }
@@ -34,6 +36,6 @@ impl<'a> Input<'a> {
     /// The plan's JSON alone.
     #[must_use]
     pub fn new(plan: &'a [u8]) -> Self {
-        Self { plan, tfplan: None, sources: None, overrides: None }
+        Self { plan, tfplan: None, sources: None, unread: &[], overrides: None }
     }
 }

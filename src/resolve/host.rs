@@ -47,6 +47,11 @@ pub(crate) trait Host<'a> {
     /// The files under a folder of `sources`, relative to it and sorted.
     fn files_under(&self, folder: &str) -> Vec<&'a str>;
 
+    /// `sources`, to ask which of its paths were not read.
+    fn sources(&self) -> Option<&crate::source::Files<'a>> {
+        None
+    }
+
     /// Renders a template with an object of variables. `name` is its file, for sites.
     fn render(&mut self, template: &'a str, name: &'a str, variables: Value<'a>) -> Outcome<'a>;
 

@@ -3,11 +3,12 @@
 use std::io::{self, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
+use tar::EntryType;
 
-use super::files::{Files, normalise};
-use super::module::File;
 use crate::report::{Error, ErrorCode};
 use crate::request::{Limits, Sources};
+use crate::source::files::{Files, normalise};
+use crate::source::links::{self, Budget, Entries, Entry};
 use crate::value::Arena;
 
 /// The `tfconfig` folder of a saved plan. The state beside it is never decompressed.
@@ -31,22 +32,23 @@ pub(super) fn saved_plan<'a>(arena: &'a Arena, bytes: &[u8], limits: &Limits) ->
     }
     let mut reader = Reader::new(arena, limits, |path| path.starts_with("tfconfig/"));
     reader.zip(bytes).map_err(|fault| fault.into_error("tfplan", limits, invalid("is a damaged zip")))?;
-    if reader.files.is_empty() {
+    if reader.entries.is_empty() {
         return Err(invalid("is a zip with no `tfconfig` folder, so it is not a saved plan"));
     }
-    Ok(Files::new(reader.files))
+    Ok(reader.into_files())
 }
 
 pub(super) fn sources<'a>(
     arena: &'a Arena,
     sources: Sources<'a>,
+    unread: &'a [String],
     limits: &Limits,
 ) -> Result<Files<'a>, Error> {
     let bytes = match sources {
         Sources::Archive(bytes) => bytes,
         Sources::Files(files) => {
             let entries = files.iter().map(|(path, bytes)| (arena.str(&normalise(path)), bytes.as_slice()));
-            return Ok(Files::new(entries.collect()));
+            return Ok(Files::new(entries.collect(), unread.iter().map(String::as_str).collect()));
         }
     };
     let mut reader = Reader::new(arena, limits, is_source);
@@ -54,7 +56,7 @@ pub(super) fn sources<'a>(
     let detail = "`sources` is not a whole zip or tar.gz. Make it in the root module's folder, with \
                   `tar --exclude .terraform/providers -czf ../sources.tar.gz .`";
     read.map_err(|fault| fault.into_error("sources", limits, Error::new(ErrorCode::InvalidSources, detail)))?;
-    Ok(Files::new(reader.files).unwrapped())
+    Ok(reader.into_files().unwrapped())
 }
 
 /// Leaves out provider binaries, history, and what macOS adds to an archive.
@@ -68,7 +70,8 @@ fn is_source(path: &str) -> bool {
 struct Reader<'a> {
     arena: &'a Arena,
     wants: fn(&str) -> bool,
-    files: Vec<File<'a>>,
+    /// Of two with one path the later counts, as it does when they are unpacked.
+    entries: Entries<'a>,
     entries_left: usize,
     bytes_left: u64,
 }
@@ -82,21 +85,22 @@ enum Fault {
 impl<'a> Reader<'a> {
     fn new(arena: &'a Arena, limits: &Limits, wants: fn(&str) -> bool) -> Self {
         let bytes_left = limits.max_archive_bytes as u64;
-        Self { arena, wants, files: Vec::new(), entries_left: limits.max_archive_entries, bytes_left }
+        Self { arena, wants, entries: Entries::new(), entries_left: limits.max_archive_entries, bytes_left }
     }
 
     fn zip(&mut self, bytes: &[u8]) -> Result<(), Fault> {
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-        if archive.len() > self.entries_left {
-            return Err(Fault::TooManyEntries);
-        }
+        self.entries_left = self.entries_left.checked_sub(archive.len()).ok_or(Fault::TooManyEntries)?;
         for index in 0..archive.len() {
             let path =
                 normalise(archive.name_for_index(index).ok_or(Fault::Damaged)??.trim_start_matches('/'));
             if (self.wants)(&path) {
                 let entry = archive.by_index(index)?;
-                if entry.is_file() {
-                    self.keep(&path, entry.size(), entry)?;
+                if entry.is_symlink() {
+                    let target = self.read(entry.size(), entry)?;
+                    self.keep_link(&path, &String::from_utf8_lossy(target));
+                } else if entry.is_file() {
+                    self.keep_file(&path, entry.size(), entry)?;
                 }
             }
         }
@@ -115,23 +119,49 @@ impl<'a> Reader<'a> {
             let entry = entry?;
             self.entries_left = self.entries_left.checked_sub(1).ok_or(Fault::TooManyEntries)?;
             let path = normalise(String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches('/'));
-            if entry.header().entry_type().is_file() && (self.wants)(&path) {
-                self.keep(&path, entry.size(), entry)?;
+            if !(self.wants)(&path) {
+                continue;
+            }
+            let target = String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+            match entry.header().entry_type() {
+                EntryType::Symlink => self.keep_link(&path, &target),
+                EntryType::Link => self.keep_link(&path, &links::hard_link_target(&path, &target)),
+                EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
+                    self.keep_file(&path, entry.size(), entry)?;
+                }
+                _ => {}
             }
         }
         Ok(())
     }
 
+    fn into_files(self) -> Files<'a> {
+        links::follow(
+            self.arena,
+            &self.entries,
+            Budget { entries: self.entries_left, bytes: self.bytes_left },
+        )
+    }
+
+    fn keep_link(&mut self, path: &str, target: &str) {
+        self.entries.insert(self.arena.str(path), Entry::Link(self.arena.str(target)));
+    }
+
+    fn keep_file(&mut self, path: &str, declared: u64, content: impl Read) -> Result<(), Fault> {
+        let bytes = self.read(declared, content)?;
+        self.entries.insert(self.arena.str(path), Entry::File(bytes));
+        Ok(())
+    }
+
     /// The declared size only allows an early refusal. What counts is the bytes really read.
-    fn keep(&mut self, path: &str, declared: u64, content: impl Read) -> Result<(), Fault> {
+    fn read(&mut self, declared: u64, content: impl Read) -> Result<&'a [u8], Fault> {
         if declared > self.bytes_left {
             return Err(Fault::TooManyBytes);
         }
         let mut bytes = Vec::new();
         content.take(self.bytes_left.saturating_add(1)).read_to_end(&mut bytes)?;
         self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or(Fault::TooManyBytes)?;
-        self.files.push((self.arena.str(path), self.arena.slice(&bytes)));
-        Ok(())
+        Ok(self.arena.slice(&bytes))
     }
 }
 

@@ -1,20 +1,33 @@
-//! A folder of files in memory.
+//! A folder of files in memory, and the paths in it of which nothing can be said.
 
-use super::module::{File, stem};
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use crate::source::module::{File, stem};
+use crate::value::Arena;
+
+const LONGEST_PATH: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Files<'a> {
     /// By normalised path, sorted.
     entries: Vec<File<'a>>,
+    /// What is there, or may be, but was not read. Sorted, and a folder's path ends with `/`.
+    unread: Vec<&'a str>,
+    /// By where a file's bytes are. A large archive of code is asked about many times.
+    digests: RefCell<FxHashMap<(usize, usize), &'a str>>,
     /// The one folder that holds everything, when nothing shows whether it is the root or in it.
     wrapper: Option<&'a str>,
 }
 
 impl<'a> Files<'a> {
-    pub(super) fn new(mut entries: Vec<File<'a>>) -> Self {
+    pub(super) fn new(mut entries: Vec<File<'a>>, mut unread: Vec<&'a str>) -> Self {
+        unread.sort_unstable();
         entries.sort_by_key(|(path, _)| *path);
         entries.dedup_by_key(|(path, _)| *path);
-        Self { entries, wrapper: None }
+        Self { entries, unread, ..Self::default() }
     }
 
     /// Steps into the folder that an archive was made of, as `zip -r sources.zip infra` leaves it.
@@ -24,9 +37,13 @@ impl<'a> Files<'a> {
         let Some(folder) = first.filter(|_| self.entries.last().and_then(folder_of) == first) else {
             return self;
         };
+        if self.unread_configuration("", true).is_some() {
+            return self;
+        }
         if self.configuration(folder, true).is_empty() {
             self.wrapper = Some(folder);
         } else {
+            self.unread = self.unread_in(folder).collect();
             self.entries = self.under(folder).collect();
         }
         self
@@ -50,6 +67,51 @@ impl<'a> Files<'a> {
         }
     }
 
+    /// A digest of a file's content.
+    pub(crate) fn digest(&self, arena: &'a Arena, path: &str) -> Option<&'a str> {
+        let bytes = self.get(path)?;
+        let mut digests = self.digests.borrow_mut();
+        let digest = digests.entry((bytes.as_ptr().addr(), bytes.len()));
+        Some(digest.or_insert_with(|| arena.str(&hex::encode(Sha256::digest(bytes)))))
+    }
+
+    /// Whether a path, or a folder that it is in, was not read.
+    pub(crate) fn is_unread(&self, path: &str) -> bool {
+        let is_listed = |path: &str| self.unread.binary_search(&path).is_ok();
+        // No file system takes a longer path, and each folder in this one is looked up.
+        path.len() > LONGEST_PATH
+            || self.spellings(path).any(|path| {
+                let as_folder = format!("{path}/");
+                let mut folders = as_folder.match_indices('/').filter_map(|(end, _)| as_folder.get(..=end));
+                is_listed(&path) || folders.any(is_listed)
+            })
+    }
+
+    /// What was not read under a folder, relative to it. A folder's path ends with `/`.
+    pub(crate) fn unread_under(&self, folder: &str) -> Vec<&'a str> {
+        self.spellings(folder).flat_map(|folder| self.unread_in(&folder)).collect()
+    }
+
+    /// The name of a configuration file, directly in a folder, that was not read.
+    pub(super) fn unread_configuration(&self, folder: &str, is_tofu: bool) -> Option<&'a str> {
+        let is_configuration = |name: &str| {
+            !name.contains('/') && stem(name).is_some_and(|(_, only_tofu)| is_tofu || !only_tofu)
+        };
+        self.unread_in(folder).find(|name| is_configuration(name))
+    }
+
+    /// Where a path of the configuration may be.
+    fn spellings(&self, path: &str) -> impl Iterator<Item = String> + use<> {
+        let wrapped = self.wrapper.map(|wrapper| normalise(&format!("{wrapper}/{path}")));
+        std::iter::once(normalise(path)).chain(wrapped)
+    }
+
+    fn unread_in(&self, folder: &str) -> impl Iterator<Item = &'a str> + use<'_, 'a> {
+        let prefix = prefix_of(folder);
+        let start = self.unread.partition_point(|path| *path < prefix.as_str());
+        self.unread.iter().skip(start).map_while(move |path| path.strip_prefix(&prefix))
+    }
+
     /// The configuration files directly in a folder. OpenTofu reads `a.tofu` instead of `a.tf`.
     pub(super) fn configuration(&self, folder: &str, is_tofu: bool) -> Vec<File<'a>> {
         let is_read = |name: &str| match stem(name) {
@@ -64,16 +126,19 @@ impl<'a> Files<'a> {
     }
 
     fn under(&self, folder: &str) -> impl Iterator<Item = File<'a>> + use<'_, 'a> {
-        let mut prefix = normalise(folder);
-        if !prefix.is_empty() {
-            prefix.push('/');
-        }
+        let prefix = prefix_of(folder);
         let start = self.entries.partition_point(|(path, _)| *path < prefix.as_str());
         self.entries
             .iter()
             .skip(start)
             .map_while(move |&(path, bytes)| Some((path.strip_prefix(&prefix)?, bytes)))
     }
+}
+
+/// What the paths under a folder start with.
+fn prefix_of(folder: &str) -> String {
+    let folder = normalise(folder);
+    if folder.is_empty() { folder } else { folder + "/" }
 }
 
 /// A path with `/` as its separator and no `.` or needless `..`. The root folder is empty.

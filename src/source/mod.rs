@@ -3,6 +3,8 @@
 mod archive;
 mod files;
 pub(crate) mod hcl;
+mod links;
+mod mismatch;
 mod module;
 #[cfg(test)]
 mod tests;
@@ -46,7 +48,10 @@ impl<'a> Source<'a> {
         limits: &Limits,
     ) -> Result<Option<Self>, Error> {
         let saved = input.tfplan.map(|bytes| archive::saved_plan(arena, bytes, limits)).transpose()?;
-        let files = input.sources.map(|sources| archive::sources(arena, sources, limits)).transpose()?;
+        let files = input
+            .sources
+            .map(|sources| archive::sources(arena, sources, input.unread, limits))
+            .transpose()?;
         let layout = match (&saved, &files) {
             (Some(saved), _) => tree::Layout::of_saved_plan(arena, saved),
             (None, Some(files)) => tree::Layout::of_folder(arena, files, input.plan),

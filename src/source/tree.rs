@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::hcl::SyntaxError;
 use super::module::File;
 use super::{Declarations, Files, Module, Name, normalise};
-use crate::address::Mode;
-use crate::plan::{ModuleConfig, Plan};
+use crate::plan::Plan;
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
 use crate::request::Limits;
+use crate::source::mismatch::{Checker, Mismatch};
 use crate::value::{Arena, Value, parse_json};
 
 /// Where each module's files are.
@@ -51,6 +51,11 @@ impl<'a, 'f> Layout<'a, 'f> {
         }
     }
 
+    /// A file of the module that is there but was not read. Without it, the others may mean something else.
+    fn unread_configuration(&self, call: &Pending<'a>) -> Option<&'a str> {
+        if self.is_saved_plan { None } else { self.files.unread_configuration(call.folder?, self.is_tofu) }
+    }
+
     fn folder(&self, arena: &'a Arena, key: &str, caller: &str, source: Value<'a>) -> Option<&'a str> {
         let local = source
             .as_str()
@@ -84,11 +89,16 @@ pub(super) fn read<'a>(
     limits: &Limits,
 ) -> Result<(Vec<Option<Module<'a>>>, Vec<Warning>), Error> {
     let (mut modules, mut warnings) = (Vec::new(), Vec::new());
-    let mut parsed = FxHashMap::default();
+    let (mut parsed, checker) = (FxHashMap::default(), Checker::new(plan));
     let mut queue = VecDeque::from([Pending { key: String::new(), folder: Some("."), config: Some(0) }]);
     while let Some(call) = queue.pop_front() {
         let (files, folder) = (layout.configuration(&call), call.folder.unwrap_or("."));
         let config = call.config.and_then(|position| plan.configs.get(position));
+        if let Some(path) = layout.unread_configuration(&call) {
+            warnings.push(unread(&call.key, path));
+            modules.push(None);
+            continue;
+        }
         if files.is_empty() && !layout.is_saved_plan {
             warnings.push(missing(&call.key)?);
             modules.push(None);
@@ -109,8 +119,10 @@ pub(super) fn read<'a>(
                 continue;
             }
         };
-        if let Some(block) = config.and_then(|config| difference(config, &declarations)) {
-            return Err(mismatch(&call.key, &block));
+        if let Some(found) = call.config.and_then(|position| checker.check(position, &declarations)) {
+            warnings.push(mismatch(&call.key, &found, &paths)?);
+            modules.push(None);
+            continue;
         }
         let mut calls = FxHashMap::default();
         for declaration in declarations.iter() {
@@ -133,28 +145,6 @@ pub(super) fn read<'a>(
     Ok((modules, warnings))
 }
 
-/// A block that only one of the two has, and which.
-fn difference<'a>(config: &ModuleConfig<'a>, declarations: &Declarations<'a>) -> Option<String> {
-    let describe = |name| match name {
-        Name::Resource(resource) if resource.mode != Mode::Ephemeral => {
-            Some((resource.to_string(), config.resources.contains_key(&resource)))
-        }
-        Name::Call(name) => Some((format!("module.{name}"), config.calls.contains_key(name))),
-        _ => None,
-    };
-    let planned = config
-        .resources
-        .keys()
-        .map(|it| Name::Resource(*it))
-        .chain(config.calls.keys().map(|it| Name::Call(it)));
-    if let Some((block, _)) = planned.filter(|name| declarations.get(*name).is_none()).find_map(describe) {
-        return Some(format!("the plan has `{block}` and the source does not"));
-    }
-    let (block, _) =
-        declarations.iter().filter_map(|it| describe(it.name)).find(|(_, is_planned)| !is_planned)?;
-    Some(format!("the source has `{block}` and the plan does not"))
-}
-
 fn title(key: &str) -> String {
     if key.is_empty() {
         "the root module".to_owned()
@@ -163,12 +153,17 @@ fn title(key: &str) -> String {
     }
 }
 
-fn mismatch(key: &str, difference: &str) -> Error {
-    let detail = format!(
-        "The source is not that of this plan: in {}, {difference}. Send the saved plan that the JSON was made from.",
-        title(key)
-    );
-    Error::new(ErrorCode::SourceMismatch, detail)
+fn mismatch(key: &str, found: &Mismatch<'_>, paths: &[&str]) -> Result<Warning, Error> {
+    let site = found.position().and_then(|at| Some(format!(" ({}:{})", paths.get(at.file)?, at.line)));
+    let finding = format!("{}, {found}{}", title(key), site.unwrap_or_default());
+    let advice = "Send the saved plan that the JSON was made from.";
+    // This one rests on what the plan does not say, and Terraform does not promise that list to be whole.
+    if let Mismatch::ReadOnlyInSource { .. } = found {
+        let detail = format!("In {finding}, so that module was read by its references. {advice}");
+        return Ok(Warning::new(WarningCode::SourceDiffers, detail));
+    }
+    let detail = format!("The source is not that of this plan: in {finding}. {advice}");
+    Err(Error::new(ErrorCode::SourceMismatch, detail))
 }
 
 fn missing(key: &str) -> Result<Warning, Error> {
@@ -182,6 +177,15 @@ fn missing(key: &str) -> Result<Warning, Error> {
         title(key)
     );
     Ok(Warning::new(WarningCode::SourceUnparsed, detail))
+}
+
+fn unread(key: &str, path: &str) -> Warning {
+    let detail = format!(
+        "{path} is a link that leads out of `sources`, or could not be read, so {} was read by its references. \
+         Also send the saved plan, or archive the files that links lead to, as `tar -h` does.",
+        title(key)
+    );
+    Warning::new(WarningCode::SourceUnparsed, detail)
 }
 
 fn unparsed(key: &str, path: &str, error: SyntaxError, limits: &Limits) -> Result<Warning, Error> {

@@ -27,6 +27,10 @@ pub(crate) fn fixture_folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(parent).join(name)
 }
 
+pub(crate) fn fault_folder(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/faults").join(name)
+}
+
 /// Every configuration that the real provider has planned.
 pub(crate) fn fixture_names() -> Vec<String> {
     let folders = fs::read_dir(fixture_folder("")).unwrap().map(|entry| entry.unwrap());
@@ -71,7 +75,7 @@ impl Case {
 
     /// A folder of `tests/faults`.
     pub(crate) fn of_fault(name: &str) -> Self {
-        Self::in_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/faults").join(name))
+        Self::in_folder(&fault_folder(name))
     }
 
     pub(crate) fn of(plan: impl Into<Vec<u8>>) -> Self {

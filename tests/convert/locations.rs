@@ -6,10 +6,6 @@ use crate::harness::{Answer, Case};
 use crate::plans::{Plan, unknown};
 use crate::states::{state, topic};
 
-fn fault(name: &str) -> Case {
-    Case::in_folder(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/faults").join(name))
-}
-
 /// A parameter reads as its default, or else as the word `parameter`.
 fn found(answer: &Answer, key: &str) -> Value {
     let value = &answer.properties(&format!("aws_ssm_parameter.found[\"{key}\"]"))["Value"];
@@ -28,14 +24,15 @@ fn skipped(answer: &Answer) -> Vec<(&str, &str)> {
 
 #[test]
 fn a_region_read_through_another_provider_is_not_the_stacks() {
-    let template = fault("aliased-region").option("portable", "true").convert().0["template"].to_string();
+    let template =
+        Case::of_fault("aliased-region").option("portable", "true").convert().0["template"].to_string();
     assert!(template.contains("eu-central-1") && !template.contains("AWS::Region"), "{template}");
 }
 
 #[test]
 fn a_deferred_look_up_is_a_pseudo_parameter_only_where_the_stack_is() {
     for portable in ["false", "true"] {
-        let answer = fault("lookups").option("portable", portable).convert();
+        let answer = Case::of_fault("lookups").option("portable", portable).convert();
         for (key, expected) in [
             ("home_region_later", json!({"Ref": "AWS::Region"})),
             ("backup_account_later", json!({"Ref": "AWS::AccountId"})),
@@ -52,7 +49,7 @@ fn a_deferred_look_up_is_a_pseudo_parameter_only_where_the_stack_is() {
 
 #[test]
 fn a_portable_template_lifts_only_the_stacks_own_look_ups() {
-    let answer = fault("lookups").option("portable", "true").convert();
+    let answer = Case::of_fault("lookups").option("portable", "true").convert();
     for (key, expected) in [
         ("home_region", json!({"Ref": "AWS::Region"})),
         ("home_account", json!({"Ref": "AWS::AccountId"})),
@@ -68,7 +65,7 @@ fn a_portable_template_lifts_only_the_stacks_own_look_ups() {
 
 #[test]
 fn in_another_regions_stack_the_default_provider_is_the_other_one() {
-    let answer = fault("lookups").option("region", "eu-central-1").convert();
+    let answer = Case::of_fault("lookups").option("region", "eu-central-1").convert();
     let value = &answer.properties("aws_ssm_parameter.backup")["Value"];
     assert_eq!(*value, json!({"Fn::Sub": "eu-west-1 to ${AWS::Region}"}));
 }
@@ -76,12 +73,35 @@ fn in_another_regions_stack_the_default_provider_is_the_other_one() {
 #[test]
 fn the_source_shows_roles_in_templates_and_dynamic_blocks() {
     let expected = [("aws_sqs_queue.vault", "other_account"), ("aws_ssm_parameter.backup", "other_region")];
-    assert_eq!(skipped(&fault("lookups").convert()), expected);
+    assert_eq!(skipped(&Case::of_fault("lookups").convert()), expected);
+}
+
+#[test]
+fn the_source_tells_apart_the_providers_that_opentofu_makes_of_one_block() {
+    let answer = Case::of_fault("repeated-providers").convert();
+    let expected = [
+        ("aws_iam_user.r[\"us-east-1\"]", "other_region"),
+        ("aws_sns_topic.a[\"111111111111\"]", "other_account"),
+        ("aws_sns_topic.a[\"222222222222\"]", "other_account"),
+        ("aws_sns_topic.r[\"us-east-1\"]", "other_region"),
+        ("module.inner[\"us-east-1\"].aws_iam_user.u", "other_region"),
+        ("module.inner[\"us-east-1\"].aws_sqs_queue.q", "other_region"),
+        ("module.own.aws_iam_user.u", "other_region"),
+    ];
+    assert_eq!(skipped(&answer), expected);
+    assert_eq!(
+        answer.properties("aws_ssm_parameter.p")["Value"],
+        json!({"Fn::Sub": "${AWS::Region},us-east-1"})
+    );
+
+    let alone =
+        Case::of_fault("repeated-providers").json_only().option("target", "aws_sns_topic.a").convert();
+    assert_eq!(alone.list("mapped").len(), 1);
 }
 
 #[test]
 fn profiles_are_accounts() {
-    let case = fault("profiles-are-accounts");
+    let case = Case::of_fault("profiles-are-accounts");
     for case in [case.clone(), case.clone().json_only()] {
         assert_eq!(skipped(&case.convert()), [("aws_sns_topic.findings", "other_account")]);
     }

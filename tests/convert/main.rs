@@ -4,8 +4,10 @@
 
 mod bad_input;
 mod bundle;
+mod content_hashes;
 mod data_services;
 mod edge;
+mod empty_lists;
 mod guards;
 mod harness;
 mod import;
@@ -28,4 +30,5 @@ mod soundness;
 mod split;
 mod stack;
 mod states;
+mod untrusted_input;
 mod verdict;

@@ -99,6 +99,10 @@ impl<'a> Host<'a> for Evaluator<'a, '_> {
         self.inputs.source.files.as_ref().map(|files| files.paths_under(folder)).unwrap_or_default()
     }
 
+    fn sources(&self) -> Option<&crate::source::Files<'a>> {
+        self.inputs.source.files.as_ref()
+    }
+
     fn render(&mut self, template: &'a str, name: &'a str, variables: Value<'a>) -> Outcome<'a> {
         let variables = match self.members(variables, "a template's variables")? {
             Ok(members) => members,

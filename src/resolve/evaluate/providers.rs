@@ -3,6 +3,8 @@
 //! What a look-up of the account or region stands for depends on them, so they get a pass of their own.
 //! What that pass cannot work out is unknown, and any error is left for the main pass to report.
 
+use rustc_hash::FxHashMap;
+
 use crate::plan::{EvaluatedProviders, ModuleId, Plan};
 use crate::request::{Cancel, Limits};
 use crate::resolve::evaluate::frames::Frame;
@@ -33,28 +35,61 @@ pub(crate) fn evaluate_providers<'a>(
         context.get_or_init(|| None);
     }
     let mut providers = EvaluatedProviders::default();
+    let mut blocks = FxHashMap::default();
     for (id, _) in plan.instances().filter(|(_, instance)| instance.is_aws()) {
-        if let Some(config) = plan.config(id)
-            && !providers.contains_key(config.provider)
-            && let Some(arguments) = evaluator.provider_arguments(id, config.provider)
-        {
-            providers.insert(config.provider, arguments);
+        let Some(key) = plan.config(id).map(|config| config.provider) else { continue };
+        let Some((frame, block)) = *blocks.entry(key).or_insert_with(|| evaluator.provider_block(id, key))
+        else {
+            continue;
+        };
+        let mut chosen = "";
+        if block.body.argument("for_each").is_some() {
+            let Some(instance_key) = evaluator.chosen_provider(id) else { continue };
+            chosen = instance_key;
+            providers.chosen.insert(id, chosen);
+        }
+        if !providers.arguments.contains_key(&(key, chosen)) {
+            let scope = frame.scope(Some((block, Value::String(chosen))));
+            let draft = evaluator.within(scope, |this| this.draft(block.body, None, &IGNORED));
+            let arguments = evaluator.plain(draft.to_value(arena));
+            if evaluator.memo.is_halted() {
+                return EvaluatedProviders::default();
+            }
+            providers.arguments.insert((key, chosen), arguments);
         }
     }
     providers
 }
 
 impl<'a, 'e> Evaluator<'a, 'e> {
-    fn provider_arguments(&mut self, user: InstanceId, key: &'a str) -> Option<Value<'a>> {
-        // The key is `name.alias`, after `module.path:` unless the plan has traced it to the root module.
+    /// The key is `name.alias`, after `module.path:` unless the plan has traced it to the root module.
+    fn provider_block(
+        &mut self,
+        user: InstanceId,
+        key: &'a str,
+    ) -> Option<(&'e Frame<'a, 'e>, &'e Declaration<'a>)> {
         let (module, name) = match key.rsplit_once(':') {
             Some((_, name)) => (self.plan[user].module, name),
             None => (ModuleId::ROOT, key),
         };
-        let (frame, block) = configuring_block(self.frame_of(module)?, split_alias(name))?;
-        let draft = self.within(frame.scope(None), |this| this.draft(block.body, None, &IGNORED));
-        let arguments = self.plain(draft.to_value(self.arena));
-        if self.memo.is_halted() { None } else { Some(arguments) }
+        configuring_block(self.frame_of(module)?, split_alias(name))
+    }
+
+    /// The index in `provider = aws.name[index]`, on the instance's block or on a call around it.
+    fn chosen_provider(&mut self, user: InstanceId) -> Option<&'a str> {
+        let (mut frame, block) = self.declaration(user)?;
+        let mut each = (block, self.key_value(self.plan[user].key.as_ref()));
+        let mut reference = block.body.argument("provider").copied();
+        let mut name = split_alias(self.plan[user].resource.type_name.split('_').next()?);
+        loop {
+            if let Some(Node::Reference(_, [_, Step::Index(index)])) = reference.map(|it| it.node) {
+                let key = self.within(frame.scope(Some(each)), |this| this.argument(Some(index)));
+                return self.plain(key).as_text();
+            }
+            name = reference.as_ref().and_then(local_name).unwrap_or(name);
+            let (caller, call) = frame.caller?;
+            (reference, each, frame) = (passed(call, name), (call, frame.key), caller);
+        }
     }
 
     /// The value as the plan has it, unknown only in the parts that the plan lacks.
@@ -82,18 +117,18 @@ fn configuring_block<'a, 'e>(
         {
             return Some((frame, block));
         }
-        (frame, name) = (caller, passed_as(call, name).unwrap_or(name));
+        (frame, name) = (caller, passed(call, name).as_ref().and_then(local_name).unwrap_or(name));
     }
 }
 
-/// The caller's name for a provider that a `module` block passes.
-fn passed_as<'a>(call: &Declaration<'a>, inner: LocalName<'a>) -> Option<LocalName<'a>> {
-    match call.body.argument("providers")?.node {
-        Node::Object(entries) => {
-            local_name(&entries.iter().find(|(key, _)| local_name(key) == Some(inner))?.1)
-        }
+/// The caller's reference to a provider that a `module` block passes. Old configurations put it in quotes.
+fn passed<'a>(call: &Declaration<'a>, inner: LocalName<'a>) -> Option<Expr<'a>> {
+    let providers = call.body.argument("providers")?;
+    match providers.node {
+        Node::Object(entries) => Some(entries.iter().find(|(key, _)| local_name(key) == Some(inner))?.1),
         Node::Literal(quoted) => {
-            quoted.entries().iter().find(|(key, _)| split_alias(key) == inner)?.1.as_str().map(split_alias)
+            let (_, outer) = quoted.entries().iter().find(|(key, _)| split_alias(key) == inner)?;
+            Some(Expr { node: Node::Literal(*outer), at: providers.at })
         }
         _ => None,
     }

@@ -88,6 +88,19 @@ fn is_in_view(call: &Call<'_, '_>, path: &str) -> bool {
         && !path.starts_with(['/', '~'])
         && path.split('/').next() != Some("..")
         && !is_left_out
+        && !is_unread(call, &path)
+}
+
+fn is_unread(call: &Call<'_, '_>, path: &str) -> bool {
+    call.host.sources().is_some_and(|sources| sources.is_unread(path))
+}
+
+/// Whether a pattern may match something in a folder, whose path ends with `/`. In doubt it may.
+fn may_reach_into(pattern: &str, folder: &str) -> bool {
+    let fixed_start = pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+    let is_deep_enough =
+        pattern.contains("**") || pattern.matches('/').count() >= folder.matches('/').count();
+    is_deep_enough && (folder.starts_with(fixed_start) || fixed_start.starts_with(folder))
 }
 
 fn fileexists<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
@@ -107,14 +120,21 @@ fn fileset<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         return Err(call.unresolved("is given a pattern that is too long or leaves its folder"));
     }
     let files = call.host.files_under(folder);
-    if files.is_empty() && !is_in_view(call, folder) {
+    if files.is_empty() && !is_in_view(call, folder) || is_unread(call, folder) {
         return Err(unseen(call));
     }
-    call.pay(200 + files.len())?;
+    let unread = call.host.sources().map(|sources| sources.unread_under(folder)).unwrap_or_default();
+    call.pay(200 + files.len() + unread.len())?;
     let glob = GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build();
     let matcher = glob
         .and_then(|glob| globset::GlobSet::new([glob]))
         .map_err(|_| invalid("the pattern is malformed"))?;
+    let may_match = |path: &&str| {
+        if path.ends_with('/') { may_reach_into(&pattern, path) } else { matcher.is_match(path) }
+    };
+    if unread.iter().any(may_match) {
+        return Err(unseen(call));
+    }
     let matching = files.into_iter().filter(|file| matcher.is_match(file));
     Ok(sets::of_known(call.arena, matching.map(|file| Value::String(normalized(call.arena, file))).collect()))
 }
