@@ -191,7 +191,7 @@ pub(super) fn keys_of<'a>(cx: &Context<'a, '_>, mut value: Value<'a>) -> Vec<Key
     match cx.unpinned(value) {
         Some(known) => keys.extend(known.as_text().map(Key::Text)),
         None if matches!(value.as_term(), Some(Term::Concat(_))) => {
-            keys.push(Key::Text(cx.arena.str(&super::names::distinct_fingerprint(cx, value))));
+            keys.push(Key::Text(cx.arena.str(&super::names::fingerprint(cx, value))));
         }
         None => {}
     }

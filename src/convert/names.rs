@@ -1,6 +1,7 @@
 //! Logical IDs, and the names of parameters and outputs. Each depends on an address alone, because a
 //! logical ID that changes replaces a live resource. Nothing here may ever change its result.
 
+use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
 use crate::catalog::flattened;
@@ -110,15 +111,29 @@ pub(super) fn is_hashed(lines: &'static [Line]) -> bool {
     flattened(lines).any(|line| matches!(line.action, Action::Hashed))
 }
 
-/// Text that is the same for equal values, whether or not the plan is applied, and that holds no secret.
-/// Parts of resources are named after it, and some values share it.
+/// Text that is the same for equal values and no others, whether or not the plan is applied. It holds no secret.
 pub(super) fn fingerprint<'a>(cx: &Context<'a, '_>, value: Value<'a>) -> String {
-    let mut text = String::new();
-    Speller { address_of: &|id| cx.plan[id].address }.short(cx.with_planned_inputs(value), &mut text);
-    text
+    Speller { address_of: &|id| cx.plan[id].address }.distinct(cx.with_planned_inputs(value))
 }
 
-/// The same, with more where another value would share it.
-pub(super) fn distinct_fingerprint<'a>(cx: &Context<'a, '_>, value: Value<'a>) -> String {
-    Speller { address_of: &|id| cx.plan[id].address }.distinct(cx.with_planned_inputs(value))
+/// The texts whose hashes name the parts that one line of a rule makes, such as a group's rules.
+#[derive(Default)]
+pub(super) struct PartKeys(FxHashSet<String>);
+
+impl PartKeys {
+    /// The short spelling, which deployed parts are named after, unless an earlier part has it.
+    pub(super) fn next<'a>(&mut self, cx: &Context<'a, '_>, values: &[Option<Value<'a>>]) -> String {
+        let speller = Speller { address_of: &|id| cx.plan[id].address };
+        let mut key = String::new();
+        for value in values {
+            if let Some(value) = value {
+                speller.short(cx.with_planned_inputs(*value), &mut key);
+            }
+            key.push('|');
+        }
+        if !self.0.insert(key.clone()) {
+            values.iter().flatten().for_each(|value| speller.full(cx.with_planned_inputs(*value), &mut key));
+        }
+        key
+    }
 }

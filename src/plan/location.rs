@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::Mode;
 use crate::plan::provider_settings::{EvaluatedProviders, ProviderId, Settings, account_in_arn};
@@ -32,6 +32,8 @@ pub(crate) struct Locations<'a> {
     /// By `InstanceId`. Other providers' instances have the stack's.
     instances: Vec<Location<'a>>,
     pub(crate) stack: Location<'a>,
+    /// The keys of the providers that manage a resource of the stack.
+    managing: FxHashSet<&'a str>,
 }
 
 /// What the request and the catalog add to the plan.
@@ -113,7 +115,16 @@ impl<'a> Locations<'a> {
             Some(location) => location,
             None => stack,
         };
-        Self { instances: found.into_iter().map(settle).collect(), stack }
+        let instances: Vec<_> = found.into_iter().map(settle).collect();
+        let in_stack = plan.managed().filter(|(id, _)| instances.get(id.0) == Some(&stack));
+        Self { managing: in_stack.map(|(id, _)| provider_key(plan, id)).collect(), instances, stack }
+    }
+
+    /// Whether an instance's provider would be in another region if the stack were. An alias that manages
+    /// nothing in the stack stands for a region of its own, even while that is the stack's.
+    pub(crate) fn moves_with_stack(&self, plan: &Plan<'a>, id: InstanceId) -> bool {
+        let key = provider_key(plan, id);
+        !is_aliased(key) || self.managing.contains(key)
     }
 
     pub(crate) fn of(&self, id: InstanceId) -> Location<'a> {

@@ -122,3 +122,28 @@ fn a_secret_makes_another_version_only_where_the_template_holds_it() {
     assert_eq!(of("first-secret", "parameter"), of("second-secret", "parameter"));
     assert_ne!(of("first-secret", "inline"), of("second-secret", "inline"));
 }
+
+#[test]
+fn parts_that_differ_only_in_an_index_have_names_of_their_own() {
+    let rule = json!({
+        "type": "ingress", "protocol": "tcp", "from_port": 1, "to_port": 1, "security_group_id": "sg-1",
+        "ipv6_cidr_blocks": unknown(&["aws_sns_topic.t.arn"]),
+    });
+    let plan =
+        Plan::default().resource("aws_security_group_rule.r", &rule).resource("aws_sns_topic.t", &json!({}));
+    let source = r#"
+        resource "aws_sns_topic" "t" {}
+        resource "aws_security_group_rule" "r" {
+          type              = "ingress"
+          protocol          = "tcp"
+          from_port         = 1
+          to_port           = 1
+          security_group_id = "sg-1"
+          ipv6_cidr_blocks  = [for index in [3, 4] : split(":", aws_sns_topic.t.arn)[index]]
+        }"#;
+    let answer = plan.with_source(source).convert();
+    assert_eq!(
+        answer.entry("mapped", "aws_security_group_rule.r")["logical_ids"].as_array().unwrap().len(),
+        2
+    );
+}

@@ -8,12 +8,13 @@ use crate::stack::Stack;
 
 const INTERFACES: &str = "aws_vpc_endpoint.gw.network_interface_ids";
 
-/// A gateway endpoint, which has no interfaces, and an alarm and two outputs that read them.
+/// A gateway endpoint, which has no interfaces, with an alarm and an output that read them; and a list inside an output.
 fn case() -> Case {
     let alarm = json!({"alarm_name": "a", "alarm_rule": "TRUE", "alarm_actions": unknown(&[INTERFACES])});
     let mut plan = Plan::default()
         .resource("aws_vpc_endpoint.gw", &json!({"vpc_id": "vpc-1", "service_name": "s3"}))
         .resource("aws_cloudwatch_composite_alarm.a", &alarm)
+        .resource("aws_route53_zone.z", &json!({"name": "example.com", "name_servers": unknown(&[])}))
         .json();
     plan["resource_changes"][0]["change"]["after_unknown"]["network_interface_ids"] = json!(true);
     let pending = json!({"actions": ["create"], "after_unknown": true});
@@ -29,8 +30,9 @@ fn case() -> Case {
           alarm_rule    = "TRUE"
           alarm_actions = {INTERFACES}
         }}
+        resource "aws_route53_zone" "z" {{ name = "example.com" }}
         output "whole" {{ value = {INTERFACES} }}
-        output "inside" {{ value = {{ ids = {INTERFACES} }} }}"#
+        output "inside" {{ value = {{ ids = aws_route53_zone.z.name_servers }} }}"#
     );
     let mut case = Case::of(plan.to_string());
     case.files.push(("main.tf".to_owned(), source.into()));
@@ -45,6 +47,7 @@ fn an_output_is_the_json_of_a_list_of_any_length() {
         let mut stack = Stack::new(template, "eu-west-1", &[]);
         stack
             .give(&format!("{}.NetworkInterfaceIds", answer.logical_id("aws_vpc_endpoint.gw")), list.clone());
+        stack.give(&format!("{}.NameServers", answer.logical_id("aws_route53_zone.z")), list.clone());
         let output = |name: &str| stack.evaluate(&template["Outputs"][name]["Value"]);
         assert_eq!(output("Whole"), list.to_string());
         assert_eq!(output("Inside"), json!({"ids": list}).to_string());

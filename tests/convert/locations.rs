@@ -30,6 +30,16 @@ fn a_region_read_through_another_provider_is_not_the_stacks() {
 }
 
 #[test]
+fn an_alias_that_manages_nothing_keeps_its_region_when_the_stack_moves() {
+    let mut case = Case::of_fault("aliased-region").option("portable", "true");
+    for bytes in [&mut case.plan, &mut case.files[0].1] {
+        *bytes = String::from_utf8_lossy(bytes).replace("eu-west-1", "eu-central-1").into();
+    }
+    let template = case.convert().0["template"].to_string();
+    assert!(template.contains("eu-central-1") && !template.contains("AWS::Region"), "{template}");
+}
+
+#[test]
 fn a_deferred_look_up_is_a_pseudo_parameter_only_where_the_stack_is() {
     for portable in ["false", "true"] {
         let answer = Case::of_fault("lookups").option("portable", portable).convert();

@@ -218,6 +218,7 @@ impl<'a> Drafter<'a, '_> {
         };
         let Some(found) = scope.find(each).filter(|found| self.is_carried(*found, scope)) else { return };
         let value = found.field.content;
+        let mut keys = names::PartKeys::default();
         self.each_member(found, value, scope, &mut |drafter, inner, is_block| {
             if !drafter.holds(&line.when, inner) {
                 return;
@@ -232,9 +233,8 @@ impl<'a> Drafter<'a, '_> {
                 .iter()
                 .map(|name| inner.find(name).filter(|found| scope::is_on(found.field)))
                 .chain([own]);
-            let text =
-                |found: Found<'a, '_>| names::fingerprint(cx, scope::as_value(cx.arena, found.field.content));
-            let mut key: String = parts.map(|found| found.map(text).unwrap_or_default() + "|").collect();
+            let values = parts.map(|found| found.map(|it| scope::as_value(cx.arena, it.field.content)));
+            let mut key = keys.next(cx, &values.collect::<Vec<_>>());
             if is_block && also.by.is_empty() {
                 key = inner.place.to_string();
             }

@@ -247,8 +247,7 @@ impl<'a> Lowering<'a, '_> {
                 && columns.get(column).is_none_or(|other| *other == table)
                 && columns.values().all(|other| keys(other).eq(keys(&table)))
         });
-        let hash =
-            if is_free { String::new() } else { names::hash(&names::distinct_fingerprint(self.cx, table)) };
+        let hash = if is_free { String::new() } else { names::hash(&names::fingerprint(self.cx, table)) };
         let title = arena.format(format_args!("{title}{hash}"));
         mappings.entry(title).or_default().insert(column, table);
         Ok(Some(Scalar::FindInMap(arena.alloc((title, MapKey::Parameter(key.name), MapKey::Text(column))))))

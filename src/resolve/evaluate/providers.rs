@@ -3,6 +3,8 @@
 //! What a look-up of the account or region stands for depends on them, so they get a pass of their own.
 //! What that pass cannot work out is unknown, and any error is left for the main pass to report.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use crate::plan::{EvaluatedProviders, ModuleId, Plan};
@@ -48,14 +50,14 @@ pub(crate) fn evaluate_providers<'a>(
             chosen = instance_key;
             providers.chosen.insert(id, chosen);
         }
-        if !providers.arguments.contains_key(&(key, chosen)) {
+        if let Entry::Vacant(entry) = providers.arguments.entry((key, chosen)) {
             let scope = frame.scope(Some((block, Value::String(chosen))));
             let draft = evaluator.within(scope, |this| this.draft(block.body, None, &IGNORED));
             let arguments = evaluator.plain(draft.to_value(arena));
             if evaluator.memo.is_halted() {
                 return EvaluatedProviders::default();
             }
-            providers.arguments.insert((key, chosen), arguments);
+            entry.insert(arguments);
         }
     }
     providers

@@ -124,7 +124,11 @@ impl<'a> Evaluator<'a, '_> {
         }
         let is_open = match instance.action {
             Action::Read => context != Context::Zones || self.inputs.portable,
-            _ => self.inputs.portable && self.context_value(context).is_some(),
+            _ => {
+                self.inputs.portable
+                    && whereabouts::follows_stack(self.plan, id, context)
+                    && self.context_value(context).is_some()
+            }
         };
         let kind = if context == Context::Zones { Kind::List } else { Kind::String };
         (is_plain && is_open).then(|| self.arena.symbol(Term::Context(context), kind, self.site()))

@@ -15,6 +15,11 @@ pub(super) fn is_of_stack(plan: &Plan<'_>, id: InstanceId, context: Context) -> 
     }
 }
 
+/// Whether a look-up that is of the stack would still be, if the stack were deployed in another region.
+pub(super) fn follows_stack(plan: &Plan<'_>, id: InstanceId, context: Context) -> bool {
+    !matches!(context, Context::Region | Context::Zones) || plan.locations.moves_with_stack(plan, id)
+}
+
 /// What a deferred look-up through another provider will find, if that provider's block tells.
 pub(super) fn foretold<'a>(plan: &Plan<'a>, id: InstanceId, context: Context) -> Option<Value<'a>> {
     let location = plan.locations.of(id);
