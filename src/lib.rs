@@ -20,6 +20,7 @@ mod convert;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod plan;
+mod provider;
 mod report;
 mod request;
 mod resolve;

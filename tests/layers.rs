@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// Each may import only from those before it.
-const LAYERS: [&str; 13] = [
-    "address", "value", "schema", "template", "report", "request", "plan", "source", "resolve", "catalog",
-    "convert", "http", "cli",
+const LAYERS: [&str; 14] = [
+    "address", "value", "schema", "provider", "template", "report", "request", "plan", "source", "resolve",
+    "catalog", "convert", "http", "cli",
 ];
 
 /// The product's files in a folder, each without its tests.

@@ -12,7 +12,7 @@ use super::links::Links;
 use super::overrides::Overrides;
 use super::portable::Portable;
 use super::prepare::Assumption;
-use super::secrets::KnownSecrets;
+
 use crate::address::Mode;
 use crate::catalog::convention::Conventions;
 use crate::catalog::rule::{Head, Rule};
@@ -20,7 +20,7 @@ use crate::catalog::{self, Entry};
 use crate::plan::Plan;
 use crate::report::{ParameterReason, SkipReason, Warning};
 use crate::request::{self, Cancel, Options};
-use crate::resolve::{self, Block, Field, Resolution};
+use crate::resolve::{self, Block, Field, KnownSecrets, Resolution};
 use crate::schema::cloudformation::ResourceType;
 use crate::template::Parameter;
 use crate::value::{self, Arena, InstanceId, Term, Value};
@@ -98,6 +98,7 @@ impl<'a, 'p> Context<'a, 'p> {
         cancel: &'p Cancel,
         resolution: Resolution<'a>,
         overrides: Overrides<'a>,
+        secrets: KnownSecrets<'a>,
     ) -> Self {
         let mut entries = FxHashMap::default();
         let members = plan.instances().zip(resolution.instances).map(|((_, instance), resolved)| {
@@ -120,7 +121,7 @@ impl<'a, 'p> Context<'a, 'p> {
             options,
             cancel,
             overrides,
-            secrets: KnownSecrets::new(arena, plan, options),
+            secrets,
             links: Links::default(),
             files: None,
             region: None,

@@ -42,8 +42,8 @@ use self::overrides::Overrides;
 use self::settle::Drafts;
 use crate::plan::Plan;
 use crate::report::{Error, Report, Support};
-use crate::request::{Cancel, Input, Limits, Mode, Options};
-use crate::resolve::Pins;
+use crate::request::{Cancel, Input, Limits, Mode, Options, Secrets};
+use crate::resolve::{KnownSecrets, Pins};
 use crate::source::Source;
 use crate::value::Arena;
 use crate::{catalog, resolve};
@@ -74,12 +74,18 @@ pub fn convert(
         }
         cancel.check()?;
         let source = Source::read(&arena, input, &plan, limits)?;
+        // State lacks the variables that the source reads, and an import keeps some values from before the plan.
+        let sees_keys = source.as_ref().is_some_and(|it| it.warnings.is_empty())
+            && !plan.configs.is_empty()
+            && !plan.is_rewound;
+        let secrets = resolve::mark_secrets(&arena, &mut plan, sees_keys, cancel)?;
         plan.locations = placement::locate(&arena, &plan, source.as_ref(), options, limits, cancel);
         plan.warnings.extend(cautions::absent_block(&plan, source.as_ref()));
         let job = Job {
             arena: &arena,
             plan: &plan,
             source: source.as_ref(),
+            secrets,
             overrides: input.overrides,
             options,
             limits,
@@ -95,6 +101,7 @@ struct Job<'a, 'p> {
     arena: &'a Arena,
     plan: &'p Plan<'a>,
     source: Option<&'p Source<'a>>,
+    secrets: KnownSecrets<'a>,
     overrides: Option<&'a [u8]>,
     options: &'p Options,
     limits: &'p Limits,
@@ -117,7 +124,13 @@ impl<'a, 'p> Job<'a, 'p> {
         let overrides = Overrides::read(self.arena, self.overrides)?;
         let resolution =
             resolve::resolve(self.arena, self.plan, self.source, pins, self.limits, self.cancel)?;
-        let mut cx = Context::new(self.arena, self.plan, self.options, self.cancel, resolution, overrides);
+        let mut secrets = self.secrets.clone();
+        resolution.secret_keys.iter().for_each(|key| secrets.add_key(key));
+        if self.options.secrets == Secrets::Inline {
+            secrets = KnownSecrets::default();
+        }
+        let mut cx =
+            Context::new(self.arena, self.plan, self.options, self.cancel, resolution, overrides, secrets);
         cx.files = self.source.and_then(|source| source.files.as_ref());
         cx.warnings.extend(self.source.iter().flat_map(|source| source.warnings.iter().cloned()));
         Ok(cx)

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::context::Context;
 use super::gap::{Place, Step};
+use super::secrets::{Pieces, Shown};
 use crate::address::Mode;
 use crate::catalog::{Entry, convention};
 use crate::resolve::{Block, Content, Field, Origin};
@@ -20,13 +21,13 @@ pub(super) struct Assumption<'a> {
 }
 
 pub(super) fn prepare(cx: &mut Context<'_, '_>) {
-    let plan = cx.plan;
+    let (plan, shown) = (cx.plan, Shown::default());
     for (id, _) in plan.managed() {
         let mut fields = std::mem::take(&mut cx[id].fields);
         if let Some(entry) = cx[id].entry {
             keep_empty_objects(cx, id, &mut fields);
             merge_tags(cx.arena, &mut fields);
-            let mut preparation = Preparation { cx, entry, assumed: SmallVec::new() };
+            let mut preparation = Preparation { cx, entry, shown: &shown, assumed: SmallVec::new() };
             preparation.fields(&mut fields, Place::of(id));
             let assumed = preparation.assumed;
             cx[id].assumed = cx.arena.slice(&assumed);
@@ -75,6 +76,7 @@ fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
 struct Preparation<'a, 'c> {
     cx: &'c Context<'a, 'c>,
     entry: &'static Entry,
+    shown: &'c Shown<'a>,
     assumed: SmallVec<[Assumption<'a>; 4]>,
 }
 
@@ -106,17 +108,17 @@ impl<'a> Preparation<'a, '_> {
                     } else {
                         value
                     };
+                    let (mut pieces, place) =
+                        (Pieces::new(self.cx, self.shown), place.then(arena, Step::Field(field.name)));
                     let is_secret = field.sensitive && !self.entry.is_public(field.name);
-                    Content::Value(if is_secret { self.secret(value) } else { value })
+                    Content::Value(if is_secret {
+                        pieces.of_sensitive(value, place)
+                    } else {
+                        pieces.of_marked(value, place)
+                    })
                 }
             };
         }
-    }
-
-    /// Marks the value of a sensitive argument, unless it shows where its secrets are.
-    fn secret(&self, value: Value<'a>) -> Value<'a> {
-        let is_precise = value.summary().has_secret && matches!(value, Value::Symbol(_));
-        if is_precise { value } else { self.cx.arena.secret(value, None) }
     }
 
     fn guesses(&mut self, value: Value<'a>, argument: &str, place: Place<'a>) -> Value<'a> {
@@ -125,7 +127,7 @@ impl<'a> Preparation<'a, '_> {
             return arena.map_members(value, |_, _, member| self.guesses(member, argument, place));
         };
         match symbol.term {
-            Term::Secret(secret) => arena.secret(self.guesses(secret.value, argument, place), secret.source),
+            Term::Secret(_) => arena.map_operands(value, |secret| self.guesses(secret, argument, place)),
             Term::Concat(parts) => arena
                 .concat(&parts.iter().map(|it| self.guesses(*it, argument, place)).collect::<Vec<_>>(), None),
             Term::Attribute(guess @ Attribute { guessed: true, .. }) => {
@@ -160,7 +162,9 @@ impl<'a> Preparation<'a, '_> {
 
 fn needs_work(field: &Field<'_>) -> bool {
     match field.content {
-        Content::Value(value) => field.sensitive || has_guess(value) || is_digest(field),
+        Content::Value(value) => {
+            field.sensitive || value.summary().has_secret || has_guess(value) || is_digest(field)
+        }
         Content::Blocks(blocks) => blocks.iter().flat_map(|block| block.fields).any(needs_work),
     }
 }

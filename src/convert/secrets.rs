@@ -1,102 +1,212 @@
-//! Finds the plan's secrets in text that has lost its mark, as a policy document or an old plan does.
+//! Decides which pieces of a secret argument become parameters.
+//!
+//! A secret is one parameter, unless it holds a reference or another secret. Then its structure and its
+//! references stay in the template, and each other value is a parameter that is named after its place.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use rustc_hash::FxHashSet;
 
+use super::context::Context;
+use super::gap::{Place, Step};
 use crate::address::Mode;
-use crate::plan::{Instance, ModuleId, Plan};
-use crate::request::{Options, Secrets};
-use crate::value::{Arena, Term, Value};
+use crate::resolve::{Piece, with_values_replaced};
+use crate::schema::provider::{self, Type};
+use crate::value::{Basis, Secret, Term, Value, parse_json};
 
-/// Shorter text turns up by chance, and is hidden only where it is marked.
-const SHORTEST: usize = 8;
+/// The values of the arguments that are not secret, which the template shows anyway.
+#[derive(Default)]
+pub(super) struct Shown<'a>(OnceCell<FxHashSet<&'a str>>);
 
-pub(super) struct KnownSecrets<'a> {
-    /// Each text with its source, sorted by text and in the order of the searcher's patterns.
-    sources: Vec<(&'a str, &'a str)>,
-    searcher: Option<AhoCorasick>,
+/// Marks the pieces of one argument.
+pub(super) struct Pieces<'a, 'c> {
+    cx: &'c Context<'a, 'c>,
+    shown: &'c Shown<'a>,
+    /// The names given so far. Two pieces with one name would be one parameter.
+    named: FxHashSet<&'a str>,
 }
 
-impl<'a> KnownSecrets<'a> {
-    pub(super) fn new(arena: &'a Arena, plan: &Plan<'a>, options: &Options) -> Self {
-        let mut sources = BTreeMap::new();
-        for &(name, declaration) in
-            plan.module_config(ModuleId::ROOT).map_or(&[][..], |config| config.variables)
-        {
-            if declaration.member("sensitive") == Value::Bool(true) {
-                collect(
-                    arena.secret(plan.variables.member(name), Some(arena.format(format_args!("var.{name}")))),
-                    &mut sources,
-                );
+impl<'a, 'c> Pieces<'a, 'c> {
+    pub(super) fn new(cx: &'c Context<'a, 'c>, shown: &'c Shown<'a>) -> Self {
+        Self { cx, shown, named: FxHashSet::default() }
+    }
+
+    /// The value of an argument that the provider calls sensitive.
+    pub(super) fn of_sensitive(&mut self, value: Value<'a>, place: Place<'a>) -> Value<'a> {
+        let arena = self.cx.arena;
+        match value {
+            Value::List(_) | Value::Set(_) | Value::Object(_) => {
+                arena.map_members(value, |_, key, member| self.of_sensitive(member, self.entry(place, key)))
+            }
+            _ if value.as_secret().is_none() && value.summary().has_secret && is_text(value) => {
+                self.split(value, place)
+            }
+            _ => {
+                let source = value.as_secret().and_then(|it| it.source);
+                self.of_marked(arena.secret(value.revealed(), source), place)
             }
         }
-        for (_, instance) in plan.instances() {
-            for name in secret_attributes(instance) {
-                let source = arena.format(format_args!("{}.{name}", instance.address));
-                collect(arena.secret(instance.values.member(name).revealed(), Some(source)), &mut sources);
+    }
+
+    /// Any other value, with the marks that it has.
+    pub(super) fn of_marked(&mut self, value: Value<'a>, place: Place<'a>) -> Value<'a> {
+        let arena = self.cx.arena;
+        match (value, value.as_secret()) {
+            _ if !value.summary().has_secret => value,
+            (_, Some(Secret { basis: Basis::Document, value: document, .. })) => self.of_document(document),
+            (_, Some(secret)) if is_text(secret.value) && holds_reference(secret.value) => {
+                self.split(secret.value, place)
             }
+            (_, Some(_)) => value,
+            (Value::Symbol(_), _) => arena.map_operands(value, |operand| self.of_marked(operand, place)),
+            _ => arena.map_members(value, |_, key, member| self.of_marked(member, self.entry(place, key))),
         }
-        let is_needed = options.secrets == Secrets::Parameter && !sources.is_empty();
-        let searcher = is_needed.then(|| {
-            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(sources.keys()).ok()
-        });
-        Self { sources: sources.into_iter().collect(), searcher: searcher.flatten() }
     }
 
-    /// Where a secret comes from, if it is one of these whole.
-    pub(super) fn source_of(&self, text: &str) -> Option<&'a str> {
-        self.sources
-            .get(self.sources.binary_search_by_key(&text, |(text, _)| text).ok()?)
-            .map(|(_, source)| *source)
+    fn entry(&self, place: Place<'a>, key: Option<&'a str>) -> Place<'a> {
+        key.filter(|key| !self.cx.secrets.is_in(key))
+            .map_or(place, |key| place.then(self.cx.arena, Step::Entry(key)))
     }
 
-    pub(super) fn is_in(&self, text: &str) -> bool {
-        self.searcher.as_ref().is_some_and(|searcher| searcher.is_match(text))
-    }
-
-    /// The text with a mark on each secret in it, if it holds any.
-    pub(super) fn marked(&self, arena: &'a Arena, text: &'a str) -> Option<Value<'a>> {
-        let (mut parts, mut done) = (Vec::new(), 0);
-        for found in self.searcher.as_ref()?.find_iter(text) {
-            let &(secret, source) = self.sources.get(found.pattern().as_usize())?;
-            parts.extend([
-                Value::String(text.get(done..found.start())?),
-                arena.secret(Value::String(secret), Some(source)),
-            ]);
-            done = found.end();
-        }
-        (!parts.is_empty()).then(|| {
-            parts.push(Value::String(text.get(done..).unwrap_or_default()));
-            arena.concat(&parts, None)
+    /// A document of which only some values are secret.
+    fn of_document(&self, document: Value<'a>) -> Value<'a> {
+        let (arena, known) = (self.cx.arena, &self.cx.secrets);
+        with_values_replaced(arena, document, &mut |piece| {
+            let Some(text) = self.unescaped(piece.value) else { return piece.value };
+            let is_secret = if piece.is_key {
+                known.is_in(text)
+            } else if piece.is_whole {
+                known.is_document_value(text)
+            } else {
+                known.is_part_of_document_value(text)
+            };
+            if is_secret { arena.secret(piece.value, None) } else { piece.value }
         })
     }
-}
 
-/// The attributes that are the origin of a secret, whether or not the plan marks them.
-fn secret_attributes(instance: &Instance<'_>) -> &'static [&'static str] {
-    match (instance.resource.mode, instance.resource.type_name) {
-        (_, "random_password") => &["result"],
-        (_, "tls_private_key") => &["private_key_pem", "private_key_openssh", "private_key_pem_pkcs8"],
-        (Mode::Managed, "aws_iam_access_key") => &["secret", "ses_smtp_password_v4"],
-        (Mode::Data, "aws_secretsmanager_secret_version") => &["secret_string"],
-        (Mode::Data, "aws_ssm_parameter")
-            if instance.values.member("type") == Value::String("SecureString") =>
-        {
-            &["value"]
+    fn unescaped(&self, piece: Value<'a>) -> Option<&'a str> {
+        let (arena, text) = (self.cx.arena, piece.as_str()?);
+        let parsed = || parse_json(arena, arena.format(format_args!("\"{text}\""))).ok()?.as_str();
+        Some(if text.contains('\\') { parsed().unwrap_or(text) } else { text })
+    }
+
+    /// Recursion is bounded by the depth of a value.
+    fn split(&mut self, text: Value<'a>, place: Place<'a>) -> Value<'a> {
+        let arena = self.cx.arena;
+        match text.as_term() {
+            None if text.as_items().is_some() => {
+                arena.map_members(text, |_, _, item| self.split(item, place))
+            }
+            Some(Term::Base64(_) | Term::Join { .. } | Term::Split { .. } | Term::Select { .. }) => {
+                arena.map_operands(text, |operand| self.split(operand, place))
+            }
+            _ => with_values_replaced(arena, text, &mut |piece| self.piece(&piece, place)),
         }
-        _ => &[],
+    }
+
+    fn piece(&mut self, piece: &Piece<'a, '_>, place: Place<'a>) -> Value<'a> {
+        let (cx, value) = (self.cx, piece.value);
+        match value.as_term() {
+            None if piece.is_key && !self.unescaped(value).is_some_and(|key| cx.secrets.is_in(key)) => {
+                return value;
+            }
+            None if self.unescaped(value).is_some_and(|text| self.shown.holds(cx, text)) => return value,
+            Some(Term::Context(_) | Term::Verbatim(_) | Term::Secret(Secret { source: Some(_), .. })) => {
+                return value;
+            }
+            Some(Term::Attribute(it))
+                if cx.plan[it.instance].is_aws() && cx.plan[it.instance].resource.mode == Mode::Managed =>
+            {
+                return value;
+            }
+            _ if is_text(value.revealed()) && holds_reference(value.revealed()) => {
+                return self.split(value.revealed(), place);
+            }
+            _ => {}
+        }
+        let origin = value.revealed().as_text().and_then(|text| cx.secrets.source_of(text));
+        let source = origin.unwrap_or_else(|| self.name(piece, place));
+        cx.arena.secret(value.revealed(), Some(source))
+    }
+
+    /// Says which piece a parameter stands for: by its path, and else by its number and its neighbour.
+    fn name(&mut self, piece: &Piece<'a, '_>, place: Place<'a>) -> &'a str {
+        let cx = self.cx;
+        let is_secret = |key: &str| cx.secrets.is_in(key);
+        let path = if piece.path.split('"').any(is_secret) { "" } else { piece.path };
+        let mut name = cx.arena.format(format_args!("{}{path}", cx.source_of(place)));
+        if path.is_empty() || !piece.is_whole || self.named.contains(name) {
+            let neighbour = piece.before.and_then(|it| match it.revealed().as_term() {
+                Some(Term::Attribute(attribute)) => {
+                    Some(format!("{}.{}", cx.plan[attribute.instance].address, attribute.path))
+                }
+                _ => it.as_secret()?.source.map(str::to_owned),
+            });
+            let before = neighbour.map(|it| format!(", before {it}")).unwrap_or_default();
+            name = cx.arena.format(format_args!("{name} (part {}{before})", self.named.len() + 1));
+        }
+        self.named.insert(name);
+        name
     }
 }
 
-fn collect<'a>(value: Value<'a>, sources: &mut BTreeMap<&'a str, &'a str>) {
-    if let Some(Term::Secret(secret)) = value.as_term() {
-        if let Some((text, source)) =
-            secret.value.as_text().filter(|text| text.len() >= SHORTEST).zip(secret.source)
-        {
-            sources.entry(text).or_insert(source);
+/// Whether a symbol is made of text that can be taken apart.
+fn is_text(value: Value<'_>) -> bool {
+    let is_plain = |separator: &str| !separator.contains(char::is_alphanumeric);
+    match value.as_term() {
+        Some(Term::Concat(_) | Term::Base64(_) | Term::Select { .. }) => true,
+        Some(Term::Json { text, .. }) => !text.summary().has_unknown,
+        Some(Term::Join { separator, .. } | Term::Split { separator, .. }) => is_plain(separator),
+        _ => false,
+    }
+}
+
+/// Whether a part of it is made while deploying, so that nobody could give the whole beforehand.
+fn holds_reference(value: Value<'_>) -> bool {
+    let mut found = matches!(value.as_term(), Some(Term::Attribute(_) | Term::Context(_)));
+    if value.summary().has_symbol {
+        value.each_child(|child| found = found || holds_reference(child));
+    }
+    found
+}
+
+impl<'a> Shown<'a> {
+    fn holds(&self, cx: &Context<'a, '_>, text: &str) -> bool {
+        let shown = self.0.get_or_init(|| {
+            let mut shown = FxHashSet::default();
+            for (_, instance) in cx.plan.managed() {
+                instance
+                    .schema
+                    .into_iter()
+                    .for_each(|schema| gather_arguments(instance.values, schema, &mut shown));
+            }
+            shown
+        });
+        shown.contains(text)
+    }
+}
+
+/// Recursion is bounded by the depth of a value.
+fn gather_arguments<'a>(block: Value<'a>, schema: &provider::Block, shown: &mut FxHashSet<&'a str>) {
+    for &(name, value) in block.entries() {
+        let Some(attribute) = schema.get(name).filter(|it| !it.sensitive && (it.required || it.optional))
+        else {
+            continue;
+        };
+        match &attribute.ty {
+            Type::Nested(nested) => {
+                value
+                    .as_items()
+                    .unwrap_or(&[value])
+                    .iter()
+                    .for_each(|it| gather_arguments(*it, nested.body(), shown));
+            }
+            _ => {
+                shown.extend(value.as_text());
+                if value.as_secret().is_none() {
+                    value.each_child(|member| shown.extend(member.as_text()));
+                }
+            }
         }
-    } else {
-        value.each_child(|child| collect(child, sources));
     }
 }

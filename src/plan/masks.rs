@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::value::{Arena, Unknown, Value, compare_names};
+use crate::value::{Arena, Basis, Unknown, Value, compare_names};
 
 /// The attributes of one instance, less the null ones. Recursion is bounded by the depth of a value.
 pub(super) fn attributes<'a>(
@@ -21,7 +21,9 @@ pub(super) fn join<'a>(
     sensitive: Value<'a>,
 ) -> Value<'a> {
     if is_marked(sensitive) {
-        return arena.secret(join(arena, value, unknown, Value::NULL), None);
+        let joined = join(arena, value, unknown, Value::NULL);
+        let is_collection = matches!(joined, Value::List(_) | Value::Object(_));
+        return arena.marked(joined, None, if is_collection { Basis::Collection } else { Basis::Value });
     }
     if is_marked(unknown) {
         return Unknown::AFTER_APPLY;

@@ -58,6 +58,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) says_complete: bool,
     /// The values are those from before the plan.
     pub(crate) is_rewound: bool,
+    /// It is of a format in which Terraform marks what is sensitive.
+    pub(crate) has_marks: bool,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -130,6 +132,11 @@ impl<'a> std::ops::Index<ModuleId> for Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
+    /// Gives each instance, in order, its values with other marks.
+    pub(crate) fn replace_values(&mut self, values: Vec<Value<'a>>) {
+        self.instances.iter_mut().zip(values).for_each(|(instance, values)| instance.values = values);
+    }
+
     pub(crate) fn instance_count(&self) -> usize {
         self.instances.len()
     }

@@ -76,6 +76,7 @@ impl<'a> Plan<'a> {
             invoked: cautions::invoked(document.action_invocations),
             says_complete: document.complete == Some(true),
             is_rewound: false,
+            has_marks: document.format_version != Some("0.1"),
             warnings: Vec::new(),
         };
         plan.link();

@@ -38,6 +38,18 @@ pub(crate) trait Host<'a> {
         false
     }
 
+    /// Notes that a map's key was made from this value, which may be secret.
+    fn note_key(&mut self, _key: &'a str, _made_from: Value<'a>) {}
+
+    /// A map's key as a value, which is secret if what it was made from is.
+    fn key(&self, key: &'a str) -> Value<'a> {
+        Value::String(key)
+    }
+
+    fn has_secret_keys(&self) -> bool {
+        false
+    }
+
     /// Whether `sources` was sent. Without it nothing can be said of any file.
     fn has_files(&self) -> bool;
 

@@ -9,12 +9,15 @@ mod generated;
 mod host;
 mod identity;
 mod infer;
+mod secrets;
 
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};
 pub(crate) use detached::{call, concrete};
 pub(crate) use evaluate::{Declared, Lifted, Pins, Rule, evaluate_providers, is_lookup};
 pub(crate) use functions::number::parse as parse_number;
 pub(crate) use functions::{choose, decode_document, decode_yaml};
+
+pub(crate) use secrets::{KnownSecrets, Piece, mark as mark_secrets, with_values_replaced};
 
 use crate::plan::Plan;
 use crate::report::{Error, Warning, WarningCode};
@@ -28,6 +31,8 @@ pub(crate) struct Resolution<'a> {
     pub(crate) outputs: Vec<(&'a str, Value<'a>)>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) lifted: Lifted<'a>,
+    /// The keys of maps that were made from a secret.
+    pub(crate) secret_keys: Vec<&'a str>,
 }
 
 /// Evaluates the source where there is one, and infers the rest from the plan's references.
@@ -41,10 +46,10 @@ pub(crate) fn resolve<'a>(
     cancel: &Cancel,
 ) -> Result<Resolution<'a>, Error> {
     let mut inference = infer::Inference::new(arena, plan);
-    let mut lifted = Lifted::default();
+    let (mut lifted, mut secret_keys) = (Lifted::default(), Vec::new());
     let (evaluated, mut outputs, warnings) = if let Some(source) = source {
         let evaluation = evaluate::evaluate(arena, plan, source, pins, limits, cancel)?;
-        lifted = evaluation.lifted;
+        (lifted, secret_keys) = (evaluation.lifted, evaluation.secret_keys);
         (evaluation.instances, evaluation.outputs, evaluation.warnings)
     } else {
         let detail = "The source was not sent, so `prevent_destroy`, and dynamic blocks that are wholly unknown, \
@@ -64,5 +69,5 @@ pub(crate) fn resolve<'a>(
             None => inference.instance(id),
         });
     }
-    Ok(Resolution { instances, outputs, warnings, lifted })
+    Ok(Resolution { instances, outputs, warnings, lifted, secret_keys })
 }

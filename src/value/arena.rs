@@ -7,7 +7,8 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::{
-    Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Type, Unknown, Value, compare_names,
+    Basis, Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Type, Unknown, Value,
+    compare_names,
 };
 
 pub(crate) struct Arena {
@@ -182,6 +183,11 @@ impl Arena {
 
     /// Marks each leaf of the value as secret. A leaf's source is `source` and its path.
     pub(crate) fn secret<'a>(&'a self, value: Value<'a>, source: Option<&'a str>) -> Value<'a> {
+        self.marked(value, source, Basis::Value)
+    }
+
+    /// The same, on another basis. A leaf that has a mark keeps it.
+    pub(crate) fn marked<'a>(&'a self, value: Value<'a>, source: Option<&'a str>, basis: Basis) -> Value<'a> {
         let inside =
             |step: &dyn fmt::Display| source.map(|source| self.format(format_args!("{source}{step}")));
         let kind = match value {
@@ -194,7 +200,7 @@ impl Arena {
                         Some(key) => inside(&format_args!(".{key}")),
                         None => inside(&format_args!("[{position}]")),
                     };
-                    self.secret(member, source)
+                    self.marked(member, source, basis)
                 });
             }
             Value::Bool(_) => Kind::Bool,
@@ -202,7 +208,7 @@ impl Arena {
             Value::String(_) | Value::Unknown(_) => Kind::String,
             Value::Symbol(symbol) => symbol.kind,
         };
-        self.symbol(Term::Secret(Secret { source, value }), kind, None)
+        self.symbol(Term::Secret(Secret { source, value, basis }), kind, None)
     }
 
     /// A collection of the same kind, with `change` applied to each position, key and member.
@@ -338,7 +344,7 @@ mod tests {
     fn a_secret_collection_is_marked_at_its_leaves() {
         let arena = Arena::for_tests();
         let marked = arena.secret(arena.object(&[("k", Value::String("v"))]), Some("var.s"));
-        let secret = Secret { source: Some("var.s.k"), value: Value::String("v") };
+        let secret = Secret { source: Some("var.s.k"), value: Value::String("v"), basis: Basis::Value };
         assert_eq!(marked.member("k").as_term(), Some(&Term::Secret(secret)));
     }
 }

@@ -13,7 +13,7 @@ pub(crate) use arena::Arena;
 pub(crate) use cursor::{Cursor, Fault, FaultKind, Read};
 pub(crate) use json::{JsonReader, parse_json};
 pub(crate) use symbol::{
-    Attribute, Cause, Context, InstanceId, Kind, Secret, Site, Symbol, Term, Unknown, Variable,
+    Attribute, Basis, Cause, Context, InstanceId, Kind, Secret, Site, Symbol, Term, Unknown, Variable,
 };
 pub(crate) use types::{MayHold, Type};
 
@@ -204,6 +204,19 @@ impl<'a> Value<'a> {
     /// The value under a secret mark, or the value itself.
     pub(crate) fn revealed(self) -> Self {
         if let Some(Term::Secret(secret)) = self.as_term() { secret.value } else { self }
+    }
+
+    pub(crate) fn as_secret(self) -> Option<Secret<'a>> {
+        if let Some(Term::Secret(secret)) = self.as_term() { Some(*secret) } else { None }
+    }
+
+    /// Calls `visit` with each outermost mark in the value.
+    pub(crate) fn each_secret(self, visit: &mut dyn FnMut(Secret<'a>)) {
+        match self.as_secret() {
+            Some(secret) => visit(secret),
+            None if self.summary().has_secret => self.each_child(|child| child.each_secret(visit)),
+            None => {}
+        }
     }
 
     /// Calls `visit` with each value directly inside this one, a symbol's operands included.

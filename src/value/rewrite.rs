@@ -31,7 +31,9 @@ impl Arena {
             Term::Concat(pieces) => return self.concat(&all(pieces), symbol.site),
             Term::And(tests) => Term::And(self.slice(&all(tests))),
             Term::Or(tests) => Term::Or(self.slice(&all(tests))),
-            Term::Secret(Secret { source, value }) => return self.secret(change(value), source),
+            Term::Secret(Secret { source, value, basis }) => {
+                return self.marked(change(value), source, basis);
+            }
             Term::Json { document, text } => Term::Json { document: change(document), text: change(text) },
             Term::Join { separator, list } => Term::Join { separator, list: change(list) },
             Term::Split { separator, text } => Term::Split { separator, text: change(text) },

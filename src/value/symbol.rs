@@ -101,6 +101,20 @@ pub(crate) struct Secret<'a> {
     /// `None` for a value that was computed from a secret.
     pub(crate) source: Option<&'a str>,
     pub(crate) value: Value<'a>,
+    pub(crate) basis: Basis,
+}
+
+/// Why a value is marked. Evaluation knows better than any but the first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// It is a secret, or was computed from one.
+    Value,
+    /// The plan marks a collection around it, perhaps for another member's sake.
+    Collection,
+    /// Its references, or its text, lead to a secret.
+    Flow,
+    /// It is a JSON document, of which some values are secret.
+    Document,
 }
 
 /// A fact about where the stack runs.

@@ -6,6 +6,7 @@ use super::memo::Slot;
 use super::traverse::position;
 use crate::address::{Mode, Resource};
 use crate::plan::Instance;
+use crate::provider::secrets;
 use crate::resolve::host::Host;
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::provider::{self, Nesting, Type};
@@ -124,8 +125,13 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     /// The plan leaves out null attributes, and an older provider has others than our schema. So a
     /// name that neither has is null, and not an error.
     pub(super) fn read(&mut self, id: InstanceId, name: &'a str) -> Value<'a> {
-        let value = self.read_untyped(id, name);
-        self.with_schema_type(value, Shape::of_instance(&self.plan[id]).member(name))
+        let (instance, mut value) = (&self.plan[id], self.read_untyped(id, name));
+        if self.is_in_stack(id)
+            && secrets::is_origin(instance.resource, instance.schema, instance.values, name)
+        {
+            value = self.arena.secret(value, None);
+        }
+        self.with_schema_type(value, Shape::of_instance(instance).member(name))
     }
 
     fn read_untyped(&mut self, id: InstanceId, name: &'a str) -> Value<'a> {

@@ -87,6 +87,21 @@ impl<'a> Host<'a> for Evaluator<'a, '_> {
         self.lifting.is_attempting
     }
 
+    fn note_key(&mut self, key: &'a str, made_from: Value<'a>) {
+        if made_from.summary().has_secret {
+            self.secret_keys.insert(key);
+        }
+    }
+
+    fn key(&self, key: &'a str) -> Value<'a> {
+        let text = Value::String(key);
+        if self.secret_keys.contains(key) { self.arena.secret(text, None) } else { text }
+    }
+
+    fn has_secret_keys(&self) -> bool {
+        !self.secret_keys.is_empty()
+    }
+
     fn has_files(&self) -> bool {
         self.inputs.source.files.is_some()
     }

@@ -170,10 +170,9 @@ impl<'a> Evaluator<'a, '_> {
                     self.guard(known, &rows.iter().flat_map(|(key, it)| [*key, *it]).collect::<Vec<_>>())
                 );
             }
-            entries.push((
-                known.as_text().ok_or(Invalid("an object's key is no string"))?,
-                self.taint(value, key),
-            ));
+            let text = known.as_text().ok_or(Invalid("an object's key is no string"))?;
+            self.note_key(text, key);
+            entries.push((text, value));
         }
         if let Repeats::Grouped { is_unordered } = repeats {
             let mut grouped = BTreeMap::<_, Vec<_>>::new();
@@ -266,7 +265,10 @@ impl<'a> Evaluator<'a, '_> {
 
     pub(super) fn members(&mut self, collection: Value<'a>, purpose: &str) -> Result<Members<'a>, Invalid> {
         let opened = match self.open(collection) {
-            symbol @ Value::Symbol(_) => self.concrete(symbol, purpose),
+            symbol @ Value::Symbol(_) => {
+                let known = self.concrete(symbol, purpose);
+                if known.summary().has_unknown { known } else { self.taint(known, symbol) }
+            }
             opened => opened,
         };
         if !self.spend(opened.items().len() + opened.entries().len()) {
@@ -282,9 +284,7 @@ impl<'a> Evaluator<'a, '_> {
                     .collect()
             }
             Value::Set(set) => set.items.iter().map(|item| (*item, *item)).collect(),
-            Value::Object(object) => {
-                object.entries.iter().map(|(key, it)| (Value::String(key), *it)).collect()
-            }
+            Value::Object(object) => object.entries.iter().map(|(key, it)| (self.key(key), *it)).collect(),
             Value::Unknown(_) => return Ok(Err(opened)),
             _ => return Err(Invalid("a loop is given no collection")),
         }))
@@ -378,6 +378,11 @@ impl<'a> Evaluator<'a, '_> {
                 let value = self.eval(value)?;
                 let converted = self.constrain(value, ty)?;
                 Ok(self.guard(converted, &[value]))
+            }
+            ("templatestring", [template, ..])
+                if !matches!(template.node, Node::Reference(..) | Node::Traversal(..)) =>
+            {
+                Err(Invalid("`templatestring` is given no reference"))
             }
             (name, arguments) => {
                 let mut arguments = self.eval_all(arguments)?;

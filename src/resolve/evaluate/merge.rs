@@ -7,7 +7,7 @@ use super::agree::{agrees, is_digest_of, is_unset};
 use super::concrete::holds_old_value;
 use super::findings::Verdict;
 use crate::resolve::functions;
-use crate::value::{Cause, InstanceId, Site, Term, Unknown, Value, parse_json};
+use crate::value::{Basis, Cause, InstanceId, Site, Term, Unknown, Value, parse_json};
 
 /// The argument or output that is being joined.
 #[derive(Clone, Copy)]
@@ -20,6 +20,8 @@ pub(super) struct Subject<'a> {
     pub(super) is_applied: bool,
     /// The provider marks it whatever it holds, so the plan's mark says nothing.
     pub(super) is_sensitive: bool,
+    /// Evaluation has found a secret in it, which accounts for the plan's mark on a whole collection.
+    pub(super) has_own_secret: bool,
     /// The plan is expected to differ, as under `ignore_changes`.
     pub(super) is_quiet: bool,
     /// With no schema, an object's other members may be the provider's own.
@@ -28,7 +30,16 @@ pub(super) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub(super) fn new(id: Option<InstanceId>, name: &'a str, site: Option<Site<'a>>) -> Self {
-        Self { id, name, site, is_applied: false, is_sensitive: false, is_quiet: false, is_untyped: false }
+        Self {
+            id,
+            name,
+            site,
+            is_applied: false,
+            is_sensitive: false,
+            has_own_secret: false,
+            is_quiet: false,
+            is_untyped: false,
+        }
     }
 }
 
@@ -119,7 +130,12 @@ impl<'a> Evaluator<'a, '_> {
 
     /// The plan may know of a secret that we do not, such as another resource's sensitive attribute.
     fn marked(&self, ours: Value<'a>, theirs: Value<'a>, subject: Subject<'a>) -> Value<'a> {
-        if !theirs.summary().has_secret || subject.is_sensitive {
+        let mut knows_more = false;
+        theirs.each_secret(&mut |secret| {
+            knows_more |=
+                secret.basis == Basis::Value || secret.basis == Basis::Collection && !subject.has_own_secret;
+        });
+        if !knows_more || subject.is_sensitive {
             return ours;
         }
         match ours {
@@ -143,7 +159,12 @@ impl<'a> Evaluator<'a, '_> {
         if let Some(Term::Json { document, .. }) = ours.as_term()
             && let Some(planned) = plain.as_str().and_then(|text| parse_json(self.arena, text).ok())
         {
-            let planned = self.taint(planned, if subject.is_sensitive { theirs } else { Value::NULL });
+            // What we could not work out may be the secret.
+            let planned = if theirs.summary().has_secret {
+                self.arena.marked(planned, None, Basis::Flow)
+            } else {
+                planned
+            };
             let merged = self.merge(*document, planned, Subject { is_untyped: false, ..subject });
             let encoded = functions::call(self, "jsonencode", &[merged]);
             return self.marked(self.or_unknown(encoded), theirs, subject);
@@ -161,6 +182,13 @@ impl<'a> Evaluator<'a, '_> {
             return self.arena.unknown(Cause::Inexpressible, unknown.detail, unknown.site);
         }
         self.give_up(ours);
+        // The mark on a whole map may be for one of its keys.
+        if subject.name == "tags" {
+            let is_marked_whole =
+                |tag: Value<'a>| tag.as_secret().is_some_and(|it| it.basis == Basis::Collection);
+            self.secret_keys
+                .extend(plain.entries().iter().filter(|(_, tag)| is_marked_whole(*tag)).map(|(key, _)| *key));
+        }
         // A secret that is only unknown to us keeps the name of where it comes from.
         let source = if let Some(Term::Secret(secret)) = ours.as_term() { secret.source } else { None };
         if ours.summary().has_secret { self.arena.secret(plain, source) } else { theirs }

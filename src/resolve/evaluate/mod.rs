@@ -28,6 +28,7 @@ mod tests;
 mod traverse;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
@@ -56,6 +57,7 @@ pub(crate) struct Evaluation<'a> {
     pub(crate) outputs: Vec<(&'a str, Value<'a>)>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) lifted: Lifted<'a>,
+    pub(crate) secret_keys: Vec<&'a str>,
 }
 
 /// Given `pins`, the root variables that are not among them are left open.
@@ -73,7 +75,13 @@ pub(crate) fn evaluate<'a>(
         evaluator.findings.warnings(plan).into_iter().chain(evaluator.lifting.warnings()).collect();
     let lifted = evaluator.lifted();
     evaluator.failure()?;
-    Ok(Evaluation { instances: evaluator.instances, outputs, warnings, lifted })
+    Ok(Evaluation {
+        instances: evaluator.instances,
+        outputs,
+        warnings,
+        lifted,
+        secret_keys: evaluator.secret_keys.into_iter().collect(),
+    })
 }
 
 type Outputs<'a> = Vec<(&'a str, Value<'a>)>;
@@ -126,6 +134,8 @@ struct Evaluator<'a, 'e> {
     schema_types: FxHashMap<(usize, u8, bool), &'a Type<'a>>,
     /// A part of the expression that `try` is attempting was unknown, and so may be an error.
     has_met_unknown: bool,
+    /// The keys that were made from a secret. A key has no place for a mark.
+    secret_keys: BTreeSet<&'a str>,
     surroundings: Surroundings<'a>,
     findings: Findings<'a>,
     lifting: Lifting<'a>,
@@ -155,6 +165,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             constraints: FxHashMap::default(),
             schema_types: FxHashMap::default(),
             has_met_unknown: false,
+            secret_keys: BTreeSet::new(),
             surroundings,
             findings: Findings::new(inputs.plan),
             lifting: Lifting::new(pins),

@@ -11,7 +11,7 @@ use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::provider::{self, Nested, Nesting};
 use crate::source::Declaration;
 use crate::source::hcl::Expr;
-use crate::value::{InstanceId, Unknown, Value};
+use crate::value::{Basis, InstanceId, Unknown, Value};
 
 type Schema = Option<&'static provider::Block>;
 
@@ -82,7 +82,10 @@ impl<'a> Evaluator<'a, '_> {
         let attribute = schema.and_then(|body| body.get(name));
         let is_write_only = attribute.map_or(name.ends_with("_wo"), |it| it.write_only);
         let is_sensitive = outer.is_sensitive || is_write_only || attribute.is_some_and(|it| it.sensitive);
-        let subject = Subject { name, site, is_sensitive, is_untyped: attribute.is_none(), ..outer };
+        let has_own_secret =
+            outer.has_own_secret || planned.summary().has_secret && self.holds_secret(&entry.content);
+        let subject =
+            Subject { name, site, is_sensitive, has_own_secret, is_untyped: attribute.is_none(), ..outer };
         let nested = nested(schema, name).filter(|nested| nested.nesting != Nesting::Map);
         let content = match &entry.content {
             // A plan never holds it.
@@ -99,6 +102,11 @@ impl<'a> Evaluator<'a, '_> {
             Drafted::Blocks(drafts) => Content::Blocks(self.blocks(drafts, planned, nested, subject)),
         };
         Some(Field { name, content, origin: Origin::Written, sensitive: is_sensitive, site })
+    }
+
+    fn holds_secret(&self, drafted: &Drafted<'a>) -> bool {
+        let value = drafted.to_value(self.arena);
+        value.summary().has_secret || value.entries().iter().any(|(key, _)| self.secret_keys.contains(key))
     }
 
     /// Whether the plan was made with this argument set, and the provider ignores it on this resource.
@@ -140,6 +148,11 @@ impl<'a> Evaluator<'a, '_> {
             inherited
         };
         let is_sensitive = outer.is_sensitive || attribute.is_some_and(|it| it.sensitive);
+        // What the provider fills in beside a secret is none.
+        let is_filled_in = outer.has_own_secret && origin != Origin::Written && nested.is_none();
+        let planned = self.arena.rewrite(planned, &mut |leaf| {
+            leaf.as_secret().filter(|it| is_filled_in && it.basis == Basis::Collection).map(|it| it.value)
+        });
         let content = self.content(planned, nested, Subject { is_sensitive, ..outer }, origin);
         Some(Field { name, content, origin, sensitive: is_sensitive, site: None })
     }

@@ -175,6 +175,14 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let results =
             rows.pairs.iter().map(|(_, item)| self.traverse(*item, steps)).collect::<Result<Vec<_>, _>>()?;
         let tuple = self.tuple(&results, rows.is_unordered);
+        let is_nested = steps.iter().any(|step| matches!(step, Step::Splat(_)));
+        if is_nested && value.carried_type().is_some() && self.pay_for(tuple) {
+            let mut types = results.iter().map(|it| self.arena.type_of(*it));
+            let first = types.next();
+            if types.any(|other| Some(other) != first) {
+                return Ok(self.guard(self.unresolved("`[*]` gives members of several types"), &results));
+            }
+        }
         // A list or a set gives a list, and a tuple a tuple.
         let source = if let Value::Symbol(_) = value {
             Some(self.arena.type_of(value))
@@ -252,16 +260,14 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             && (self.lifting.is_attempting
                 || position(key).is_none_or(|it| it >= variable.planned.items().len()))
         {
-            let known = self.concrete(value, "an index");
-            return self.member(known, key);
+            return self.member_of_concrete(value, key);
         }
         // `try` and `can` ask whether a piece is there, and a selection cannot fall back.
         if let Some(&Term::Split { separator, text }) = value.as_term()
             && self.lifting.is_attempting
             && position(key).is_some_and(|it| it >= functions::fewest_pieces(text, separator))
         {
-            let known = self.concrete(value, "an index");
-            return self.member(known, key);
+            return self.member_of_concrete(value, key);
         }
         let opened = self.open(value);
         if opened != value {
@@ -284,6 +290,12 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             }
             _ => Err(NO_MEMBER),
         }
+    }
+
+    fn member_of_concrete(&mut self, value: Value<'a>, key: Value<'a>) -> Outcome<'a> {
+        let known = self.concrete(value, "an index");
+        let member = self.member(known, key)?;
+        Ok(self.taint(member, value))
     }
 
     fn unknown_position(&mut self, list: Value<'a>) -> Value<'a> {

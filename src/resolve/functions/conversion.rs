@@ -32,7 +32,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn map<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let (pairs, []) = call.args.as_chunks() else { return Err(invalid("each key needs a value")) };
     let entries =
-        pairs.iter().map(|&[key, value]| Ok((call.text_of(key)?, value))).collect::<Step<'a, Vec<_>>>()?;
+        pairs.iter().map(|&[key, value]| Ok((call.key_of(key)?, value))).collect::<Step<'a, Vec<_>>>()?;
     match call.object(&entries)? {
         Value::Object(object) if object.entries.len() < pairs.len() => Err(invalid("a key is repeated")),
         object => convert(call, object, Type::Map(&Type::Any)),

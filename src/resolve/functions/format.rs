@@ -115,6 +115,7 @@ impl<'t> Verb<'t> {
 
     fn apply<'a>(&self, call: &mut Call<'a, '_>, arg: Value<'a>) -> Step<'a> {
         call.reserve(self.width)?;
+        json::note_secret_keys(call, arg);
         if let Some(unchanged) = self.carry(call, arg)? {
             return Ok(unchanged);
         }

@@ -157,6 +157,13 @@ impl<'a> Call<'a, '_> {
         Ok(text)
     }
 
+    /// The same, for text that becomes a map's key.
+    pub(super) fn key_of(&mut self, value: Value<'a>) -> Step<'a, &'a str> {
+        let key = self.text_of(value)?;
+        self.host.note_key(key, value);
+        Ok(key)
+    }
+
     /// A value as a string, which may be a symbol.
     pub(super) fn string_of(&mut self, value: Value<'a>) -> Step<'a> {
         let value = if facts::may_be_null(value) { self.concrete(value)? } else { value };

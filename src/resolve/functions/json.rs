@@ -33,6 +33,7 @@ pub(super) const AS_VALUE: char = '\u{fdd1}';
 fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let document = call.arg(0);
     call.pay_for(document)?;
+    note_secret_keys(call, document);
     if document.is_known() && !document.summary().has_unordered {
         return call.string(&encode_known(document));
     }
@@ -47,6 +48,14 @@ fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         Ok(text @ Value::String(_)) => Ok(text),
         Ok(text) | Err(Stop::Unknown(text)) => Ok(call.symbol(Term::Json { document, text }, Kind::String)),
         Err(stop) => Err(stop),
+    }
+}
+
+/// Makes the result secret if one of the value's keys is, since it will be a part of the text.
+pub(super) fn note_secret_keys<'a>(call: &mut Call<'a, '_>, value: Value<'a>) {
+    if call.host.has_secret_keys() {
+        value.entries().iter().for_each(|(key, _)| call.note_secret(call.host.key(key)));
+        value.each_child(|child| note_secret_keys(call, child));
     }
 }
 

@@ -87,7 +87,7 @@ fn lookup<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 
 fn keys<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let map = call.object_of(call.arg(0))?;
-    let keys = call.list(&map.entries().iter().map(|(key, _)| Value::String(key)).collect::<Vec<_>>())?;
+    let keys = call.list(&map.entries().iter().map(|(key, _)| call.host.key(key)).collect::<Vec<_>>())?;
     Ok(match map.carried_type() {
         Some(Type::Map(_)) => call.arena.typed(keys, &Type::STRINGS),
         Some(Type::Undecided(_)) => call.arena.typed(keys, &Type::UNDECIDED_TEXT),
@@ -111,7 +111,7 @@ fn zipmap<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     if keys.len() != list.items().len() {
         return Err(invalid("the lists differ in length"));
     }
-    let entries = keys.iter().zip(list.items()).map(|(key, member)| Ok((call.text_of(*key)?, *member)));
+    let entries = keys.iter().zip(list.items()).map(|(key, member)| Ok((call.key_of(*key)?, *member)));
     let entries = entries.collect::<Step<'a, Vec<_>>>()?;
     let map = call.object(&entries)?;
     Ok(match list.carried_type() {
@@ -126,7 +126,7 @@ fn transpose<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let mut owners: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for &(key, list) in call.collection(0, LISTS)?.entries() {
         for member in call.members_of(list)? {
-            owners.entry(call.text_of(*member)?).or_default().push(Value::String(key));
+            owners.entry(call.key_of(*member)?).or_default().push(call.host.key(key));
         }
     }
     let entries =

@@ -20,6 +20,7 @@ fn yamlencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     if document.summary().has_unordered {
         return Err(Stop::Unknown(call.unknown_order()));
     }
+    json::note_secret_keys(call, document);
     let mut writer = Writer { call, parts: Vec::new(), text: String::new(), column: 0 };
     writer.node(document, Place::Root, 0)?;
     writer.start_line(0)?;

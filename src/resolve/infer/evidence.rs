@@ -4,7 +4,7 @@ use crate::plan::{Body, Expression, Written};
 use crate::value::Value;
 
 #[derive(Clone, Copy)]
-pub(super) enum Evidence<'a, 'p> {
+pub(in crate::resolve) enum Evidence<'a, 'p> {
     /// There is no configuration at all.
     State,
     /// It is not written.
@@ -21,7 +21,7 @@ pub(super) enum Evidence<'a, 'p> {
 }
 
 impl<'a, 'p> Evidence<'a, 'p> {
-    pub(super) fn member(self, name: &'a str) -> Self {
+    pub(in crate::resolve) fn member(self, name: &'a str) -> Self {
         match self {
             Self::Body(body) => match body.get(name) {
                 Some(Written::Expression(Expression { constant: Some(Value::Null(_)), .. })) | None => {
@@ -39,7 +39,7 @@ impl<'a, 'p> Evidence<'a, 'p> {
     }
 
     /// The evidence for one of the planned `blocks`, of which this is the evidence.
-    pub(super) fn of_block(self, blocks: &[Value<'a>], position: usize, is_set: bool) -> Self {
+    pub(in crate::resolve) fn of_block(self, blocks: &[Value<'a>], position: usize, is_set: bool) -> Self {
         match self {
             Self::State => self,
             Self::Expression(expression) | Self::Pooled(expression) => Self::Pooled(expression),
@@ -59,7 +59,7 @@ impl<'a, 'p> Evidence<'a, 'p> {
         }
     }
 
-    pub(super) fn each_expression(self, mut visit: impl FnMut(&'p Expression<'a>)) {
+    pub(in crate::resolve) fn each_expression(self, mut visit: impl FnMut(&'p Expression<'a>)) {
         match self {
             Self::Expression(expression) | Self::Pooled(expression) => visit(expression),
             Self::Body(body) => body.each_expression(&mut visit),

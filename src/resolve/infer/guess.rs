@@ -79,6 +79,13 @@ impl<'a> Inference<'a, '_> {
                 return self.arena.map_members(value, |_, _, member| self.known(owner, member, trace));
             }
             Value::String(text) if !text.is_empty() => text,
+            // A secret may hold an ID, which a new stack makes anew.
+            Value::Symbol(_) => {
+                return self.arena.map_operands(value, |secret| {
+                    let found = self.known(owner, secret, trace);
+                    if matches!(found.as_term(), Some(Term::Concat(_))) { found } else { secret }
+                });
+            }
             _ => return value,
         };
         if let Some(lead) = trace.leads.iter().find_map(|lead| self.holder(*lead, value)) {

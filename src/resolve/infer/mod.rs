@@ -7,17 +7,17 @@ mod trace;
 
 use std::cell::OnceCell;
 
-use evidence::Evidence;
+pub(super) use evidence::Evidence;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use trace::{Standpoint, Trace, Tracer};
+pub(super) use trace::{Standpoint, Trace, Tracer};
 
 use super::generated::{Generated, Lead, is_generated_name, name_prefix};
 use super::{Block, Content, Field, Origin, Resolved};
 use crate::address::Mode;
 use crate::plan::{Body, ModuleId, Plan};
 use crate::schema::provider::{self, Attribute, Type};
-use crate::value::{Arena, InstanceId, Unknown, Value};
+use crate::value::{Arena, Basis, InstanceId, Unknown, Value};
 
 pub(super) struct Inference<'a, 'p> {
     arena: &'a Arena,
@@ -56,12 +56,7 @@ impl<'a, 'p> Inference<'a, 'p> {
     pub(super) fn instance(&mut self, id: InstanceId) -> Resolved<'a> {
         let (plan, instance) = (self.plan, &self.plan[id]);
         let config = plan.config(id);
-        let from = Standpoint {
-            module: instance.module,
-            key: instance.key.as_ref(),
-            repetition: config.and_then(|config| config.repetition.as_ref()),
-            siblings: plan.instances_of(instance.module, instance.resource).len(),
-        };
+        let from = Standpoint::of_instance(plan, id);
         let mut waits = Trace::default();
         for reference in config.iter().flat_map(|config| &config.depends_on) {
             self.tracer.reference(from, reference, false, &mut waits);
@@ -233,7 +228,9 @@ impl<'a, 'p> Inference<'a, 'p> {
                 origin = Origin::Computed;
             }
         }
-        let value = if sensitive && !self.may_be_secret(&trace) { value.revealed() } else { value };
+        let is_traced = value.as_secret().is_some_and(|it| matches!(it.basis, Basis::Flow | Basis::Document));
+        let value =
+            if sensitive && !is_traced && !self.may_be_secret(&trace) { value.revealed() } else { value };
         let value = if value.summary().has_unknown {
             let constant =
                 if let Evidence::Expression(expression) = evidence { expression.constant } else { None };

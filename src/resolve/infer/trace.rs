@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::address::{Key, Mode, Reference, Resource, Step, Subject};
 use crate::plan::{Expression, ModuleId, Plan};
 use crate::resolve::generated::Lead;
-use crate::value::{Arena, Value};
+use crate::value::{Arena, InstanceId, Value};
 
 /// References pass through this many inputs and outputs at most, which keeps the stack small.
 const MOST_HOPS: usize = 256;
@@ -16,30 +16,30 @@ const MOST_HOPS: usize = 256;
 /// Where an expression's references end.
 #[derive(Clone, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
-pub(super) struct Trace<'a> {
-    pub(super) leads: SmallVec<[Lead<'a>; 2]>,
+pub(in crate::resolve) struct Trace<'a> {
+    pub(in crate::resolve) leads: SmallVec<[Lead<'a>; 2]>,
     /// It reads something that the JSON does not show, such as a local.
-    pub(super) is_opaque: bool,
-    pub(super) reads_secret: bool,
+    pub(in crate::resolve) is_opaque: bool,
+    pub(in crate::resolve) reads_secret: bool,
     /// It reads a variable or constant that could be a part of the result.
-    pub(super) has_literal: bool,
+    pub(in crate::resolve) has_literal: bool,
     /// It reads a variable or constant that could choose between results.
-    pub(super) has_choice: bool,
+    pub(in crate::resolve) has_choice: bool,
     /// It reads `each.key` or `count.index`, other than to pick an instance of another block.
-    pub(super) reads_key: bool,
+    pub(in crate::resolve) reads_key: bool,
 }
 
 /// Where an expression stands: its module instance, and the block's key and `count` or `for_each`.
 #[derive(Clone, Copy)]
-pub(super) struct Standpoint<'a, 'p> {
-    pub(super) module: ModuleId,
-    pub(super) key: Option<&'p Key<'a>>,
-    pub(super) repetition: Option<&'p Expression<'a>>,
+pub(in crate::resolve) struct Standpoint<'a, 'p> {
+    pub(in crate::resolve) module: ModuleId,
+    pub(in crate::resolve) key: Option<&'p Key<'a>>,
+    pub(in crate::resolve) repetition: Option<&'p Expression<'a>>,
     /// How many instances the block has.
-    pub(super) siblings: usize,
+    pub(in crate::resolve) siblings: usize,
 }
 
-pub(super) struct Tracer<'a, 'p> {
+pub(in crate::resolve) struct Tracer<'a, 'p> {
     arena: &'a Arena,
     plan: &'p Plan<'a>,
     /// Inputs and outputs. `None` marks one that is being traced, so that a loop ends.
@@ -48,12 +48,22 @@ pub(super) struct Tracer<'a, 'p> {
 }
 
 impl<'a, 'p> Standpoint<'a, 'p> {
-    pub(super) fn of_module(module: ModuleId) -> Self {
+    pub(in crate::resolve) fn of_module(module: ModuleId) -> Self {
         Self { module, key: None, repetition: None, siblings: 1 }
     }
 
+    pub(in crate::resolve) fn of_instance(plan: &'p Plan<'a>, id: InstanceId) -> Self {
+        let instance = &plan[id];
+        Self {
+            module: instance.module,
+            key: instance.key.as_ref(),
+            repetition: plan.config(id).and_then(|config| config.repetition.as_ref()),
+            siblings: plan.instances_of(instance.module, instance.resource).len(),
+        }
+    }
+
     /// That of the `module` block which made a module instance.
-    pub(super) fn of_call(plan: &'p Plan<'a>, child: ModuleId) -> Option<Self> {
+    pub(in crate::resolve) fn of_call(plan: &'p Plan<'a>, child: ModuleId) -> Option<Self> {
         let (module, call) = (plan[child].parent?, plan[child].path.last()?);
         let repetition = plan.call_config(child)?.repetition.as_ref();
         Some(Self {
@@ -66,11 +76,11 @@ impl<'a, 'p> Standpoint<'a, 'p> {
 }
 
 impl<'a, 'p> Tracer<'a, 'p> {
-    pub(super) fn new(arena: &'a Arena, plan: &'p Plan<'a>) -> Self {
+    pub(in crate::resolve) fn new(arena: &'a Arena, plan: &'p Plan<'a>) -> Self {
         Self { arena, plan, memo: FxHashMap::default(), hops: 0 }
     }
 
-    pub(super) fn expression(
+    pub(in crate::resolve) fn expression(
         &mut self,
         from: Standpoint<'a, 'p>,
         expression: &Expression<'a>,
@@ -97,7 +107,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
     }
 
     /// With `by_key`, a block of several instances stands for the one that has the standpoint's key.
-    pub(super) fn reference(
+    pub(in crate::resolve) fn reference(
         &mut self,
         from: Standpoint<'a, 'p>,
         reference: &Reference<'a>,
@@ -269,7 +279,7 @@ impl Trace<'_> {
         self.has_literal |= !value.is_blank() && !matches!(value, Value::Bool(_));
     }
 
-    pub(super) fn drop_repeats(&mut self) {
+    pub(in crate::resolve) fn drop_repeats(&mut self) {
         if self.leads.len() > 1 {
             let mut seen = rustc_hash::FxHashSet::default();
             self.leads.retain(|lead| seen.insert(*lead));
@@ -277,7 +287,7 @@ impl Trace<'_> {
     }
 
     /// Whether all that it reads is null.
-    pub(super) fn is_void(&self) -> bool {
+    pub(in crate::resolve) fn is_void(&self) -> bool {
         self.leads.is_empty() && !(self.is_opaque || self.has_literal || self.has_choice || self.reads_key)
     }
 }

@@ -11,6 +11,7 @@ use super::memo::Slot;
 use super::merge::Subject;
 use crate::address::Mode;
 use crate::plan::{Action, Instance};
+use crate::provider::secrets;
 use crate::resolve::functions;
 use crate::resolve::host::{Host, Outcome};
 use crate::value::{Context, InstanceId, Kind, Term, Type, Unknown, Value, Variable};
@@ -77,7 +78,7 @@ impl<'a> Evaluator<'a, '_> {
         if let Some(context) = self.context(place.id, name, attributes) {
             return context;
         }
-        let is_secret = is_secret(instance, name);
+        let is_secret = secrets::is_origin(instance.resource, instance.schema, instance.values, name);
         // What we evaluated is better than the plan's where it holds symbols, or where the plan has none.
         let ours = attributes.get(name).filter(|ours| {
             let is_unplanned = place.planned.summary().has_unknown;
@@ -100,7 +101,11 @@ impl<'a> Evaluator<'a, '_> {
         } else {
             place.planned
         };
-        let planned = if is_secret { self.arena.secret(planned, None) } else { planned };
+        let is_computed_from_secret = attributes.summary().has_secret
+            && attributes.get(name).is_none()
+            && secrets::carries(instance.resource).computes(name);
+        let planned =
+            if is_secret || is_computed_from_secret { self.arena.secret(planned, None) } else { planned };
         self.pin_all(attributes, "it is an argument of something outside the stack, whose result is read");
         let found = self.planned_at(Place {
             planned,
@@ -230,18 +235,6 @@ impl<'a> Evaluator<'a, '_> {
 /// Its results are already joined with the plan's.
 fn is_pure(instance: &Instance<'_>) -> bool {
     matches!(instance.resource.type_name, "aws_iam_policy_document" | "aws_arn")
-}
-
-/// Secrets that older plans do not mark, and that none marks while they are unknown.
-fn is_secret(instance: &Instance<'_>, name: &str) -> bool {
-    match (instance.resource.type_name, name) {
-        ("random_password", "result" | "bcrypt_hash") | ("random_bytes", "base64" | "hex") => true,
-        ("tls_private_key", _) => name.starts_with("private_key"),
-        ("aws_ssm_parameter", "value") => {
-            !matches!(instance.values.member("type").as_str(), Some("String" | "StringList"))
-        }
-        _ => instance.schema.and_then(|body| body.get(name)).is_some_and(|attribute| attribute.sensitive),
-    }
 }
 
 /// Whether the arguments of `aws_availability_zones` leave the zones that `Fn::GetAZs` gives.

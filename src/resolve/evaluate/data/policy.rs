@@ -128,7 +128,7 @@ impl<'a> Evaluator<'a, '_> {
         let mut tests = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
         for condition in self.distinct_blocks(block.member("condition"))? {
             let (test, variable) =
-                (self.key(condition.member("test"))?, self.key(condition.member("variable"))?);
+                (self.policy_key(condition.member("test"))?, self.policy_key(condition.member("variable"))?);
             tests.entry(test).or_default().entry(variable).or_default().push(condition.member("values"));
         }
         let tests: Built<'a, Vec<_>> =
@@ -140,7 +140,10 @@ impl<'a> Evaluator<'a, '_> {
     fn principals(&mut self, blocks: Value<'a>) -> Built<'a, Value<'a>> {
         let mut by_type = BTreeMap::<_, Vec<_>>::new();
         for block in self.distinct_blocks(blocks)? {
-            by_type.entry(self.key(block.member("type"))?).or_default().push(block.member("identifiers"));
+            by_type
+                .entry(self.policy_key(block.member("type"))?)
+                .or_default()
+                .push(block.member("identifiers"));
         }
         let principals = self.grouped(by_type, true)?;
         Ok(if principals.entries() == [("*", Value::String("*"))] { Value::String("*") } else { principals })
@@ -205,10 +208,14 @@ impl<'a> Evaluator<'a, '_> {
         Ok(items.into_iter().filter(|item| !item.is_null()).collect())
     }
 
-    fn key(&mut self, value: Value<'a>) -> Built<'a, &'a str> {
+    fn policy_key(&mut self, value: Value<'a>) -> Built<'a, &'a str> {
         match self.concrete(value, "a key of a policy document") {
             unknown @ Value::Unknown(_) => Err(unknown),
-            known => Ok(known.as_text().unwrap_or_default()),
+            known => {
+                let key = known.as_text().unwrap_or_default();
+                self.note_key(key, value);
+                Ok(key)
+            }
         }
     }
 
@@ -223,7 +230,7 @@ impl<'a> Evaluator<'a, '_> {
         let mut pieces = Vec::new();
         self.print(document, is_indented.then_some(0), &mut pieces)?;
         let text = self.arena.concat(&pieces, self.site());
-        if document.is_known() {
+        if text.is_known() {
             return Ok(text);
         }
         Ok(self.arena.symbol(Term::Json { document, text }, Kind::String, self.site()))
@@ -260,7 +267,7 @@ impl<'a> Evaluator<'a, '_> {
         for (position, (key, member)) in members.into_iter().enumerate() {
             pieces.extend([Value::String(if position == 0 { open } else { "," }), line(inner)]);
             if let Some(key) = key {
-                self.print(Value::String(key), None, pieces)?;
+                self.print(self.key(key), None, pieces)?;
                 pieces.push(Value::String(if level.is_some() { ": " } else { ":" }));
             }
             self.print(member, inner, pieces)?;

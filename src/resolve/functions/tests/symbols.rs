@@ -5,7 +5,9 @@ use proptest::test_runner::RngSeed;
 
 use super::host::TestHost;
 use crate::resolve::functions::{all, call, decode_document, decode_yaml, json, planned};
-use crate::value::{Arena, Attribute, Cause, InstanceId, Kind, Secret, Term, Unknown, Value, Variable};
+use crate::value::{
+    Arena, Attribute, Basis, Cause, InstanceId, Kind, Secret, Term, Unknown, Value, Variable,
+};
 
 /// Expressions that need nothing concrete of `id`, `arn`, `port`, `servers` or a variable.
 const CARRIED: &[&str] = &[
@@ -195,7 +197,7 @@ fn secret_marks_stay_in_place_or_spread() {
     let arena = Arena::for_tests();
     let run = |expression| host(&arena, "a<", true, false).run(expression).unwrap();
     assert_eq!(run("element(compact([secret]), 0)"), run("secret"));
-    let derived = Term::Secret(Secret { source: None, value: Value::String("A<") });
+    let derived = Term::Secret(Secret { source: None, value: Value::String("A<"), basis: Basis::Value });
     assert_eq!(run("upper(secret)").as_term(), Some(&derived));
     for expression in
         ["jsonencode([secret])", r#"split("<", secret)"#, r#"secret == "a""#, "yamlencode(secret)"]

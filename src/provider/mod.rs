@@ -1,0 +1,3 @@
+//! What providers do that their schemas do not say, as data.
+
+pub(crate) mod secrets;
