@@ -193,20 +193,15 @@ fn gather_arguments<'a>(block: Value<'a>, schema: &provider::Block, shown: &mut 
         else {
             continue;
         };
-        match &attribute.ty {
-            Type::Nested(nested) => {
-                value
-                    .as_items()
-                    .unwrap_or(&[value])
-                    .iter()
-                    .for_each(|it| gather_arguments(*it, nested.body(), shown));
-            }
-            _ => {
-                shown.extend(value.as_text());
-                if value.as_secret().is_none() {
-                    value.each_child(|member| shown.extend(member.as_text()));
-                }
-            }
+        if let Type::Nested(nested) = &attribute.ty {
+            value
+                .as_items()
+                .unwrap_or(&[value])
+                .iter()
+                .for_each(|it| gather_arguments(*it, nested.body(), shown));
+        } else if value.as_secret().is_none() {
+            shown.extend(value.as_text());
+            value.each_child(|member| shown.extend(member.as_text()));
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use crate::address::Mode;
 use crate::plan::Instance;
+use crate::value::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Identity<'a> {
@@ -87,13 +88,12 @@ pub(super) fn of<'a>(instance: &Instance<'a>, path: &str, is_name_fixed: bool) -
     let is_made_up = instance.schema.is_some_and(|schema| schema.get(&format!("{path}_prefix")).is_some());
     let has_random_id = RANDOM_IDS.contains(&type_name);
     match path {
-        "id" if has_random_id => Identity::Random,
-        "key_id" | "zone_id" | "allocation_id" if has_random_id => Identity::Random,
+        "id" | "key_id" | "zone_id" | "allocation_id" if has_random_id => Identity::Random,
         _ if is_made_up => Identity::Random,
         "id" | "arn" | "url" => {
             let argument = if type_name == "aws_s3_bucket" { "bucket" } else { "name" };
             let name = instance.values.get(argument).or_else(|| instance.values.get("function_name"));
-            Identity::Own { type_name, name: name.and_then(|it| it.as_str()).filter(|_| is_name_fixed) }
+            Identity::Own { type_name, name: name.and_then(Value::as_str).filter(|_| is_name_fixed) }
         }
         _ => Identity::Shared,
     }

@@ -59,6 +59,7 @@ pub(crate) struct Object<'a> {
 ///
 /// The arena refuses a value that is too heavy or too deep, so every walk over one is bounded.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub(crate) struct Summary {
     /// Roughly the bytes that the value takes when written out, shared parts counted each time.
     pub(crate) weight: u32,

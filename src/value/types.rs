@@ -31,7 +31,7 @@ pub(crate) struct MayHold {
     pub(crate) sets: bool,
 }
 
-impl<'a> Type<'a> {
+impl Type<'_> {
     pub(crate) const UNDECIDED: Type<'static> = Type::Undecided(MayHold { strings: true, sets: true });
     /// Of a tuple or a list of strings.
     pub(crate) const UNDECIDED_TEXT: Type<'static> = Type::Undecided(MayHold { strings: true, sets: false });

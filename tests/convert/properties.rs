@@ -2,6 +2,7 @@
 
 mod expressions;
 mod graphs;
+mod secrets;
 mod yaml;
 
 use std::env;

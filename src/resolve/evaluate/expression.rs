@@ -84,7 +84,6 @@ impl<'a> Evaluator<'a, '_> {
         outcome
     }
 
-    #[expect(clippy::manual_try_fold, reason = "the right side of `&&` or `||` can undo an error")]
     pub(super) fn node(&mut self, expr: &Expr<'a>) -> Outcome<'a> {
         match expr.node {
             Node::Literal(value) => Ok(value),
@@ -126,6 +125,7 @@ impl<'a> Evaluator<'a, '_> {
             }
             Node::Binary(first, rest) => {
                 let first = self.eval(first);
+                // The right side of `&&` or `||` can undo an error.
                 rest.iter().fold(first, |left, (operator, right)| match left {
                     Ok(left) => self.binary(left, *operator, right),
                     Err(error) => self.spared_by(*operator, right).ok_or(error),

@@ -100,17 +100,17 @@ pub(super) fn unify<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>]) -> Step<'a,
         }
         return Ok(Some(Type::Undecided(all)));
     }
-    let typed: Vec<_> = types.iter().copied().filter(|it| *it != Type::Any).collect();
-    let Some(&first) = typed.first() else { return Ok(Some(Type::Any)) };
-    let is_one_kind = typed.iter().all(|it| std::mem::discriminant(it) == std::mem::discriminant(&first));
+    let stated: Vec<_> = types.iter().copied().filter(|it| *it != Type::Any).collect();
+    let Some(&first) = stated.first() else { return Ok(Some(Type::Any)) };
+    let is_one_kind = stated.iter().all(|it| std::mem::discriminant(it) == std::mem::discriminant(&first));
     if is_one_kind && !first.is_primitive() {
-        return if typed.len() < types.len() {
+        return if stated.len() < types.len() {
             Ok(Some(Type::Any))
         } else {
             unify_one_kind(call, first, &types)
         };
     }
-    let all = |test: fn(&Type<'a>) -> bool| typed.iter().all(test);
+    let all = |test: fn(&Type<'a>) -> bool| stated.iter().all(test);
     let is_mappings = all(|it| matches!(it, Type::Map(_) | Type::Object(_)));
     if is_mappings || all(|it| matches!(it, Type::List(_) | Type::Tuple(_))) {
         if let Some(collection) = unify_with_structures(call, &types)? {

@@ -148,9 +148,8 @@ impl<'a, 'p> Flow<'a, 'p> {
             if is_document && !reads_whole_secret {
                 return Some(Basis::Document);
             }
-            let is_witness = is_document
-                || self.is_witness(text, may_lack_marks)
-                || self.known.is_encoded_document(self.arena, text);
+            let is_witness =
+                is_document || self.is_witness(text, may_lack_marks) || self.known.is_encoded_document(text);
             (is_witness || reads_whole_secret && !is_pooled).then_some(Basis::Flow)
         });
         // What reads a secret and shows nothing of it has changed it past knowing.

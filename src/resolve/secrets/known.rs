@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::witness::{decoded, has_word, values_in};
+use super::witness::{decoded, has_word};
 use crate::value::{Arena, Value};
 
 /// Shorter text turns up by chance, and is hidden only where it flows.
@@ -57,11 +57,13 @@ impl<'a> KnownSecrets<'a> {
         self.document_values.iter().any(|value| value.contains(text))
     }
 
-    /// Whether a text is a document with such a value, in base64.
-    pub(super) fn is_encoded_document(&self, arena: &'a Arena, text: &str) -> bool {
-        let Some(document) = decoded(text).filter(|_| !self.document_values.is_empty()) else { return false };
-        values_in(arena, arena.str(&document))
-            .is_some_and(|values| values.iter().any(|it| self.is_document_value(it)))
+    /// Whether a text holds a document with such a value, in base64.
+    pub(super) fn is_encoded_document(&self, text: &str) -> bool {
+        let holds_value = |document: String| {
+            let mut quoted = document.split('"').skip(1).step_by(2);
+            quoted.any(|it| self.is_document_value(it))
+        };
+        !self.document_values.is_empty() && decoded(text).any(holds_value)
     }
 
     /// Where a secret comes from, if it is an origin whole.

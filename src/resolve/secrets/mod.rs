@@ -186,9 +186,7 @@ impl<'a> Flow<'a, '_> {
                 _ if carries.computes(name) => marked_where(arena, value, &mut |_| Some(Basis::Flow)),
                 _ => marked_where(arena, value, &mut |text| given.are_in(text).then_some(Basis::Flow)),
             };
-            if marked != value {
-                self.untracked.add_marked(arena, marked);
-            }
+            self.untracked.add_marked(arena, marked);
             marked
         })
     }
@@ -196,12 +194,14 @@ impl<'a> Flow<'a, '_> {
     /// Notes the secrets among a policy document's arguments, which will be values in it.
     fn add_document_values(&mut self, argument: Value<'a>) {
         if let Some(secret) = argument.as_secret() {
-            let Some(text) = secret.value.as_text().filter(|_| secret.basis != Basis::Document) else {
-                return;
-            };
-            let values = witness::values_in(self.arena, text)
-                .unwrap_or_else(|| vec![self.arena.str(&text.replace("&{", "${"))]);
-            values.into_iter().for_each(|value| self.known.add_document_value(value));
+            let Some(text) = secret.value.as_text() else { return };
+            self.known.add_document_value(self.arena.str(&text.replace("&{", "${")));
+            // It may be a whole document, whose statements are merged in.
+            if secret.basis != Basis::Document {
+                for value in witness::values_in(self.arena, text).unwrap_or_default() {
+                    self.known.add_document_value(value);
+                }
+            }
             return;
         }
         argument.items().iter().for_each(|item| self.add_document_values(*item));
@@ -222,6 +222,10 @@ impl<'a> Flow<'a, '_> {
     }
 
     fn marked_document(&mut self, document: Value<'a>) -> Value<'a> {
+        if let Some(secret) = document.as_secret() {
+            self.untracked.add(secret.value);
+            return document;
+        }
         let values =
             document.as_str().and_then(|text| witness::values_in(self.arena, text)).unwrap_or_default();
         if !values.iter().any(|value| self.known.is_document_value(value)) {

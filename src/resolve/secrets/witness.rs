@@ -14,7 +14,8 @@ const SHORTEST_WORD: usize = 4;
 /// Text this short is recognised only as a word, since it turns up in longer ones by chance.
 const SHORTEST_ANYWHERE: usize = 8;
 /// Of what is compressed, this much is read. EC2 takes far less.
-const MOST_UNPACKED_BYTES: u64 = 1 << 20;
+const MOST_UNPACKED_BYTES: u64 = 1 << 18;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// Texts to look for: in any case, in base64, and compressed.
 #[derive(Default)]
@@ -65,7 +66,7 @@ impl<'a> Witnesses<'a> {
 
     pub(super) fn are_in(&self, text: &str) -> bool {
         self.searcher.is_some()
-            && (self.are_plainly_in(text) || decoded(text).is_some_and(|it| self.are_plainly_in(&it)))
+            && (self.are_plainly_in(text) || decoded(text).any(|it| self.are_plainly_in(&it)))
     }
 
     fn are_plainly_in(&self, text: &str) -> bool {
@@ -87,14 +88,17 @@ pub(super) fn has_word(text: &str) -> bool {
     text.contains(char::is_alphanumeric)
 }
 
-/// What a text spells in base64, unpacked if that is gzip.
-pub(super) fn decoded(text: &str) -> Option<String> {
-    let bytes = BASE64_STANDARD.decode(text).ok()?;
-    let mut unpacked = Vec::new();
-    match flate2::read::GzDecoder::new(&bytes[..]).take(MOST_UNPACKED_BYTES).read_to_end(&mut unpacked) {
-        Ok(_) => String::from_utf8(unpacked).ok(),
-        Err(_) => String::from_utf8(bytes).ok(),
-    }
+/// What each run of base64 in a text spells, unpacked if that is gzip.
+pub(super) fn decoded(text: &str) -> impl Iterator<Item = String> {
+    let runs = text.split(|it: char| !it.is_ascii_alphanumeric() && !"+/=".contains(it));
+    runs.filter_map(|run| BASE64_STANDARD.decode(run).ok()).filter_map(|bytes| {
+        if !bytes.starts_with(&GZIP_MAGIC) {
+            return String::from_utf8(bytes).ok();
+        }
+        let mut unpacked = Vec::new();
+        flate2::read::GzDecoder::new(&bytes[..]).take(MOST_UNPACKED_BYTES).read_to_end(&mut unpacked).ok()?;
+        String::from_utf8(unpacked).ok()
+    })
 }
 
 /// The strings and numbers in a JSON object or array, less its keys.

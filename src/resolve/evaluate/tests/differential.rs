@@ -1,9 +1,9 @@
-//! Holds the evaluator against real plans: `TF2CFN_PLANS=folder cargo test differential -- --ignored --nocapture`.
+//! Holds the evaluator against real plans: the project's own, or those in the folders of `TF2CFN_PLANS`.
 //!
-//! Each folder under it that has `plan.tfplan` is read with its `plan.json` and `applied.json`, and
-//! with `config` as its sources if that is there. Every configured attribute is evaluated before the
-//! plan's value of it is looked at. `TF2CFN_SHOW` names the verdicts whose values are printed, and
-//! `TF2CFN_PORTABLE` leaves the variables open.
+//! Each folder that has `plan.tfplan` is read with its `plan.json` and `applied.json`, and with `config`
+//! as its sources if that is there. Every configured attribute is evaluated before the plan's value of
+//! it is looked at. `TF2CFN_SHOW` names the verdicts whose values are printed, and `TF2CFN_PORTABLE`
+//! leaves the variables open.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,10 +18,15 @@ use crate::source::Source;
 use crate::value::Arena;
 
 #[test]
-#[ignore = "needs a folder of plans in TF2CFN_PLANS"]
+
 fn differential() {
     let mut totals = BTreeMap::<Verdict, usize>::new();
-    let roots: Vec<_> = std::env::split_paths(&std::env::var_os("TF2CFN_PLANS").unwrap()).collect();
+    let roots: Vec<_> = match std::env::var_os("TF2CFN_PLANS") {
+        Some(folders) => std::env::split_paths(&folders).collect(),
+        None => ["tests/fixtures", "tests/faults", "examples"]
+            .map(|it| Path::new(env!("CARGO_MANIFEST_DIR")).join(it))
+            .into(),
+    };
     for saved in roots.iter().flat_map(|root| files_under(root)).filter(|path| path.ends_with("plan.tfplan"))
     {
         for plan in ["plan.json", "applied.json"]
@@ -57,7 +62,9 @@ fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Verdict, usize> {
     let input = Input { tfplan: Some(&tfplan), sources, ..Input::new(&plan) };
     let (limits, cancel) = (&Limits::default(), &Cancel::new());
     let arena = &Arena::new(0, limits.max_value_bytes, limits.max_json_depth);
-    let plan = &Plan::read(arena, input.plan).unwrap();
+    let mut plan = Plan::read(arena, input.plan).unwrap();
+    crate::resolve::mark_secrets(arena, &mut plan, true, cancel).unwrap();
+    let plan = &plan;
     let source = &Source::read(arena, &input, plan, limits).unwrap().unwrap();
     assert_eq!(source.warnings, []);
     let portable = std::env::var_os("TF2CFN_PORTABLE").is_some();
