@@ -100,7 +100,14 @@ impl<'a, 'c> Pieces<'a, 'c> {
             Some(Term::Base64(_) | Term::Join { .. } | Term::Split { .. } | Term::Select { .. }) => {
                 arena.map_operands(text, |operand| self.split(operand, place))
             }
-            _ => with_values_replaced(arena, text, &mut |piece| self.piece(&piece, place)),
+            _ => {
+                // A password may hold what looks like structure.
+                let known = &self.cx.secrets;
+                let text = arena.map_operands(text, |part| {
+                    part.as_str().and_then(|it| known.marked(arena, it)).unwrap_or(part)
+                });
+                with_values_replaced(arena, text, &mut |piece| self.piece(&piece, place))
+            }
         }
     }
 

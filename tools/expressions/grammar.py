@@ -23,7 +23,7 @@ LEAVES = {
 }
 
 # These are known only while deploying. tests/expressions/deployed.tsv has their values.
-DEPLOYED = "vpc_id subnet_id bucket_id queue_arn topic_arn topic_name".split()
+DEPLOYED = ["vpc_id", "subnet_id", "bucket_id", "queue_arn", "topic_arn", "topic_name"]
 DEPLOYED_SHARE = 0.05
 
 FORMS = {

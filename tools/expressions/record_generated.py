@@ -64,13 +64,16 @@ def evaluate(expressions: list[str]) -> tuple[list[str], list[str]]:
         source = f"locals {{\n{known}values = [\n{values}]\ntyped = [\n{typed}]\n}}\n"
         (Path(folder) / "main.tf").write_text(source, encoding="utf-8")
         # Terraform takes a few expressions of known values for unknown, and they hold no answer.
-        shown = console(folder, '[for it in local.values : base64encode(it)]')
+        shown = console(folder, "[for it in local.values : base64encode(it)]")
         types = console(folder, "type(local.typed)")
     members = re.split(r"\n {4}(?=[a-z])", types.removesuffix("])"))[1:]
     texts = [line.strip().removesuffix(",") for line in shown.splitlines()[1:-1]]
     return (
         [re.sub(r"\s|,\s*(?=[\]})])|,\s*$", "", member) for member in members],
-        [base64.b64decode(json.loads(it)).decode() if it[0] == '"' else "unknown" for it in texts],
+        [
+            base64.b64decode(json.loads(it)).decode() if it[0] == '"' else "unknown"
+            for it in texts
+        ],
     )
 
 

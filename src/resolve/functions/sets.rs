@@ -173,6 +173,9 @@ fn setproduct<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         return collect(call, &rows, element);
     }
     let list = call.list(&rows)?;
-    let list = call.typed(list, Type::List(call.arena.alloc(element)))?;
+    // An `any` in the rows' type has converted nothing, and they must still agree.
+    let ty = Type::List(call.arena.alloc(element));
+    let list =
+        if unify::mentions_any(call, element)? { convert(call, list, ty)? } else { call.typed(list, ty)? };
     Ok(if is_unordered { call.arena.unordered(list) } else { list })
 }
