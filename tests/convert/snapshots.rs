@@ -1,4 +1,6 @@
-//! Every fixture's template and report. `.ci/run` gives the templates to cfn-lint.
+//! Every fixture's answer, from each input and in each mode. `.ci/run` gives the templates to cfn-lint.
+
+use std::fmt::Write;
 
 use serde_json::Value;
 
@@ -16,24 +18,78 @@ fn findings(answer: &Answer) -> String {
     lists.into_iter().flat_map(|list| answer.list(list).iter().map(move |entry| line(list, entry))).collect()
 }
 
+/// The whole answer, with a line for each resource, parameter and finding.
+fn lines(path: &str, value: &Value, text: &mut String) {
+    let is_entry =
+        matches!(path.rsplit('.').nth(1), Some("Resources" | "Parameters" | "Outputs" | "Conditions"));
+    match value {
+        Value::Object(members) if !is_entry && !members.is_empty() => {
+            members
+                .iter()
+                .for_each(|(key, member)| lines(&format!("{path}.{}", key.replace('.', "_")), member, text));
+        }
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            items.iter().for_each(|item| writeln!(text, "{} {item}", &path[1..]).unwrap());
+        }
+        _ => writeln!(text, "{} {value}", &path[1..]).unwrap(),
+    }
+}
+
+fn assert_snapshot(name: &str, text: &str) {
+    insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(name, text);
+    });
+}
+
+/// The template as YAML and the findings, for people to read and for cfn-lint.
+fn assert_readable_snapshots(name: &str, case: Case) {
+    let answer = case.convert();
+    let yaml = String::from_utf8(case.option("output", "template").option("format", "yaml").body()).unwrap();
+    let read_back: Value = serde_saphyr::from_str(&yaml).unwrap();
+    assert_eq!(read_back, answer.0["template"], "{name} reads back differently from YAML");
+    assert_snapshot(&format!("{name}.template"), &yaml);
+    assert_snapshot(&format!("{name}.report"), &findings(&answer));
+}
+
+fn assert_answer_snapshot(name: &str, case: &Case) {
+    let mut text = String::new();
+    lines("", &case.convert().0, &mut text);
+    assert_snapshot(name, &text);
+}
+
 #[test]
 fn snapshots() {
-    let with_source = fixture_names().into_iter().map(|name| (Case::fixture(&name), name));
-    let json_only = ["orders-api", "network", "buckets", "modules"]
-        .map(|name| (Case::fixture(name).json_only(), format!("{name}.json-only")));
-    for (case, name) in with_source.chain(json_only) {
-        let answer = case.convert();
-        let yaml =
-            String::from_utf8(case.option("output", "template").option("format", "yaml").body()).unwrap();
-        assert_eq!(
-            serde_saphyr::from_str::<Value>(&yaml).unwrap(),
-            answer.0["template"],
-            "{name} reads back differently from YAML"
-        );
-        insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
-            insta::assert_snapshot!(format!("{name}.template"), yaml);
-            insta::assert_snapshot!(format!("{name}.report"), findings(&answer));
-        });
+    for name in fixture_names() {
+        assert_readable_snapshots(&name, Case::fixture(&name));
+    }
+}
+
+#[test]
+fn snapshots_from_the_json_alone() {
+    for name in fixture_names() {
+        assert_readable_snapshots(&format!("{name}.json-only"), Case::fixture(&name).json_only());
+    }
+}
+
+#[test]
+fn snapshots_of_an_import() {
+    for name in fixture_names().into_iter().filter(|name| fixture_folder(name).join("applied.json").exists())
+    {
+        assert_answer_snapshot(&format!("{name}.import"), &Case::applied(&name).option("mode", "import"));
+    }
+}
+
+#[test]
+fn snapshots_under_portable() {
+    for name in fixture_names() {
+        assert_answer_snapshot(&format!("{name}.portable"), &Case::fixture(&name).option("portable", "true"));
+    }
+}
+
+#[test]
+fn snapshots_of_a_split() {
+    for name in fixture_names() {
+        assert_answer_snapshot(&format!("{name}.split"), &Case::fixture(&name).option("split", "always"));
     }
 }
 
