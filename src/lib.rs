@@ -17,8 +17,16 @@
 mod address;
 mod catalog;
 mod convert;
+mod deployment;
+mod emit;
+mod eval;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod graph;
+mod link;
+mod map;
+mod passes;
+mod place;
 mod plan;
 mod provider;
 mod report;

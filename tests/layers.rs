@@ -8,9 +8,29 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// Each may import only from those before it.
-const LAYERS: [&str; 14] = [
-    "address", "value", "schema", "provider", "template", "report", "request", "plan", "source", "resolve",
-    "catalog", "convert", "http", "cli",
+const LAYERS: [&str; 22] = [
+    "address",
+    "value",
+    "schema",
+    "provider",
+    "template",
+    "report",
+    "request",
+    "plan",
+    "source",
+    "eval",
+    "resolve",
+    "catalog",
+    "graph",
+    "place",
+    "deployment",
+    "map",
+    "link",
+    "passes",
+    "emit",
+    "convert",
+    "http",
+    "cli",
 ];
 
 /// The product's files in a folder, each without its tests.

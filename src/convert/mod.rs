@@ -1,45 +1,19 @@
 //! The conversion: choose rules, settle what can be declared, order it, and assemble the answer.
 
-mod accept;
-mod answer;
-mod assemble;
-mod bundle;
-mod cautions;
-mod code;
-mod conditions;
-mod content_hash;
-mod context;
-mod draft;
-mod filters;
-mod formula;
-mod gap;
-mod graph;
-mod guards;
-mod import;
-mod links;
-mod lower;
 #[cfg(test)]
 mod made_up;
-mod names;
-mod overrides;
-mod placement;
-mod portable;
-mod prepare;
-mod retention;
-mod scope;
-mod secrets;
-mod select;
-mod settle;
-mod spelling;
-mod split;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use self::assemble::Stack;
-use self::context::Context;
-use self::overrides::Overrides;
-use self::settle::Drafts;
+use crate::emit::answer;
+use crate::link;
+use crate::link::Stack;
+use crate::map::model::Model;
+use crate::map::overrides::Overrides;
+use crate::map::settle::Drafts;
+use crate::map::{import, names, placement, portable, prepare, select, settle};
+use crate::passes::cautions;
 use crate::plan::Plan;
 use crate::report::{Error, Report, Support};
 use crate::request::{Cancel, Input, Limits, Mode, Options, Secrets};
@@ -97,10 +71,10 @@ pub fn convert(
 }
 
 /// The input of a conversion, once it is read.
-struct Job<'a, 'p> {
+pub(crate) struct Job<'a, 'p> {
     arena: &'a Arena,
     plan: &'p Plan<'a>,
-    source: Option<&'p Source<'a>>,
+    pub(crate) source: Option<&'p Source<'a>>,
     secrets: KnownSecrets<'a>,
     overrides: Option<&'a [u8]>,
     options: &'p Options,
@@ -108,19 +82,19 @@ struct Job<'a, 'p> {
     cancel: &'p Cancel,
 }
 
-type Built<'a, 'p> = (Context<'a, 'p>, Drafts<'a>, Stack<'a>);
+pub(crate) type Built<'a, 'p> = (Model<'a, 'p>, Drafts<'a>, Stack<'a>);
 
 impl<'a, 'p> Job<'a, 'p> {
     /// Converts with every variable at its planned value.
-    fn plain(&self) -> Result<Built<'a, 'p>, Error> {
+    pub(crate) fn plain(&self) -> Result<Built<'a, 'p>, Error> {
         let mut cx = self.context(None)?;
         let drafts = settled(&mut cx)?;
-        let stack = assemble::assemble(&cx, &drafts)?;
+        let stack = link::assemble(&cx, &drafts)?;
         Ok((cx, drafts, stack))
     }
 
     /// Resolves the plan. Given `pins`, the variables that are not among them are left open.
-    fn context(&self, pins: Option<&Pins<'a>>) -> Result<Context<'a, 'p>, Error> {
+    pub(crate) fn context(&self, pins: Option<&Pins<'a>>) -> Result<Model<'a, 'p>, Error> {
         let overrides = Overrides::read(self.arena, self.overrides)?;
         let resolution =
             resolve::resolve(self.arena, self.plan, self.source, pins, self.limits, self.cancel)?;
@@ -130,14 +104,14 @@ impl<'a, 'p> Job<'a, 'p> {
             secrets = KnownSecrets::default();
         }
         let mut cx =
-            Context::new(self.arena, self.plan, self.options, self.cancel, resolution, overrides, secrets);
+            Model::new(self.arena, self.plan, self.options, self.cancel, resolution, overrides, secrets);
         cx.files = self.source.and_then(|source| source.files.as_ref());
         cx.warnings.extend(self.source.iter().flat_map(|source| source.warnings.iter().cloned()));
         Ok(cx)
     }
 }
 
-fn settled<'a>(cx: &mut Context<'a, '_>) -> Result<Drafts<'a>, Error> {
+pub(crate) fn settled<'a>(cx: &mut Model<'a, '_>) -> Result<Drafts<'a>, Error> {
     import::carry_generated(cx);
     prepare::prepare(cx);
     placement::place(cx);

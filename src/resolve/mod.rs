@@ -1,21 +1,18 @@
 //! Answers "what is this attribute?", by references or by evaluation. It knows nothing of CloudFormation.
 
 mod block;
-mod detached;
 mod evaluate;
 mod existing;
-mod functions;
 mod generated;
-mod host;
-mod identity;
+pub(crate) mod identity;
 mod infer;
 mod secrets;
 
+pub(crate) use crate::eval::detached::{call, concrete};
+pub(crate) use crate::eval::functions::number::parse as parse_number;
+pub(crate) use crate::eval::functions::{choose, decode_document, decode_yaml};
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};
-pub(crate) use detached::{call, concrete};
 pub(crate) use evaluate::{Declared, Lifted, Pins, Rule, evaluate_providers, is_lookup};
-pub(crate) use functions::number::parse as parse_number;
-pub(crate) use functions::{choose, decode_document, decode_yaml};
 
 pub(crate) use secrets::{KnownSecrets, Piece, mark as mark_secrets, with_values_replaced};
 

@@ -181,8 +181,8 @@ fn condition(value: Condition<'_>, depth: usize) -> usize {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::{to_json, to_yaml};
     use super::*;
+    use crate::template::{to_json, to_yaml};
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]

@@ -3,9 +3,10 @@
 use super::Evaluator;
 use super::frames::Scope;
 use super::memo::HALTED;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Invalid, Outcome};
-use crate::resolve::identity::{self, Identity};
+use crate::eval::functions;
+use crate::eval::host::{Host, Invalid, Outcome};
+use crate::resolve::identity;
+use crate::resolve::identity::Identity;
 use crate::source::hcl::{Position, parse_template};
 use crate::value::{Arena, Attribute, Cause, Kind, Site, Term, Type, Unknown, Value};
 

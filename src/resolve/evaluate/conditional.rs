@@ -3,8 +3,8 @@
 use super::Evaluator;
 use super::lift::is_condition;
 use super::traverse::type_after;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Outcome};
+use crate::eval::functions;
+use crate::eval::host::{Host, Outcome};
 use crate::source::hcl::{BinaryOperator, Expr, Node, Step, UnaryOperator};
 use crate::value::{Type, Value};
 

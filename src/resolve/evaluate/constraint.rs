@@ -1,8 +1,8 @@
 //! Applies the `type` of a variable or an output, and `convert`: first its defaults, then the conversion.
 
 use super::Evaluator;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Outcome};
+use crate::eval::functions;
+use crate::eval::host::{Host, Outcome};
 use crate::source::hcl::{Call, Expr, Node};
 use crate::value::{Kind, Term, Type, Value};
 

@@ -1,7 +1,7 @@
 //! Evaluates the arguments and blocks of a body, with no regard to the plan's values.
 
 use super::Evaluator;
-use crate::resolve::host::Host;
+use crate::eval::host::Host;
 use crate::schema::provider::{self, Nested, Nesting, Type};
 use crate::source::hcl::{Block, Body, Expr};
 use crate::value::{Arena, Kind, Site, Symbol, Term, Value};

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Evaluator;
 use super::lift::is_condition;
 use super::memo::HALTED;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Invalid, Outcome};
+use crate::eval::functions;
+use crate::eval::host::{Host, Invalid, Outcome};
 use crate::source::hcl::{BinaryOperator, Call, Expr, For, Node};
 use crate::value::{Cause, Kind, Term, Unknown, Value};
 

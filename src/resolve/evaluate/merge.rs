@@ -6,7 +6,7 @@ use super::Evaluator;
 use super::agree::{agrees, is_digest_of, is_unset};
 use super::concrete::holds_old_value;
 use super::findings::Verdict;
-use crate::resolve::functions;
+use crate::eval::functions;
 use crate::value::{Basis, Cause, InstanceId, Site, Term, Unknown, Value, parse_json};
 
 /// The argument or output that is being joined.

@@ -2,8 +2,8 @@
 
 use super::Evaluator;
 use super::attributes::Shape;
-use crate::resolve::functions;
-use crate::resolve::host::Host;
+use crate::eval::functions;
+use crate::eval::host::Host;
 use crate::schema::provider::{self, Nesting};
 use crate::value::{Kind, MayHold, Term, Type, Value};
 

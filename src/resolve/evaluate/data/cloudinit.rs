@@ -1,8 +1,8 @@
 //! `cloudinit_config`: parts, as one MIME message.
 
+use crate::eval::functions;
+use crate::eval::host::{Host, Outcome};
 use crate::resolve::evaluate::Evaluator;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Outcome};
 use crate::value::{Cause, InstanceId, Value};
 
 impl<'a> Evaluator<'a, '_> {

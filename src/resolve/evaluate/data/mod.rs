@@ -10,10 +10,10 @@ use super::concrete::{each_attribute, holds_old_value};
 use super::memo::Slot;
 use super::merge::Subject;
 use crate::address::Mode;
+use crate::eval::functions;
+use crate::eval::host::{Host, Outcome};
 use crate::plan::{Action, Instance};
 use crate::provider::secrets;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Outcome};
 use crate::value::{Context, InstanceId, Kind, Term, Type, Unknown, Value, Variable};
 
 /// The attributes that say where the stack runs.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::eval::functions;
+use crate::eval::host::{Host, Invalid, Outcome};
 use crate::resolve::evaluate::Evaluator;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Invalid, Outcome};
 use crate::value::{Kind, Term, Value};
 
 /// The provider prints these members in this order, and those of any other object by name.

@@ -1,8 +1,8 @@
 //! Conditions on open variables: deciding them, and evaluating an expression under both outcomes.
 
-use super::super::Evaluator;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Outcome};
+use crate::eval::functions;
+use crate::eval::host::{Host, Outcome};
+use crate::resolve::evaluate::Evaluator;
 use crate::source::hcl::{Expr, Node, Step};
 use crate::value::{Context, Kind, Term, Type, Value};
 

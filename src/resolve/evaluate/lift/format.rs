@@ -1,8 +1,8 @@
 //! `format("${var.name}-%s", zone)`, where a variable is part of the format itself.
 
-use super::super::Evaluator;
-use crate::resolve::functions;
-use crate::resolve::host::{Host, Outcome};
+use crate::eval::functions;
+use crate::eval::host::{Host, Outcome};
+use crate::resolve::evaluate::Evaluator;
 use crate::value::{Term, Value};
 
 /// Holds a symbol's place in the format. It is a noncharacter, which no text should have.

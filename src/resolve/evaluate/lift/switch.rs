@@ -1,12 +1,12 @@
 //! Blocks that a variable switches on and off.
 
-use super::super::Evaluator;
-use super::super::frames::Frame;
-use super::super::memo::Slot;
 use super::choice::is_condition;
 use crate::address::Mode;
 use crate::plan::ModuleId;
 use crate::report::Error;
+use crate::resolve::evaluate::Evaluator;
+use crate::resolve::evaluate::frames::Frame;
+use crate::resolve::evaluate::memo::Slot;
 use crate::source::{Declaration, Name};
 use crate::value::{Term, Value};
 

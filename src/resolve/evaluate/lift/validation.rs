@@ -1,6 +1,6 @@
 //! Reads a variable's validation blocks as rules that a parameter can have.
 
-use super::super::Evaluator;
+use crate::resolve::evaluate::Evaluator;
 use crate::source::Declaration;
 use crate::source::hcl::{BinaryOperator, Call, Expr, Node, Step};
 use crate::value::Value;

@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::super::findings::Verdict;
-use super::super::{Inputs, Pins, run};
 use super::show;
 use crate::plan::Plan;
 use crate::request::{Cancel, Input, Limits, Sources};
+use crate::resolve::evaluate::findings::Verdict;
+use crate::resolve::evaluate::{Inputs, Pins, run};
 use crate::source::Source;
 use crate::value::Arena;
 

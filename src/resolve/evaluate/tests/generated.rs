@@ -7,8 +7,8 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::Case;
+use crate::eval::functions;
 use crate::plan::Plan;
-use crate::resolve::functions;
 use crate::value::{Arena, Term, Type, Value, parse_json};
 
 const RECORDED: &str = include_str!("../../../../tests/expressions/recorded.tsv");

@@ -1,0 +1,339 @@
+//! The commands that deploy a bundle, and the way back from each step. The ways back are never in a
+//! code block, so that nobody runs one by copying the blocks in turn.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use crate::emit::answer::Answer;
+use crate::emit::bundle::parameters::{BLANK, BUCKET, BUCKET_URL};
+use crate::emit::bundle::{ChangeSet, NESTED_FOLDER, REMOVED_FILE, partitions};
+use crate::map::model::Model;
+use crate::passes::guards::CONSENT;
+use crate::passes::import::Release;
+use crate::report::ParameterReason;
+use crate::report::markdown::{code, longest_backticks};
+
+const STACK: &str = r#"--region "$REGION" --stack-name "$STACK""#;
+
+pub(super) fn runbook(
+    cx: &Model<'_, '_>,
+    answer: &Answer<'_>,
+    change_sets: &[ChangeSet],
+    folder: &str,
+) -> String {
+    let mut book = Runbook { answer, change_sets, folder, blocks: Vec::new(), steps: 0 };
+    book.introduce();
+    if !change_sets.is_empty() {
+        let uploads = book.uploads();
+        book.prepare(cx, !uploads.is_empty());
+        book.upload(uploads);
+        book.fill_in();
+        for change_set in change_sets {
+            book.change(change_set);
+        }
+        book.detect_drift();
+        answer.import.iter().for_each(|import| book.release(&import.release));
+    }
+    book.blocks.join("\n\n") + "\n"
+}
+
+struct Runbook<'r> {
+    answer: &'r Answer<'r>,
+    change_sets: &'r [ChangeSet],
+    /// Where templates go in the bucket.
+    folder: &'r str,
+    blocks: Vec<String>,
+    steps: usize,
+}
+
+impl Runbook<'_> {
+    fn introduce(&mut self) {
+        let report = &self.answer.report;
+        let counts = format!("{} of {}", report.mapped.len() + report.folded.len(), report.total);
+        self.say("# Runbook");
+        self.say(if self.change_sets.is_empty() {
+            "No resource is in the template, so there is nothing to run. `report.md` says why.".to_owned()
+        } else if self.answer.import.is_some() {
+            format!("This moves {counts} resources from Terraform into a CloudFormation stack, and makes, changes and deletes none of them. Terraform keeps them until the last step. Let nobody run `terraform apply` in between.")
+        } else {
+            format!("This makes a new stack with {counts} resources. If Terraform has built them already, convert again with `mode=import`: a second copy fails wherever a name is fixed.")
+        });
+        if let Some(shortfall) = report.shortfall() {
+            self.say(format!("**The conversion is incomplete:** {shortfall}."));
+        }
+        if !self.change_sets.is_empty() {
+            self.say("Read `report.md` first. Run one block at a time, in one shell, from this folder, and stop at the first error. With OpenTofu, type `tofu` for `terraform`.");
+        }
+    }
+
+    fn prepare(&mut self, cx: &Model<'_, '_>, needs_bucket: bool) {
+        let region = cx.region;
+        self.step("Say where");
+        let mut lines =
+            vec![format!("REGION={}", quoted(region.unwrap_or(BLANK))), "STACK=from-terraform".to_owned()];
+        let mut advice = "Choose the stack's name.".to_owned();
+        if self.answer.import.is_some() || !self.answer.report.assets.is_empty() {
+            advice += " `TF_DIR` is the full path of the Terraform root module.";
+            lines.push(format!("TF_DIR={BLANK}"));
+        }
+        if needs_bucket {
+            advice += " `BUCKET` is a private S3 bucket of yours in that region.";
+            lines.push(format!("BUCKET={BLANK}"));
+            // A portable template is meant for other regions too.
+            lines.extend(partitions::bucket_url(if cx.options.portable { None } else { region }));
+        }
+        self.say(advice + " The last command shows which account you are about to change.");
+        lines.extend([
+            r#"BUNDLE="$PWD""#.to_owned(),
+            r#"aws sts get-caller-identity --region "$REGION""#.to_owned(),
+        ]);
+        self.run(lines);
+    }
+
+    fn uploads(&self) -> Vec<String> {
+        let (folder, copy) = (self.folder, r#"aws s3 cp --region "$REGION""#);
+        let assets: BTreeSet<_> = self.answer.report.assets.iter().map(|it| (&it.key, &it.path)).collect();
+        let assets = assets.into_iter().map(|(key, path)| {
+            let base = if path.starts_with('/') { "" } else { r#""$TF_DIR"/"# };
+            format!(r#"{copy} {base}{} "s3://$BUCKET/"{}"#, quoted(path), quoted(key))
+        });
+        let nested = (!self.answer.nested_templates.is_empty())
+            .then(|| format!(r#"{copy} --recursive {NESTED_FOLDER} "s3://$BUCKET/{folder}/""#));
+        let large = self.change_sets.iter().filter(|it| it.is_uploaded).map(|it| &it.template);
+        assets
+            .chain(nested)
+            .chain(large.map(|file| format!(r#"{copy} {file} "s3://$BUCKET/{folder}/{file}""#)))
+            .collect()
+    }
+
+    fn upload(&mut self, mut commands: Vec<String>) {
+        if commands.is_empty() {
+            return;
+        }
+        self.step("Upload");
+        self.say("CloudFormation reads code, nested templates and templates over 51,200 bytes from S3.");
+        let substitute = format!(r#"sed -i.orig -e "s|{BUCKET}|$BUCKET|" -e "s|{BUCKET_URL}|$BUCKET_URL|""#);
+        commands.extend(
+            self.change_sets
+                .iter()
+                .filter_map(|it| Some(format!("{substitute} {}", it.parameters.as_ref()?))),
+        );
+        self.run(commands);
+        self.say("**To go back:** nothing uses these objects yet, so delete them or leave them.");
+    }
+
+    fn fill_in(&mut self) {
+        let open: Vec<_> = self
+            .change_sets
+            .iter()
+            .filter_map(|it| it.parameters.as_ref().filter(|_| !it.blanks.is_empty()).zip(Some(&it.blanks)))
+            .collect();
+        if open.is_empty() {
+            return;
+        }
+        self.step("Fill in the parameters");
+        let current = if self.answer.import.is_some() { " Give the values that are in use now." } else { "" };
+        self.say(format!("Replace each `{BLANK}`. A parameter's description in the template says what it is.{current} Keep these files out of version control."));
+        let listed = open.iter().map(|(file, names)| {
+            format!("- `{file}`: {}", names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", "))
+        });
+        self.say(listed.collect::<Vec<_>>().join("\n"));
+        let parameters = &self.answer.report.parameters;
+        if let Some(guards) = parameters.iter().find(|it| it.reason == ParameterReason::MissingGuard) {
+            self.say(format!(
+                "**The template lacks guards that the Terraform has.** `report.md` lists them as `guard_missing`. \
+                 Mend them and convert again. Only to deploy without them, give {} the value `{CONSENT}`.",
+                code(&guards.name)
+            ));
+        }
+        self.say("This must print nothing:");
+        self.run([format!(
+            "! grep -l {BLANK} {}",
+            open.iter().map(|it| it.0.as_str()).collect::<Vec<_>>().join(" ")
+        )]);
+    }
+
+    fn change(&mut self, change_set: &ChangeSet) {
+        let is_importing = self.answer.import.is_some();
+        let (title, kind, expected) = match &change_set.identifiers {
+            Some((_, count)) => {
+                (format!("Import {count} resources"), "IMPORT", "Every action must be `Import`.")
+            }
+            None if is_importing => (
+                "Add the outputs".to_owned(),
+                "UPDATE",
+                "It must list no resource, since an import cannot add outputs and this adds nothing else.",
+            ),
+            None => ("Create the stack".to_owned(), "CREATE", "Every action must be `Add`."),
+        };
+        let named = format!("{STACK} --change-set-name {}", change_set.name);
+        self.step(&title);
+        self.say(format!("Make the change set, and review it. {expected}"));
+        self.run([
+            format!("aws cloudformation create-change-set {named} --change-set-type {kind} {}", self.arguments(change_set)),
+            format!("aws cloudformation wait change-set-create-complete {named}"),
+            format!("aws cloudformation describe-change-set {named} --output table --query 'Changes[].ResourceChange.[Action,LogicalResourceId,ResourceType,PhysicalResourceId]'"),
+        ]);
+        self.say("Then execute it.");
+        // So that a first attempt that fails leaves nothing in the way of the next, whatever is retained.
+        let rollback = if is_importing { "" } else { " --retain-except-on-create" };
+        self.run([
+            format!("aws cloudformation execute-change-set {named}{rollback}"),
+            format!("aws cloudformation wait stack-{}-complete {STACK}", kind.to_ascii_lowercase()),
+        ]);
+        self.say(format!(
+            "**To go back:** before it is executed, run `aws cloudformation delete-change-set {named}`. To give up the stack, run `aws cloudformation delete-stack {STACK}`. {}",
+            if is_importing {
+                "Every resource has `DeletionPolicy: Retain`, so it stays as it is, with Terraform."
+            } else {
+                "That deletes each resource and its data, unless the template retains it. What is retained keeps its \
+                 name and its cost until you delete it."
+            }
+        ));
+    }
+
+    fn arguments(&self, change_set: &ChangeSet) -> String {
+        let (file, capabilities) = (&change_set.template, &self.answer.report.capabilities);
+        let arguments = [
+            Some(if change_set.is_uploaded {
+                format!(r#"--template-url "$BUCKET_URL/{}/{file}""#, self.folder)
+            } else {
+                format!("--template-body file://{file}")
+            }),
+            change_set.identifiers.as_ref().map(|(file, _)| format!("--resources-to-import file://{file}")),
+            change_set.parameters.as_ref().map(|file| format!("--parameters file://{file}")),
+            (!capabilities.is_empty()).then(|| format!("--capabilities {}", capabilities.join(" "))),
+            (!self.answer.nested_templates.is_empty()).then(|| "--include-nested-stacks".to_owned()),
+        ];
+        arguments.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    fn detect_drift(&mut self) {
+        self.step("Detect drift");
+        self.say(if self.answer.import.is_some() {
+            "An import does not compare the template with what exists, and this does. Repeat the second command until it says `DETECTION_COMPLETE`. The third lists each difference: mend the template before you go on, because a later update would apply it."
+        } else {
+            "Repeat the second command until it says `DETECTION_COMPLETE`. The third lists each difference between the template and what exists. A nested stack needs a detection of its own."
+        });
+        self.run([
+            format!("DETECTION=$(aws cloudformation detect-stack-drift {STACK} --query StackDriftDetectionId --output text)"),
+            r#"aws cloudformation describe-stack-drift-detection-status --region "$REGION" --stack-drift-detection-id "$DETECTION""#.to_owned(),
+            format!("aws cloudformation describe-stack-resource-drifts {STACK} --stack-resource-drift-status-filters MODIFIED DELETED"),
+        ]);
+        self.say(
+            "That list leaves out what was not checked: CloudFormation cannot detect drift in every type, and a \
+             detection that ends in `DETECTION_FAILED` has skipped some. This lists those as `NOT_CHECKED` or \
+             `UNKNOWN`. Compare each with the template yourself. No detection sees a secret, or a property that \
+             the template does not set.",
+        );
+        let status = "DriftInformation.StackResourceDriftStatus";
+        self.run([format!(
+            r#"aws cloudformation list-stack-resources {STACK} --output table --query "StackResourceSummaries[?{status}!='IN_SYNC'].[LogicalResourceId,ResourceType,{status}]""#
+        )]);
+        self.say("**To go back:** this changes nothing.");
+    }
+
+    fn release(&mut self, release: &Release<'_>) {
+        let (has_blocks, copy) = (!release.removed_blocks.is_empty(), "tf2cfn_removed.tf");
+        self.step("Release from Terraform");
+        self.say(
+            "This releases the resources of one state. **Every other workspace, or other state, that is planned \
+             from these files gets the same edits**: its next apply would destroy what is no longer declared, and \
+             forget what a `removed` block names though no stack holds it. `terraform workspace list` shows the \
+             workspaces. Take each through a runbook of its own up to this step, edit once, and then run this \
+             step in each. Keep one that is to stay with Terraform on a copy of the files as they are now.",
+        );
+        self.say("Only now, edit the configuration. Change no file outside `$TF_DIR`, or that another root module uses.");
+        self.say(edits(release).join("\n"));
+        self.say(
+            "Then save the state, which holds secrets, and plan. If you run this again, it keeps the first backup; \
+             leave out the `state rm` lines that have succeeded.",
+        );
+        let backup = r#""$BUNDLE/before-release.tfstate""#;
+        let mut commands = vec![
+            // In a subshell, the first error stops the rest even where the block is pasted whole.
+            r#"cd "$TF_DIR" && ("#.to_owned(),
+            "set -e".to_owned(),
+            format!("if [ ! -s {backup} ]; then"),
+            r#"  (umask 077 && terraform state pull > "$BUNDLE/pulled.tfstate")"#.to_owned(),
+            format!(r#"  mv "$BUNDLE/pulled.tfstate" {backup}"#),
+            "fi".to_owned(),
+        ];
+        if has_blocks {
+            commands.push(format!(r#"cp "$BUNDLE/{REMOVED_FILE}" {copy}"#));
+        }
+        commands
+            .extend(release.state_rm.iter().map(|address| format!("terraform state rm {}", quoted(address))));
+        commands.extend(["terraform plan -out=release.tfplan".to_owned(), ")".to_owned()]);
+        self.run(commands);
+        self.say("Apply it only if it destroys nothing, and creates none of the imported resources again.");
+        self.run(["terraform apply release.tfplan".to_owned()]);
+        self.say(format!(
+            r#"**To go back:** restore the configuration from version control, with no `{copy}`, and run `terraform state push -force "$BUNDLE/before-release.tfstate"`. Then give up the stack as above, which keeps every resource."#
+        ));
+    }
+
+    fn step(&mut self, title: &str) {
+        self.steps += 1;
+        self.blocks.push(format!("## {}. {title}", self.steps));
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        self.blocks.push(text.into());
+    }
+
+    fn run(&mut self, commands: impl IntoIterator<Item = String>) {
+        let script = commands.into_iter().collect::<Vec<_>>().join("\n");
+        let fence = "`".repeat(longest_backticks(&script).max(2) + 1);
+        self.blocks.push(format!("{fence}sh\n{script}\n{fence}"));
+    }
+}
+
+/// The edits of the configuration, as the items of a list.
+fn edits(release: &Release<'_>) -> Vec<String> {
+    let item = |address: &String| format!("  - {}", code(address));
+    let mut lines = Vec::new();
+    if !release.blocks_to_delete.is_empty() {
+        lines.push(
+            "- Delete these blocks. Of a `module`, delete the call and leave its files alone.".to_owned(),
+        );
+        lines.extend(release.blocks_to_delete.iter().map(item));
+    }
+    if !release.modules_to_copy.is_empty() {
+        lines.push(
+            "- Do not edit the modules of these calls, since others may use them. Unless its inputs can switch the \
+             released resources off, give each call a copy of its module, and of those that it calls, inside \
+             `$TF_DIR`. Point its `source` there, run `terraform init`, and edit the copy."
+                .to_owned(),
+        );
+        lines.extend(release.modules_to_copy.iter().map(item));
+    }
+    if !release.state_rm.is_empty() {
+        lines.push(
+            "- Stop declaring the instances that `state rm` names below, and keep the keys of the others."
+                .to_owned(),
+        );
+    }
+    lines.push(
+        "- Mend what still refers to a released resource. `report.md` lists that as `released_still_referenced`."
+            .to_owned(),
+    );
+    lines
+}
+
+/// One word of a POSIX shell. A control character acts on a terminal even inside quotes, so `printf` makes it.
+fn quoted(text: &str) -> Cow<'_, str> {
+    match shlex::try_quote(text) {
+        Ok(word) if !text.contains(char::is_control) => word,
+        _ => {
+            let escape = |byte: u8| {
+                if byte.is_ascii_alphanumeric() {
+                    char::from(byte).to_string()
+                } else {
+                    format!("\\{byte:03o}")
+                }
+            };
+            format!(r#""$(printf '{}')""#, text.bytes().map(escape).collect::<String>()).into()
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Writes the answer.
+
+pub(crate) mod answer;
+pub(crate) mod bundle;

@@ -1,0 +1,406 @@
+//! `jsonencode` and `jsondecode`, of documents and texts that may hold symbols.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use crate::eval::functions::collections::holds_strings;
+use crate::eval::functions::invocation::{Call, Step, Stop, invalid, normalized};
+use crate::eval::functions::{Function, compare, facts, function, order, substitution};
+use crate::value::{Arena, FaultKind, Kind, Symbol, Term, Type, Value, parse_json};
+
+pub(super) const FUNCTIONS: &[Function] =
+    &[function("jsondecode", 1, 1, jsondecode), function("jsonencode", 1, 1, jsonencode)];
+
+/// The last words of the names of attributes that hold documents, and so quotes or line breaks.
+const DOCUMENT_WORDS: &[&str] = &[
+    "body",
+    "certificate",
+    "chain",
+    "content",
+    "definition",
+    "definitions",
+    "document",
+    "json",
+    "openssh",
+    "pem",
+    "policy",
+    "rendered",
+];
+/// Noncharacters that stand around a symbol's number while text is parsed: in a string, and as a value.
+pub(super) const IN_STRING: char = '\u{fdd0}';
+pub(super) const AS_VALUE: char = '\u{fdd1}';
+
+fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+    let document = call.arg(0);
+    call.pay_for(document)?;
+    note_secret_keys(call, document);
+    if document.is_known() && !document.summary().has_unordered {
+        return call.string(&encode_known(document));
+    }
+    if matches!(document.revealed(), Value::Unknown(_)) {
+        return Ok(document);
+    }
+    // IAM takes no account of the order of a policy's lists.
+    let is_policy = document.get("Statement").is_some();
+    let document = if is_policy { in_any_order(call.arena, document) } else { document };
+    let document = opened_throughout(call, document, call.arena.max_depth())?;
+    match encode(call, document) {
+        Ok(text @ Value::String(_)) => Ok(text),
+        Ok(text) | Err(Stop::Unknown(text)) => Ok(call.symbol(Term::Json { document, text }, Kind::String)),
+        Err(stop) => Err(stop),
+    }
+}
+
+/// Makes the result secret if one of the value's keys is, since it will be a part of the text.
+pub(super) fn note_secret_keys<'a>(call: &mut Call<'a, '_>, value: Value<'a>) {
+    if call.host.has_secret_keys() {
+        value.entries().iter().for_each(|(key, _)| call.note_secret(call.host.key(key)));
+        value.each_child(|child| note_secret_keys(call, child));
+    }
+}
+
+/// The value with each set and unordered list as a tuple, in the order that it has here.
+pub(crate) fn in_any_order<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match value {
+        _ if value.is_known() && !value.summary().has_unordered => value,
+        Value::List(it) | Value::Set(it) => {
+            arena.list(&it.items.iter().map(|item| in_any_order(arena, *item)).collect::<Vec<_>>())
+        }
+        Value::Symbol(symbol) if symbol.kind == Kind::List => match symbol.term {
+            Term::Attribute(_) | Term::Variable(_) => arena.symbol(symbol.term, Kind::List, symbol.site),
+            _ => arena.map_operands(value, |operand| in_any_order(arena, operand)),
+        },
+        _ => arena.map_members(value, |_, _, member| in_any_order(arena, member)),
+    }
+}
+
+/// The value with every collection that can be opened, opened, and each set as a list.
+pub(super) fn opened_throughout<'a>(
+    call: &mut Call<'a, '_>,
+    value: Value<'a>,
+    depth_left: usize,
+) -> Step<'a> {
+    if !value.summary().has_symbol
+        || depth_left == 0
+        || !matches!(value.kind(), Some(Kind::List | Kind::Other))
+    {
+        return Ok(value);
+    }
+    let (arena, opened) = (call.arena, call.try_open(value));
+    let value = order::listed(call, opened)?;
+    call.pay(value.items().len() + value.entries().len())?;
+    let mut stopped = None;
+    let opened = arena.map_members(value, |_, _, member| {
+        opened_throughout(call, member, depth_left - 1).unwrap_or_else(|stop| {
+            stopped = Some(stop);
+            member
+        })
+    });
+    stopped.map_or(Ok(opened), Err)
+}
+
+pub(super) fn encode_known(value: Value<'_>) -> String {
+    let mut out = String::with_capacity(value.summary().weight as usize);
+    // A known value has no holes, so this cannot fail.
+    let _: Result<(), ()> = write_value(&mut out, value, &mut |_, _| Ok(()));
+    out
+}
+
+pub(super) fn encode<'a>(call: &mut Call<'a, '_>, document: Value<'a>) -> Step<'a> {
+    if document.summary().has_unordered {
+        return Err(Stop::Unknown(call.unknown_order()));
+    }
+    let (mut parts, mut text) = (Vec::new(), String::new());
+    write_value(&mut text, document, &mut |text, hole| {
+        parts.extend([call.arena.string(text), encode_symbol(call, hole)?]);
+        text.clear();
+        Ok(())
+    })?;
+    parts.push(call.arena.string(&text));
+    call.concat(&parts)
+}
+
+/// Writes JSON, and calls `hole` for each symbol and unknown.
+fn write_value<'a, E>(
+    out: &mut String,
+    value: Value<'a>,
+    hole: &mut impl FnMut(&mut String, Value<'a>) -> Result<(), E>,
+) -> Result<(), E> {
+    match value {
+        Value::Null(_) => out.push_str("null"),
+        Value::Bool(_) | Value::Number(_) => out.extend(value.as_text()),
+        Value::String(text) => out.extend(["\"", &escape(text), "\""]),
+        Value::List(sequence) | Value::Set(sequence) => {
+            out.push('[');
+            for (position, item) in sequence.items.iter().enumerate() {
+                out.extend((position > 0).then_some(','));
+                write_value(out, *item, hole)?;
+            }
+            out.push(']');
+        }
+        Value::Object(object) => {
+            out.push('{');
+            for (position, (key, member)) in object.entries.iter().enumerate() {
+                out.extend([if position > 0 { ",\"" } else { "\"" }, &escape(key), "\":"]);
+                write_value(out, *member, hole)?;
+            }
+            out.push('}');
+        }
+        Value::Symbol(_) | Value::Unknown(_) => hole(out, value)?,
+    }
+    Ok(())
+}
+
+fn encode_symbol<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
+    if let Some(&Term::If { condition, then, otherwise }) = value.as_term() {
+        let (then, otherwise) = (encode(call, then)?, encode(call, otherwise)?);
+        return Ok(compare::choose(call.arena, condition, then, otherwise, call.host.site()));
+    }
+    let quoted = |call: &mut Call<'a, '_>, open, inner, close| {
+        call.concat(&[Value::String(open), inner, Value::String(close)])
+    };
+    match value.kind().filter(|_| !facts::may_be_null(value)) {
+        Some(Kind::Number | Kind::Bool) => Ok(value),
+        Some(Kind::String) => {
+            let inner = escaped(call, value, escape)?;
+            quoted(call, "\"", inner, "\"")
+        }
+        Some(Kind::List)
+            if holds_strings(call, value)
+                && is_plain(value, escape)
+                && !facts::is_settled(value)
+                && !matches!(value.as_term(), Some(Term::Lookup { .. }))
+                && !substitution::planned(call.arena, value).is_some_and(Value::is_blank) =>
+        {
+            let inner = call.symbol(Term::Join { separator: "\",\"", list: value }, Kind::String);
+            let text = quoted(call, "[\"", inner, "\"]")?;
+            if !matches!(value.revealed().as_term(), Some(Term::Attribute(_))) {
+                return Ok(text);
+            }
+            // An attribute's list may be empty, which has just been written as one empty string.
+            let list = call.symbol(Term::Split { separator: "[\"\"]", text }, Kind::List);
+            Ok(call.symbol(Term::Join { separator: "[]", list }, Kind::String))
+        }
+        _ => call.concrete(value).and_then(|concrete| call.string(&encode_known(concrete))),
+    }
+}
+
+pub(super) type Escape = fn(&str) -> Cow<'_, str>;
+
+/// A string that may be symbolic, as it is written between quotes.
+pub(super) fn escaped<'a>(call: &mut Call<'a, '_>, value: Value<'a>, escape: Escape) -> Step<'a> {
+    if is_plain(value, escape) {
+        return Ok(value);
+    }
+    match value.as_term() {
+        Some(Term::Concat(pieces)) => {
+            let pieces =
+                pieces.iter().map(|piece| escaped(call, *piece, escape)).collect::<Step<'a, Vec<_>>>()?;
+            call.concat(&pieces)
+        }
+        Some(Term::Json { text, .. }) => escaped(call, *text, escape),
+        Some(Term::Secret(secret)) => Ok(call.arena.secret(escaped(call, secret.value, escape)?, None)),
+        Some(&Term::If { condition, then, otherwise }) => {
+            let (then, otherwise) = (escaped(call, then, escape)?, escaped(call, otherwise, escape)?);
+            Ok(compare::choose(call.arena, condition, then, otherwise, call.host.site()))
+        }
+        Some(&Term::Join { separator, list }) if is_plain(list, escape) => {
+            Ok(call.symbol(Term::Join { separator: call.arena.str(&escape(separator)), list }, Kind::String))
+        }
+        Some(&Term::Join {
+            separator: "[]",
+            list: Value::Symbol(&Symbol { term: Term::Split { separator: empty @ "[\"\"]", text }, .. }),
+        }) => {
+            let split =
+                Term::Split { separator: call.arena.str(&escape(empty)), text: escaped(call, text, escape)? };
+            Ok(call
+                .symbol(Term::Join { separator: "[]", list: call.symbol(split, Kind::List) }, Kind::String))
+        }
+        Some(Term::Attribute(attribute)) if attribute.configured.is_some_and(|it| !facts::is_settled(it)) => {
+            escaped(call, attribute.configured.unwrap_or(Value::NULL), escape)
+        }
+        _ => call.text_of(value).and_then(|text| call.string(&escape(text))),
+    }
+}
+
+/// Whether nothing that can be seen of the value needs escaping. What AWS generates is taken to need none.
+pub(super) fn is_plain(value: Value<'_>, escape: Escape) -> bool {
+    let is_plain_text = |text| matches!(escape(text), Cow::Borrowed(_));
+    match (value, value.as_term()) {
+        (Value::String(text), _) => is_plain_text(text),
+        (Value::Unknown(_), _) => false,
+        (_, Some(Term::Base64(_) | Term::Equals(..))) => true,
+        (_, Some(Term::Json { text, .. })) => is_plain(*text, escape),
+        (_, Some(Term::Variable(variable))) => is_plain(variable.planned, escape),
+        (_, Some(Term::Join { separator, .. })) if !is_plain_text(separator) => false,
+        (_, Some(Term::Attribute(attribute))) => match attribute.configured.or(attribute.planned) {
+            Some(seen) if attribute.configured.is_some() || seen.kind().is_some() => is_plain(seen, escape),
+            _ => !DOCUMENT_WORDS.contains(&facts::last_word(attribute)),
+        },
+        _ => {
+            let mut all_plain = true;
+            value.each_child(|child| all_plain = all_plain && is_plain(child, escape));
+            all_plain
+        }
+    }
+}
+
+/// Go's escaping, which also keeps the text safe in HTML.
+pub(super) fn escape(text: &str) -> Cow<'_, str> {
+    let is_special =
+        |it| matches!(it, '\0'..='\x1f' | '"' | '\\' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}');
+    if !text.contains(is_special) {
+        return Cow::Borrowed(text);
+    }
+    let mut out = String::with_capacity(text.len() + 16);
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            '\x08' => out.push_str("\\b"),
+            '\x0c' => out.push_str("\\f"),
+            // Writing to a string does not fail.
+            _ if is_special(character) => _ = write!(out, "\\u{:04x}", u32::from(character)),
+            _ => out.push(character),
+        }
+    }
+    Cow::Owned(out)
+}
+
+fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+    let value = call.arg(0);
+    call.pay_for(value)?;
+    let is_whole_secret = matches!(value.as_term(), Some(Term::Secret(_)));
+    if !value.is_known()
+        && !is_whole_secret
+        && let Some(document) = decode_document(call.arena, value)
+    {
+        return Ok(document);
+    }
+    let text = call.text(0)?;
+    match parse_json(call.arena, text) {
+        Ok(document) if text.contains("\\u") => Ok(fill(call.arena, document, &[]).unwrap_or(document)),
+        Ok(document) => Ok(document),
+        Err(fault) if fault.kind == FaultKind::TooDeep => {
+            Err(call.unresolved("is given text nested deeper than the limit `max-json-depth`"))
+        }
+        Err(fault) if fault.kind == FaultKind::Shape => {
+            Err(call.unresolved("is given a number with too many digits"))
+        }
+        Err(_) => Err(invalid("the text is not JSON")),
+    }
+}
+
+/// The document that a JSON text holds, with the text's symbols at its leaves.
+///
+/// `None` if it is not JSON, or if a symbol could change its structure.
+pub(crate) fn decode_document<'a>(arena: &'a Arena, text: Value<'a>) -> Option<Value<'a>> {
+    match (text, text.as_term()) {
+        (Value::String(text), _) => parse_json(arena, text).ok(),
+        (_, Some(Term::Json { document, .. })) => Some(as_decoded(arena, *document)),
+        (_, Some(Term::Secret(secret))) => Some(arena.secret(decode_document(arena, secret.value)?, None)),
+        (_, Some(Term::Attribute(attribute))) => decode_document(arena, attribute.configured?),
+        (_, Some(&Term::If { condition, then, otherwise })) => {
+            let (then, otherwise) = (decode_document(arena, then)?, decode_document(arena, otherwise)?);
+            Some(compare::choose(arena, condition, then, otherwise, None))
+        }
+        (_, Some(Term::Concat(pieces))) => decode_pieces(arena, pieces),
+        _ => None,
+    }
+}
+
+fn decode_pieces<'a>(arena: &'a Arena, pieces: &[Value<'a>]) -> Option<Value<'a>> {
+    let (mut text, mut holes) = (String::new(), Vec::new());
+    let (mut in_string, mut after_backslash) = (false, false);
+    for &piece in pieces {
+        if let Value::String(literal) = piece {
+            for character in literal.chars() {
+                if matches!(character, IN_STRING | AS_VALUE) {
+                    return None;
+                }
+                in_string ^= character == '"' && !after_backslash;
+                after_backslash = character == '\\' && !after_backslash;
+            }
+            text.push_str(literal);
+        } else if in_string {
+            write!(text, "{IN_STRING}{}{IN_STRING}", holes.len()).ok()?;
+            holes.push(piece);
+        } else {
+            write!(text, "\"{AS_VALUE}{}\"", holes.len()).ok()?;
+            let is_bare = matches!(piece.kind(), Some(Kind::Number | Kind::Bool));
+            holes.push(if is_bare {
+                piece
+            } else {
+                decode_document(arena, piece).or_else(|| bare_number(arena, piece))?
+            });
+        }
+    }
+    fill(arena, parse_json(arena, arena.str(&text)).ok()?, &holes)
+}
+
+/// A string symbol outside quotes, which the plan shows to spell a number or a boolean.
+fn bare_number<'a>(arena: &'a Arena, piece: Value<'a>) -> Option<Value<'a>> {
+    let (Value::Symbol(symbol), planned) = (piece, substitution::planned(arena, piece)?.as_str()?) else {
+        return None;
+    };
+    let parsed = parse_json(arena, planned).ok().filter(|parsed| parsed.as_text() == Some(planned))?;
+    (!piece.summary().has_secret).then_some(arena.symbol(symbol.term, parsed.kind()?, symbol.site))
+}
+
+/// Puts the symbols back where their numbers stand.
+pub(super) fn fill<'a>(arena: &'a Arena, value: Value<'a>, holes: &[Value<'a>]) -> Option<Value<'a>> {
+    let hole = |number: &str| holes.get(number.parse::<usize>().ok()?).copied();
+    if let Some(list) = list_of_join(value, holes) {
+        return Some(list);
+    }
+    let Value::String(text) = value else {
+        let mut is_whole = !value.entries().iter().any(|(key, _)| key.contains([IN_STRING, AS_VALUE]));
+        let filled = arena.map_members(value, |_, _, member| {
+            let member = fill(arena, member, holes);
+            is_whole &= member.is_some();
+            member.unwrap_or(Value::NULL)
+        });
+        return is_whole.then_some(filled);
+    };
+    if let Some(number) = text.strip_prefix(AS_VALUE) {
+        return hole(number);
+    }
+    let parts = text.split(IN_STRING).enumerate().map(|(position, part)| match position % 2 {
+        0 => Some(Value::String(normalized(arena, part))),
+        _ => hole(part).filter(|hole| is_plain(*hole, escape_structure)),
+    });
+    Some(arena.concat(&parts.collect::<Option<Vec<_>>>()?, None))
+}
+
+/// `["${join("\",\"", list)}"]` is the list itself.
+fn list_of_join<'a>(value: Value<'a>, holes: &[Value<'a>]) -> Option<Value<'a>> {
+    let [Value::String(only)] = value.items() else { return None };
+    let number = only.strip_prefix(IN_STRING)?.strip_suffix(IN_STRING)?;
+    match holes.get(number.parse::<usize>().ok()?)?.as_term()? {
+        Term::Join { separator: "\",\"" | "\", \"", list } => Some(*list),
+        _ => None,
+    }
+}
+
+/// Changes only text that would not be read as itself inside a JSON string.
+fn escape_structure(text: &str) -> Cow<'_, str> {
+    if text.contains(|it| matches!(it, '\0'..='\x1f' | '"' | '\\')) {
+        escape(text)
+    } else {
+        Cow::Borrowed(text)
+    }
+}
+
+/// JSON keeps no types: it has only tuples, objects and bare nulls.
+fn as_decoded<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match arena.structural(arena.map_members(value, |_, _, member| as_decoded(arena, member))) {
+        Value::Null(_) => Value::NULL,
+        Value::Set(set) => arena.list(set.items),
+        list @ Value::Symbol(_) if list.kind() == Some(Kind::List) => {
+            arena.typed(list, &Type::UNDECIDED_TEXT)
+        }
+        other => other,
+    }
+}

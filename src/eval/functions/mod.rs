@@ -1,0 +1,125 @@
+//! Terraform's built-in functions and operators, over known, symbolic and unknown values.
+//!
+//! A function carries symbols through where that is exact. Otherwise it asks for concrete values,
+//! and [`invocation`] deals with what follows: unknowns, secret marks and conditionals.
+
+mod collections;
+mod compare;
+mod conversion;
+mod convert;
+mod encoding;
+mod facts;
+mod files;
+mod float;
+mod format;
+mod invocation;
+mod json;
+mod maps;
+mod network;
+pub(crate) mod number;
+pub(crate) mod operators;
+mod order;
+mod patterns;
+mod scalar;
+mod sets;
+mod substitution;
+#[cfg(test)]
+mod tests;
+mod text;
+mod time;
+mod unify;
+mod yaml_decode;
+mod yaml_document;
+mod yaml_encode;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::compare::choose;
+pub(crate) use self::convert::{to_result_type, to_type};
+pub(crate) use self::facts::fewest_pieces;
+use self::invocation::{Call, Step};
+pub(crate) use self::json::{decode_document, in_any_order};
+pub(crate) use self::order::{to_listed, unknown_order};
+#[cfg(test)]
+use self::substitution::planned;
+pub(crate) use self::substitution::substitute;
+pub(crate) use self::unify::attribute as attribute_type;
+pub(crate) use self::yaml_document::decode_yaml;
+use crate::eval::host::{Host, Invalid, Outcome};
+use crate::value::{Type, Value};
+
+/// Calls a built-in function. `try` and `can` take expressions, so they are the evaluator's.
+pub(crate) fn call<'a>(host: &mut dyn Host<'a>, name: &str, args: &[Value<'a>]) -> Outcome<'a> {
+    static BY_NAME: LazyLock<FxHashMap<&str, &Function>> =
+        LazyLock::new(|| all().map(|function| (function.name, function)).collect());
+
+    let name = name.strip_prefix("core::").unwrap_or(name);
+    let Some(function) = BY_NAME.get(name) else {
+        return invocation::run(host, name, args, &|call| Err(call.unresolved("is not a built-in function")));
+    };
+    if !(function.fewest..=function.most).contains(&args.len()) {
+        return Err(Invalid("a function is given the wrong number of arguments"));
+    }
+    invocation::run(host, name, args, &function.body)
+}
+
+/// The type of a function's result, where that is the same whatever its arguments are.
+pub(crate) fn result_type(name: &str) -> Option<Type<'static>> {
+    let is_among = |functions: &[Function]| functions.iter().any(|it| it.name == name);
+    match name {
+        "split" | "compact" | "sort" | "formatlist" | "cidrsubnets" => Some(Type::STRINGS),
+        "length" | "index" | "tonumber" | "timecmp" => Some(Type::Number),
+        "startswith" | "endswith" | "strcontains" | "contains" | "can" | "fileexists" | "tobool"
+        | "cidrcontains" => Some(Type::Bool),
+        "format" | "jsonencode" | "yamlencode" | "replace" | "tostring" | "templatefile" => {
+            Some(Type::String)
+        }
+        "csvdecode" | "range" | "fileset" | "templatestring" => None,
+        _ if is_among(number::FUNCTIONS) => Some(Type::Number),
+        _ => {
+            let groups =
+                [encoding::FUNCTIONS, files::FUNCTIONS, network::FUNCTIONS, text::FUNCTIONS, time::FUNCTIONS];
+            groups.into_iter().any(is_among).then_some(Type::String)
+        }
+    }
+}
+
+fn all() -> impl Iterator<Item = &'static Function> {
+    [
+        collections::FUNCTIONS,
+        conversion::FUNCTIONS,
+        encoding::FUNCTIONS,
+        files::FUNCTIONS,
+        format::FUNCTIONS,
+        json::FUNCTIONS,
+        maps::FUNCTIONS,
+        network::FUNCTIONS,
+        number::FUNCTIONS,
+        patterns::FUNCTIONS,
+        sets::FUNCTIONS,
+        text::FUNCTIONS,
+        time::FUNCTIONS,
+        yaml_decode::FUNCTIONS,
+        yaml_encode::FUNCTIONS,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+struct Function {
+    name: &'static str,
+    fewest: usize,
+    most: usize,
+    body: Body,
+}
+
+type Body = for<'a> fn(&mut Call<'a, '_>) -> Step<'a>;
+
+/// The most arguments of a variadic function.
+const MANY: usize = usize::MAX;
+
+const fn function(name: &'static str, fewest: usize, most: usize, body: Body) -> Function {
+    Function { name, fewest, most, body }
+}

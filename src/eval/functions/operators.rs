@@ -1,0 +1,79 @@
+//! Arithmetic, comparison and logic.
+
+use crate::eval::functions::invocation::{Call, Step, invalid, run};
+use crate::eval::functions::number;
+use crate::eval::functions::number::Operation;
+use crate::eval::functions::{compare, facts, scalar};
+use crate::eval::host::{Host, Outcome};
+use crate::source::hcl::{BinaryOperator, UnaryOperator};
+use crate::value::Value;
+
+pub(crate) fn binary<'a>(
+    host: &mut dyn Host<'a>,
+    operator: BinaryOperator,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Outcome<'a> {
+    run(host, operator.as_str(), &[left, right], &|call| match operator {
+        BinaryOperator::Eq => compare::equality(call, call.arg(0), call.arg(1)),
+        BinaryOperator::NotEq => {
+            let equal = compare::equality(call, call.arg(0), call.arg(1))?;
+            Ok(compare::negation(call.arena, equal, call.host.site()))
+        }
+        BinaryOperator::And | BinaryOperator::Or => logic(call, operator == BinaryOperator::Or),
+        BinaryOperator::Less => order(call, std::cmp::Ordering::is_lt),
+        BinaryOperator::LessEq => order(call, std::cmp::Ordering::is_le),
+        BinaryOperator::Greater => order(call, std::cmp::Ordering::is_gt),
+        BinaryOperator::GreaterEq => order(call, std::cmp::Ordering::is_ge),
+        BinaryOperator::Plus => arithmetic(call, Operation::Add),
+        BinaryOperator::Minus => arithmetic(call, Operation::Subtract),
+        BinaryOperator::Mul => arithmetic(call, Operation::Multiply),
+        BinaryOperator::Div => arithmetic(call, Operation::Divide),
+        BinaryOperator::Mod => arithmetic(call, Operation::Remainder),
+    })
+}
+
+pub(crate) fn unary<'a>(host: &mut dyn Host<'a>, operator: UnaryOperator, operand: Value<'a>) -> Outcome<'a> {
+    run(host, operator.as_str(), &[operand], &|call| match operator {
+        UnaryOperator::Neg => {
+            let number = call.number_of(call.arg(0))?;
+            if number == "0" {
+                return Err(call.unresolved(number::NEGATIVE_ZERO));
+            }
+            number::calculate(call, Operation::Subtract, "0", number).map(Value::Number)
+        }
+        UnaryOperator::Not => {
+            let test = boolean(call, 0)?;
+            let test = if facts::is_parametric(test) { test } else { call.concrete(test)? };
+            Ok(compare::negation(call.arena, test, call.host.site()))
+        }
+    })
+}
+
+fn logic<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
+    // Terraform's short circuit takes a null operand as false.
+    if let [Value::Null(_), other] | [other, Value::Null(_)] = *call.args
+        && (!decisive || call.concrete(other)?.as_text() == Some("true"))
+    {
+        return Ok(Value::Bool(decisive));
+    }
+    let tests = [boolean(call, 0)?, boolean(call, 1)?];
+    compare::junction(call, &tests, decisive)
+}
+
+fn boolean<'a>(call: &mut Call<'a, '_>, position: usize) -> Step<'a> {
+    match scalar::boolean(call, call.arg(position))? {
+        Value::Null(_) => Err(invalid("a boolean is required")),
+        test => Ok(test),
+    }
+}
+
+fn order<'a>(call: &mut Call<'a, '_>, holds: fn(std::cmp::Ordering) -> bool) -> Step<'a> {
+    let (left, right) = (call.number_of(call.arg(0))?, call.number_of(call.arg(1))?);
+    Ok(Value::Bool(holds(number::compare(left, right))))
+}
+
+fn arithmetic<'a>(call: &mut Call<'a, '_>, operation: Operation) -> Step<'a> {
+    let (left, right) = (call.number_of(call.arg(0))?, call.number_of(call.arg(1))?);
+    number::calculate(call, operation, left, right).map(Value::Number)
+}

@@ -1,0 +1,5 @@
+//! Terraform's language.
+
+pub(crate) mod detached;
+pub(crate) mod functions;
+pub(crate) mod host;

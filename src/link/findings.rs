@@ -1,0 +1,163 @@
+//! The report on a settled conversion.
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::map::draft::Draft;
+use crate::map::gap::{Loss, Step};
+use crate::map::model::Model;
+use crate::map::prepare::Assumption;
+use crate::map::settle;
+use crate::map::settle::Drafts;
+use crate::report::{
+    Assumed, Folded, LossReason, Lost, Mapped, Report, SkipReason, Skipped, Support, Warning, WarningCode,
+};
+use crate::template::Template;
+use crate::value::InstanceId;
+
+pub(super) fn report<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>, template: &Template<'a>) -> Report {
+    let mut report =
+        Report { warnings: cx.warnings.clone(), capabilities: capabilities(template), ..Report::default() };
+    report.mapped.reserve_exact(drafts.iter().flatten().count());
+    report.assumed.reserve_exact(cx.plan.managed().map(|(id, _)| cx[id].assumed.len()).sum());
+    for (id, instance) in cx.plan.managed() {
+        report.total += 1;
+        let (address, type_name) = (instance.address.to_owned(), instance.resource.type_name.to_owned());
+        if let Some(skip) = &cx[id].skip {
+            let cause = skip.cause.map(|cause| cx.plan[cause].address.to_owned());
+            let is_excluded = skip.reason == SkipReason::NotTargeted
+                || skip.reason == SkipReason::OtherRegion && cx.options.region.is_some();
+            report.skipped.push(Skipped {
+                is_excluded,
+                accepted: false,
+                address,
+                type_name,
+                reason: skip.reason,
+                detail: skip.detail.clone(),
+                cause,
+            });
+            continue;
+        }
+        let groups = if cx[id].parents.is_empty() { std::slice::from_ref(&id) } else { &cx[id].parents };
+        let drafts: SmallVec<[_; 2]> =
+            groups.iter().filter_map(|group| drafts.get(group.0)?.as_deref()).collect();
+        let logical_ids = logical_ids(cx, id, &drafts);
+        if cx[id].parents.is_empty() {
+            let support = if cx[id].entry.is_some_and(|entry| entry.is_derived) {
+                Support::Derived
+            } else {
+                Support::Curated
+            };
+            report.mapped.push(Mapped { address, type_name, logical_ids, support, stack: None });
+        } else {
+            report.folded.push(Folded { address, type_name, logical_ids, stack: None });
+        }
+        add_attributes(cx, id, &drafts, &mut report);
+    }
+    for draft in drafts.iter().flatten() {
+        report.assets.extend(draft.assets.iter().cloned());
+        report.warnings.extend(draft.warnings.iter().cloned());
+    }
+    let mut seen = FxHashSet::default();
+    report.assets.retain(|asset| seen.insert((asset.address.clone(), asset.key.clone())));
+    let mut seen = FxHashSet::with_capacity_and_hasher(report.warnings.len(), FxBuildHasher);
+    report.warnings.retain(|warning| seen.insert(warning.detail.clone()));
+    if template.resources.is_empty() {
+        let detail = "No resource was converted, and CloudFormation refuses a template with none.";
+        report.warnings.push(Warning::new(WarningCode::TemplateEmpty, detail));
+    }
+    report
+}
+
+fn logical_ids(cx: &Model<'_, '_>, id: InstanceId, drafts: &[&Draft<'_>]) -> Vec<String> {
+    let parents = cx[id]
+        .parents
+        .iter()
+        .filter(|parent| cx[**parent].declares().is_some())
+        .map(|parent| cx[*parent].logical_id);
+    let own = drafts
+        .iter()
+        .flat_map(|draft| &draft.resources)
+        .filter(|it| it.place.member == id)
+        .map(|it| it.logical_id);
+    let parts = drafts
+        .iter()
+        .flat_map(|draft| &draft.written_parts)
+        .filter(|(member, _)| *member == id)
+        .map(|(_, name)| *name);
+    let mut names: SmallVec<[_; 4]> = parents.chain(own).chain(parts).collect();
+    names.dedup();
+    names.iter().map(|name| (*name).to_owned()).collect()
+}
+
+fn add_attributes<'a>(cx: &Model<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>], report: &mut Report) {
+    let (member, address) = (&cx[id], cx.plan[id].address);
+    let placeless =
+        drafts.first().into_iter().flat_map(|draft| &draft.losses).filter(|loss| loss.place.member == id);
+    let first = report.lost.len();
+    for loss in placeless.chain(&member.losses) {
+        let lost = lost(cx, loss);
+        if !report.lost.iter().skip(first).rev().take(8).any(|other| other.attribute == lost.attribute) {
+            report.lost.push(lost);
+        }
+    }
+    for Assumption { place, target, path, why } in
+        member.assumed.iter().filter(|it| !member.dropped.contains(&it.place.argument))
+    {
+        report.assumed.push(Assumed {
+            address: address.to_owned(),
+            attribute: place.to_string(),
+            detail: [
+                "Taken to be ",
+                cx.plan[*target].address,
+                ".",
+                path,
+                ", ",
+                why,
+                ". Also send the saved plan to be sure.",
+            ]
+            .concat(),
+            accepted: false,
+        });
+    }
+}
+
+fn lost<'a>(cx: &Model<'a, '_>, Loss { place, gap }: &Loss<'a>) -> Lost {
+    let is_placeless = matches!(gap.reason, LossReason::NoProperty | LossReason::TerraformOnly);
+    let detail = if is_placeless {
+        gap.detail.clone()
+    } else {
+        let takes_more = place.outer.is_some() && !matches!(place.step, Step::Entry(_));
+        let cost = if takes_more {
+            format!(" All of `{}` is left out with it.", place.argument)
+        } else {
+            String::new()
+        };
+        format!("It cannot be carried: {}.{cost}{}", gap.detail, settle::explain_cause(cx, gap.cause))
+    };
+    let harmless = gap.reason == LossReason::TerraformOnly
+        || is_placeless && matches!(place.argument, "tags" | "tags_all");
+    Lost {
+        address: cx.plan[place.member].address.to_owned(),
+        attribute: place.to_string(),
+        reason: gap.reason,
+        detail,
+        accepted: false,
+        harmless,
+    }
+}
+
+fn capabilities(template: &Template<'_>) -> Vec<String> {
+    const NAMES: [&str; 5] =
+        ["RoleName", "UserName", "GroupName", "ManagedPolicyName", "InstanceProfileName"];
+    let needs_consent = |name: &str| name.starts_with("AWS::IAM::") || name == "AWS::CloudFormation::Stack";
+    let mut resources = template.resources.iter().filter(|it| needs_consent(it.type_name)).peekable();
+    let has_any = resources.peek().is_some();
+    let is_named = resources.any(|it| {
+        !it.type_name.starts_with("AWS::IAM::") || it.properties.iter().any(|(name, _)| NAMES.contains(name))
+    });
+    has_any
+        .then(|| if is_named { "CAPABILITY_NAMED_IAM" } else { "CAPABILITY_IAM" }.to_owned())
+        .into_iter()
+        .collect()
+}

@@ -1,0 +1,65 @@
+//! What tells one build of a local code file from another: a hash that the configuration declares, or
+//! else a digest of the file, if it was sent. Asset keys and Lambda versions are named after it.
+
+use crate::catalog::flattened;
+use crate::catalog::rule::{Action, Filter, Head, Line, Mark};
+use crate::map::scope;
+use crate::map::view::View;
+use crate::value::{InstanceId, Value};
+
+/// The arguments by which a configuration says what a file holds, the most telling first.
+const DECLARED_HASHES: [&str; 4] = ["source_code_hash", "source_hash", "etag", "code_sha256"];
+
+/// Of a file that an instance names.
+pub(crate) fn digest<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str) -> Option<&'a str> {
+    declared(cx, id).or_else(|| cx.files?.digest(cx.arena, path))
+}
+
+/// Whether a key already follows its file's content, as `"app/${filemd5(...)}.zip"` does.
+fn holds_digest(key: &str) -> bool {
+    const SHORTEST: usize = 32;
+    key.split(|it: char| !it.is_ascii_hexdigit()).any(|run| run.len() >= SHORTEST)
+}
+
+/// Of an instance's code, if none of its own arguments shows it.
+pub(crate) fn undeclared_digest<'a>(cx: &View<'a, '_>, id: InstanceId) -> Option<&'a str> {
+    if declared(cx, id).is_some() {
+        return None;
+    }
+    // An uploaded object keeps its key, and a stack sees new code only by a new key. The function names
+    // that by reference, so its own arguments do not show it.
+    if let Some(fold) = cx[id].folds.iter().find(|fold| upload_bucket(cx, **fold).is_some()) {
+        return known_text(cx, *fold, "key").filter(|key| holds_digest(key));
+    }
+    let asset = |line: &Line| match &line.action {
+        Action::Carry { argument, filters, .. } if filters.iter().any(|it| matches!(it, Filter::Asset)) => {
+            known_text(cx, id, argument.first)
+        }
+        _ => None,
+    };
+    digest(cx, id, flattened(&cx[id].rule?.1.lines).find_map(asset)?)
+}
+
+/// For a fold that uploads a file, the parent's argument that names the bucket.
+pub(crate) fn upload_bucket(cx: &View<'_, '_>, fold: InstanceId) -> Option<&'static str> {
+    let (_, rule) = cx[fold].rule?;
+    let Head::Fold { on, .. } = &rule.head else { return None };
+    let uploads =
+        flattened(&rule.lines).any(|line| matches!(line.action, Action::Mark { mark: Mark::Upload, .. }));
+    if uploads { on.first()?.theirs.first().copied() } else { None }
+}
+
+fn declared<'a>(cx: &View<'a, '_>, id: InstanceId) -> Option<&'a str> {
+    DECLARED_HASHES.iter().find_map(|name| known_text(cx, id, name))
+}
+
+pub(crate) fn known_text<'a>(cx: &View<'a, '_>, id: InstanceId, name: &str) -> Option<&'a str> {
+    let field = cx[id].body.get(name).filter(|field| scope::is_set(field))?;
+    public_text(cx, scope::as_value(cx.arena, field.content))
+}
+
+/// A text that is known and no secret, since it goes into a key or the report.
+pub(crate) fn public_text<'a>(cx: &View<'a, '_>, value: Value<'a>) -> Option<&'a str> {
+    let text = cx.concrete(value)?.as_str()?;
+    if value.summary().has_secret || cx.secrets.is_in(text) { None } else { Some(text) }
+}

@@ -1,0 +1,153 @@
+//! The hash in the logical ID of what must be made anew when its content changes: a Lambda version, an API deployment.
+//!
+//! It changes with the content, and only then. A version that gets a new logical ID while its function
+//! stays as it is fails the stack, so whatever the first release spelled in full keeps that release's hash.
+
+use std::collections::BTreeSet;
+
+use crate::catalog::flattened;
+use crate::catalog::rule::Action;
+use crate::map::formula::Reading;
+use crate::map::model::Model;
+use crate::map::scope;
+use crate::map::scope::Scope;
+use crate::map::spelling::{Argument, Arguments, Speller, block_owns_short_spelling};
+use crate::map::{code, links, names};
+use crate::request::Secrets;
+use crate::resolve::{Block, Content, Origin};
+use crate::value::{Attribute, InstanceId, Term, Value};
+
+/// A change to one of these alone makes no new version, and asking for one would fail the stack.
+const NOT_CONTENT: [&str; 5] =
+    ["tags", "timeouts", "reserved_concurrent_executions", "skip_destroy", "region"];
+
+/// A hash of what the user wrote for a resource and for all that it awaits.
+pub(crate) fn content_hash(cx: &Model<'_, '_>, id: InstanceId) -> String {
+    let speller = Speller { address_of: &|id| cx.plan[id].address };
+    let mut members: Vec<_> =
+        members(cx, id).into_iter().map(|id| (id, arguments(cx, cx[id].body))).collect();
+
+    let mut text = String::new();
+    for (_, arguments) in &members {
+        speller.short_block(arguments, &mut text);
+    }
+    // A deployment holds all that it awaits. A version holds only its function.
+    if !cx[id].rule.is_some_and(|(_, rule)| names::is_hashed(&rule.lines)) {
+        members.truncate(1);
+    }
+    let are_apart = members.iter().zip(members.iter().skip(1)).all(|(one, next)| is_apart(cx, one, &next.1));
+    if !are_apart || !members.iter().all(|(_, arguments)| block_owns_short_spelling(arguments)) {
+        for (member, arguments) in &members {
+            text.extend(["\n", cx.plan[*member].resource.type_name]);
+            speller.full_block(arguments, &mut text);
+        }
+    }
+
+    let mut behind = Behind { cx, members: members.iter().map(|(id, _)| *id).collect(), found: Vec::new() };
+    for (_, arguments) in &members {
+        behind.block(arguments);
+    }
+    for value in behind.found {
+        text.push('\n');
+        speller.full(value, &mut text);
+    }
+    if let Some(digest) = code::undeclared_digest(cx, id) {
+        text.extend(["\ncode ", digest]);
+    }
+    names::hash(&text)
+}
+
+fn members(cx: &Model<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
+    let scope = Scope::of(cx, id);
+    let mut members = vec![id];
+    for line in cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines)) {
+        if let Action::Await { type_name, theirs, mine } = &line.action
+            && let Some(value) = Reading::new(cx, &scope).operand(mine)
+        {
+            members.extend(cx.links.matching(cx, type_name, theirs, &links::keys_of(cx, value)));
+        }
+    }
+    members
+}
+
+/// Recursion is bounded by the depth of a value.
+fn arguments<'a>(cx: &Model<'a, '_>, block: Block<'a>) -> Arguments<'a> {
+    let mut arguments = Vec::new();
+    for field in block.fields {
+        if field.origin != Origin::Written || !scope::is_set(field) || NOT_CONTENT.contains(&field.name) {
+            continue;
+        }
+        let argument = match field.content {
+            Content::Value(value) => Argument::Value(cx.with_planned_inputs(value)),
+            Content::Blocks(blocks) => {
+                Argument::Blocks(blocks.iter().map(|it| self::arguments(cx, *it)).collect())
+            }
+        };
+        arguments.push((field.name, argument));
+    }
+    arguments
+}
+
+/// Whether the first argument of the next member cannot be read as one more of this member's.
+fn is_apart(cx: &Model<'_, '_>, (id, own): &(InstanceId, Arguments<'_>), next: &Arguments<'_>) -> bool {
+    let (Some((last, _)), Some((first, _))) = (own.last(), next.first()) else { return false };
+    let attribute = cx.plan[*id].schema.and_then(|schema| schema.get(first));
+    first <= last || !attribute.is_some_and(|it| it.required || it.optional)
+}
+
+/// Collects what the template holds in place of a symbol, which a spelling shows only by its name.
+struct Behind<'a, 'c> {
+    cx: &'c Model<'a, 'c>,
+    members: BTreeSet<InstanceId>,
+    found: Vec<Value<'a>>,
+}
+
+// Recursion is bounded by the depth of a value, and the evaluator bounds that of what is configured.
+impl<'a> Behind<'a, '_> {
+    fn block(&mut self, block: &Arguments<'a>) {
+        for (_, argument) in block {
+            match argument {
+                Argument::Value(value) => self.value(*value),
+                Argument::Blocks(blocks) => blocks.iter().for_each(|block| self.block(block)),
+            }
+        }
+    }
+
+    fn value(&mut self, value: Value<'a>) {
+        let hidden = match value.as_term() {
+            Some(Term::Secret(secret)) => {
+                let is_reference = secret.source.is_none() && self.is_made_here(secret.value);
+                let is_inline = self.cx.options.secrets == Secrets::Inline && secret.value.is_known();
+                if is_reference || is_inline { Some(secret.value) } else { None }
+            }
+            Some(Term::Attribute(attribute)) => self.copied_setting(attribute),
+            _ if value.summary().has_symbol => return value.each_child(|child| self.value(child)),
+            _ => None,
+        };
+        self.found.extend(hidden);
+    }
+
+    fn is_made_here(&self, value: Value<'a>) -> bool {
+        matches!(value.as_term(), Some(Term::Attribute(it)) if self.cx[it.instance].entry.is_some())
+    }
+
+    /// Another resource's argument, such as a port. A name stands for its resource, and is spelled by the address.
+    fn copied_setting(&self, attribute: &Attribute<'a>) -> Option<Value<'a>> {
+        let path = attribute.path;
+        let is_name = links::is_identifier(path)
+            || path == "key"
+            || path.ends_with("_name")
+            || path.ends_with("_identifier");
+        if is_name || self.members.contains(&attribute.instance) {
+            return None;
+        }
+        // What the provider fills in may be known only after an apply, and the hash must not change with that.
+        let field = self.cx[attribute.instance].body.get(path)?;
+        match field.content {
+            Content::Value(value) if field.origin == Origin::Written => {
+                Some(self.cx.with_planned_inputs(value)).filter(|it| it.is_known())
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Where an attribute is, and why a value, an attribute or a resource cannot be carried.
+
+use std::fmt;
+
+use crate::address::Key;
+use crate::report::{LossReason, SkipReason};
+use crate::value::{Arena, Cause, InstanceId, Site, Unknown};
+
+/// An attribute of an instance. It prints as its path: `environment[0].variables["KEY"]`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Place<'a> {
+    pub(crate) member: InstanceId,
+    /// The top-level argument that holds it. Empty for what a rule adds by itself.
+    pub(crate) argument: &'a str,
+    pub(crate) outer: Option<&'a Place<'a>>,
+    pub(crate) step: Step<'a>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Step<'a> {
+    Resource,
+    Field(&'a str),
+    Block(&'a str, usize),
+    Entry(&'a str),
+}
+
+/// Why a value cannot be carried.
+#[derive(Debug, Clone)]
+pub(crate) struct Gap {
+    pub(crate) reason: LossReason,
+    /// A clause that quotes no value.
+    pub(crate) detail: String,
+    /// The skipped resource that the value refers to.
+    pub(crate) cause: Option<InstanceId>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Loss<'a> {
+    pub(crate) place: Place<'a>,
+    pub(crate) gap: Gap,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Skip {
+    pub(crate) reason: SkipReason,
+    pub(crate) detail: String,
+    /// In a cascade, the first resource that was skipped.
+    pub(crate) cause: Option<InstanceId>,
+}
+
+impl<'a> Place<'a> {
+    /// No instance holds an output.
+    pub(crate) const OUTPUT: Place<'static> =
+        Place { member: InstanceId(usize::MAX), argument: "", outer: None, step: Step::Resource };
+
+    pub(crate) fn of(member: InstanceId) -> Self {
+        Self { member, argument: "", outer: None, step: Step::Resource }
+    }
+
+    pub(crate) fn then(self, arena: &'a Arena, step: Step<'a>) -> Self {
+        match (self.step, step) {
+            (Step::Resource, Step::Field(argument) | Step::Block(argument, _)) => {
+                Self { argument, step, ..self }
+            }
+            _ => Self { outer: Some(arena.alloc(self)), step, ..self },
+        }
+    }
+
+    /// The steps from the resource down.
+    pub(crate) fn steps(&self) -> Vec<Step<'a>> {
+        let mut steps: Vec<_> =
+            std::iter::successors(Some(self), |place| place.outer).map(|place| place.step).collect();
+        steps.reverse();
+        steps
+    }
+}
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.outer.iter().try_for_each(|outer| outer.fmt(f))?;
+        let dot = if self.outer.is_some() { "." } else { "" };
+        match self.step {
+            Step::Resource => Ok(()),
+            Step::Field(name) => write!(f, "{dot}{name}"),
+            Step::Block(name, index) => write!(f, "{dot}{name}[{index}]"),
+            Step::Entry(key) => Key::String(key.into()).fmt(f),
+        }
+    }
+}
+
+impl Gap {
+    pub(crate) fn new(reason: LossReason, detail: impl Into<String>) -> Self {
+        Self { reason, detail: detail.into(), cause: None }
+    }
+
+    pub(crate) fn inexpressible(detail: impl Into<String>) -> Self {
+        Self::new(LossReason::Inexpressible, detail)
+    }
+
+    /// Adds where the expression is written, unless the detail says already.
+    pub(crate) fn at(mut self, site: Option<Site<'_>>) -> Self {
+        if let Some(site) = site.filter(|_| !self.detail.ends_with(')')) {
+            self.detail = format!("{} ({site})", self.detail);
+        }
+        self
+    }
+}
+
+impl From<&Unknown<'_>> for Gap {
+    fn from(unknown: &Unknown<'_>) -> Self {
+        let reason = if unknown.cause == Cause::Inexpressible {
+            LossReason::Inexpressible
+        } else {
+            LossReason::Unresolved
+        };
+        Self::new(reason, unknown.to_string())
+    }
+}

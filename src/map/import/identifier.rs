@@ -1,0 +1,299 @@
+//! Fills the identifier of each resource from the real values.
+//!
+//! A key comes from an `import` line; or else from the property of its name, as the stack would evaluate
+//! it; or else from the Terraform attribute that reads as that `Ref` or `Fn::GetAtt`. None is guessed.
+
+use rustc_hash::FxHashMap;
+
+use crate::catalog::rule::{Action, Formula, Line, Operand, Reader, Rule, Source};
+use crate::catalog::{convention, flattened};
+use crate::map::draft::{Declared, Draft, Failure, Severity};
+use crate::map::formula::Reading;
+use crate::map::gap::Gap;
+use crate::map::import::live_value;
+use crate::map::lower::{Effects, Lowering};
+use crate::map::scope::Scope;
+use crate::map::settle::Drafts;
+use crate::map::view::View;
+use crate::report::SkipReason;
+use crate::schema::cloudformation::ResourceType;
+use crate::template::{DeletionPolicy, Listing, Node, Reference, Scalar, quota};
+use crate::value::{InstanceId, Value};
+
+/// Replaces what the `import` lines gave with the whole identifier as text, and retains the
+/// resource. Adds a failure for one that cannot be imported.
+pub(crate) fn identify<'a>(cx: &View<'a, '_>, draft: &mut Draft<'a>) {
+    let live = Live { cx, draft };
+    let identifiers: Vec<_> = draft.resources.iter().map(|declared| live.identifier(declared)).collect();
+    for (declared, identifier) in draft.resources.iter_mut().zip(identifiers) {
+        match identifier {
+            Ok(identifier) => {
+                (declared.identifier, declared.deletion_policy) = (identifier, Some(DeletionPolicy::Retain))
+            }
+            Err(why) => draft.failures.push(Failure {
+                place: declared.place,
+                gap: Gap::inexpressible(format!("{why}. Keep it in Terraform.")),
+                severity: Severity::Fatal(SkipReason::NotImportable),
+            }),
+        }
+    }
+}
+
+/// Pairs of an instance and an earlier one, or itself, that would import one object twice.
+pub(crate) fn twins<'a>(drafts: &Drafts<'a>) -> Vec<(InstanceId, InstanceId)> {
+    let mut first = FxHashMap::default();
+    let declared = drafts.iter().flatten().flat_map(|draft| &draft.resources);
+    let twin = |it: &Declared<'a>| {
+        let texts: Vec<_> = it.identifier.iter().map(|(_, text)| text.as_str()).collect();
+        let key = (it.resource.name, texts);
+        let earlier = first.get(&key).map(|earlier| (it.place.member, *earlier));
+        first.entry(key).or_insert(it.place.member);
+        earlier
+    };
+    declared.filter_map(twin).collect()
+}
+
+/// Evaluates a draft against what exists.
+struct Live<'a, 'l> {
+    cx: &'l View<'a, 'l>,
+    draft: &'l Draft<'a>,
+}
+
+impl<'a> Live<'a, '_> {
+    fn identifier(&self, declared: &Declared<'a>) -> Result<Vec<(&'static str, Value<'a>)>, String> {
+        let resource = declared.resource;
+        if !resource.importable || resource.primary_identifier.is_empty() {
+            return Err(format!("CloudFormation cannot import the type {}", resource.name));
+        }
+        let part = |key: &&'static str| {
+            let text =
+                self.part(declared, key).filter(|text| (1..=quota::IDENTIFIER_LENGTH).contains(&text.len()));
+            text.map(|text| (*key, Value::String(text))).ok_or_else(|| {
+                format!("To import its {}, CloudFormation needs `{key}`, which the plan lacks or holds as a secret", resource.name)
+            })
+        };
+        resource.primary_identifier.iter().map(part).collect()
+    }
+
+    fn part(&self, declared: &Declared<'a>, key: &str) -> Option<&'a str> {
+        let (cx, id) = (self.cx, declared.place.member);
+        if let Some((_, value)) = declared.identifier.iter().find(|(name, _)| *name == key) {
+            let mut effects = Effects::default();
+            return self.text(Lowering::new(cx, &mut effects, declared.place, "").scalar(*value).ok()?);
+        }
+        if let Some(node) = property(declared, key) {
+            return match node {
+                Node::Scalar(scalar) => self.text(scalar),
+                Node::Number(digits) => Some(digits),
+                _ => None,
+            };
+        }
+        // The awscc provider's `id` is the parts of the identifier, in order.
+        if cx.plan[id].resource.type_name.starts_with("awscc_") {
+            let (keys, whole) = (&declared.resource.primary_identifier, self.attribute(id, "id")?);
+            let parts: Vec<_> = whole.split('|').collect();
+            return keys
+                .iter()
+                .zip(&parts)
+                .find(|(name, _)| **name == key && parts.len() == keys.len())
+                .map(|it| *it.1);
+        }
+        self.reading(id, declared.part, declared.resource, key)
+    }
+
+    /// Recursion is bounded by the depth of a value.
+    fn text(&self, scalar: Scalar<'a>) -> Option<&'a str> {
+        let joined = |parts: &[Scalar<'a>], separator| {
+            let texts = parts.iter().map(|part| self.text(*part)).collect::<Option<Vec<_>>>()?;
+            Some(self.cx.arena.str(&texts.join(separator)))
+        };
+        match scalar {
+            Scalar::Text(text) => Some(text),
+            Scalar::Read(reference) => self.reference(*reference),
+            Scalar::Concat(parts) => joined(parts, ""),
+            Scalar::Join(&(separator, Listing::Items(items))) => joined(items, separator),
+            Scalar::Select(index, &Listing::Split(separator, whole)) => {
+                self.text(whole)?.split(separator).nth(index)
+            }
+            _ => None,
+        }
+    }
+
+    fn reference(&self, Reference { name, attribute }: Reference<'a>) -> Option<&'a str> {
+        let cx = self.cx;
+        let in_arn = |position| {
+            let arns = cx.plan.managed().filter(|(id, _)| cx.is_live(*id));
+            arns.filter_map(|(id, _)| self.attribute(id, "arn")?.split(':').nth(position))
+                .find(|it| !it.is_empty())
+        };
+        match name {
+            "AWS::Region" => return cx.region,
+            "AWS::Partition" => return in_arn(1),
+            "AWS::AccountId" => return in_arn(4),
+            _ => {}
+        }
+        if let Some(request) = cx.parameters.borrow().get(name) {
+            return request.parameter.default;
+        }
+        let (id, part, resource) = if let Some(&id) = cx.owners.get(name) {
+            (id, "", cx[id].declares()?)
+        } else {
+            let target = self.draft.effects.edges.iter().find(|edge| edge.to == name)?.target;
+            [target, cx.carrier(target)].into_iter().find_map(|id| {
+                flattened(&cx[id].rule?.1.lines).find_map(|line| match &line.action {
+                    Action::Also(also) if cx.part(id, also.name)?.0 == name => {
+                        Some((id, also.name, also.resource))
+                    }
+                    _ => None,
+                })
+            })?
+        };
+        self.reading(id, part, resource, attribute.unwrap_or("Ref")).or_else(|| {
+            let declared =
+                self.draft.resources.iter().find(|it| it.logical_id == name && attribute.is_none())?;
+            let Node::Scalar(Scalar::Text(text)) = property(declared, resource.ref_identifier?)? else {
+                return None;
+            };
+            Some(text)
+        })
+    }
+
+    /// What `Ref` or an attribute gives for one of an instance's resources.
+    fn reading(&self, id: InstanceId, part: &str, resource: &ResourceType, wanted: &str) -> Option<&'a str> {
+        let (cx, scope) = (self.cx, Scope::of(self.cx, id));
+        let holds = |line: &Line| Reading::new(cx, &scope).holds(&line.when).unwrap_or(false);
+        let present = cx.plan[id].values.entries().iter().map(|(name, _)| *name);
+        let attributes = attributes_reading_as(cx[id].rule?.1, (part, resource), wanted, present, &holds);
+        attributes.into_iter().find_map(|attribute| self.attribute(id, attribute))
+    }
+
+    fn attribute(&self, id: InstanceId, path: &str) -> Option<&'a str> {
+        live_value(self.cx, id, path)?
+            .as_text()
+            .filter(|text| !text.is_empty() && !self.cx.secrets.is_in(text))
+    }
+}
+
+fn property<'a>(declared: &Declared<'a>, name: &str) -> Option<Node<'a>> {
+    declared.properties.iter().find(|(other, _)| *other == name).map(|(_, node)| *node)
+}
+
+/// The Terraform attributes that read as `Ref` or an attribute of a rule's main resource, or of its part.
+fn attributes_reading_as<'n>(
+    rule: &'static Rule,
+    (part, resource): (&str, &ResourceType),
+    wanted: &str,
+    present: impl Iterator<Item = &'n str>,
+    holds: &dyn Fn(&Line) -> bool,
+) -> Vec<&'n str> {
+    let is_returned = |name: &str| name == "Ref" || resource.ref_identifier == Some(name);
+    let is_wanted = |name: &str| name == wanted || is_returned(name) && is_returned(wanted);
+    let (mut found, mut stated) = (Vec::new(), Vec::new());
+    for line in flattened(&rule.lines) {
+        let Action::Read { attributes, value, reader: Reader::Anyone } = &line.action else { continue };
+        stated.extend(attributes.iter().copied());
+        if let Formula { source: Source::Either(operands), filters } = value
+            && let ([Operand::Own(path)], []) = (&operands[..], &filters[..])
+        {
+            let (owner, name) = path.split_once(':').unwrap_or(("", path));
+            if owner == part && is_wanted(name) && holds(line) {
+                found.extend(attributes.iter().copied());
+            }
+        }
+    }
+    let by_convention = |attribute: &&str| {
+        part.is_empty()
+            && !stated.contains(attribute)
+            && convention::reading(resource, attribute).is_some_and(is_wanted)
+    };
+    found.into_iter().map(|name| -> &'n str { name }).chain(present.filter(by_convention)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog;
+    use crate::catalog::Entry;
+    use crate::catalog::rule::Head;
+
+    /// Types, and parts, whose identifier Terraform does not hold in a form that CloudFormation documents.
+    const NOT_IN_TERRAFORM: &[(&str, &str)] = &[
+        ("aws_api_gateway_account", ""),
+        ("aws_api_gateway_base_path_mapping", ""),
+        ("aws_db_proxy_target", ""),
+        ("aws_instance", "Options"),
+        ("aws_lakeformation_data_lake_settings", ""),
+        ("aws_lakeformation_permissions", ""),
+        ("aws_lakeformation_resource", ""),
+        ("aws_lambda_layer_version_permission", ""),
+        ("aws_network_acl", "Subnet"),
+        ("aws_quicksight_refresh_schedule", ""),
+        ("aws_security_group", "NoEgress"),
+        ("aws_securityhub_configuration_policy_association", ""),
+        ("aws_securityhub_organization_configuration", ""),
+        ("aws_sesv2_account_vdm_attributes", ""),
+    ];
+
+    #[test]
+    fn every_curated_rule_has_a_source_for_each_key() {
+        let mut missing = Vec::new();
+        for name in catalog::type_names() {
+            let Some(entry) = catalog::entry(name).filter(|entry| !entry.is_derived) else { continue };
+            for rule in &entry.rules {
+                let main = if let Head::Declare(resource) = rule.head { Some(resource) } else { None };
+                let mut resources: Vec<_> = main.map(|it| ("", it, &rule.lines[..])).into_iter().collect();
+                add_parts(&rule.lines, &mut resources);
+                for (part, resource, lines) in resources.into_iter().filter(|it| it.1.importable) {
+                    let keys = resource.primary_identifier.iter().filter(|key| {
+                        !has_source(entry, rule, (part, resource), lines, key)
+                            && !NOT_IN_TERRAFORM.contains(&(name, part))
+                    });
+                    missing.extend(keys.map(|key| format!("{name} {part} {} {key}", resource.name)));
+                }
+            }
+        }
+        assert!(missing.is_empty(), "these need an `import` line:\n{}", missing.join("\n"));
+    }
+
+    fn add_parts(lines: &'static [Line], found: &mut Vec<(&str, &ResourceType, &'static [Line])>) {
+        for line in flattened(lines) {
+            if let Action::Also(also) = &line.action {
+                found.push((also.name, also.resource, &line.lines));
+            }
+        }
+    }
+
+    fn has_source(
+        entry: &Entry,
+        rule: &'static Rule,
+        resource: (&str, &ResourceType),
+        lines: &'static [Line],
+        key: &str,
+    ) -> bool {
+        let present = entry.schema.iter().flat_map(|schema| &schema.attributes).map(|it| it.name);
+        flattened(lines).any(|line| matches!(line.action, Action::Import { key: name, .. } if name == key))
+            || resource.1.properties().get(key).is_some_and(|it| it.required)
+            || !attributes_reading_as(rule, resource, key, present, &|line| line.when.is_always()).is_empty()
+            || is_carried(entry, resource, lines, key)
+    }
+
+    fn is_carried(
+        entry: &Entry,
+        (part, resource): (&str, &ResourceType),
+        lines: &'static [Line],
+        key: &str,
+    ) -> bool {
+        let is_stated = |line: &Line| match &line.action {
+            Action::Carry { path: Some(path), .. } | Action::Set { path, .. } => {
+                matches!(path.steps[..], [catalog::rule::PathStep::Property(name)] if name == key)
+            }
+            _ => false,
+        };
+        let mut arguments =
+            entry.schema.iter().flat_map(|schema| &schema.attributes).filter(|it| it.optional || it.required);
+        let goes_there = |name| {
+            convention::property(resource.properties(), Some(resource), name).is_some_and(|it| it.name == key)
+        };
+        flattened(lines).any(is_stated) || part.is_empty() && arguments.any(|it| goes_there(it.name))
+    }
+}

@@ -1,0 +1,48 @@
+//! What `mode=import` changes in mapping: live values, identifiers, and what cannot be imported.
+
+mod identifier;
+mod live;
+
+use rustc_hash::FxHashSet;
+
+pub(crate) use self::identifier::{identify, twins};
+pub(crate) use self::live::{carry_generated, live_value};
+use crate::catalog::flattened;
+use crate::catalog::rule::{Action, Mark};
+use crate::map::model::Model;
+use crate::plan::Action as Change;
+use crate::report::SkipReason;
+use crate::value::InstanceId;
+
+/// Skips what the plan alone shows not to be importable. What lacks an identifier is found in settling.
+pub(crate) fn hold_back(cx: &mut Model<'_, '_>) {
+    if !cx.is_importing() {
+        return;
+    }
+    let plan = cx.plan;
+    let leaving: FxHashSet<_> = plan.leaving.iter().collect();
+    for (id, instance) in plan.managed() {
+        let may_be_converted = cx[id].skip.as_ref().is_none_or(|skip| {
+            matches!(skip.reason, SkipReason::UnresolvedRequired | SkipReason::FoldTargetMissing)
+        });
+        let detail = match instance.action {
+            _ if !may_be_converted => continue,
+            Change::Create => "It does not exist yet: apply first, and plan again.",
+            Change::Replace => "The plan would replace it: apply first, and plan again.",
+            _ if leaving.contains(&instance.address) => {
+                "Terraform has yet to destroy an earlier copy of it: apply first, and plan again."
+            }
+            _ if is_upload(cx, id) => {
+                "CloudFormation has no resource for an S3 object. Keep it in Terraform."
+            }
+            _ => continue,
+        };
+        cx[id].skip = None;
+        cx.skip(id, SkipReason::NotImportable, detail);
+    }
+}
+
+pub(crate) fn is_upload(cx: &Model<'_, '_>, id: InstanceId) -> bool {
+    let mut lines = cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines));
+    lines.any(|line| matches!(line.action, Action::Mark { mark: Mark::Upload, .. }))
+}

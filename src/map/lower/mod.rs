@@ -1,0 +1,296 @@
+//! Lowers a value to a literal, an intrinsic or a parameter, or says why it cannot be.
+
+mod existing;
+mod parameters;
+mod readings;
+mod verbatim;
+
+use smallvec::SmallVec;
+
+use crate::map::gap::{Gap, Place};
+use crate::map::view::View;
+use crate::resolve;
+use crate::template::{Listing, Node, Reference, Scalar, is_dynamic_reference};
+use crate::value;
+use crate::value::{InstanceId, Kind, Term, Value};
+
+/// A symbol may read as another only this many times over.
+const MOST_READINGS: usize = 1024;
+const TRANSFORM: &str = "Fn::Transform";
+
+pub(crate) struct Lowering<'a, 'l> {
+    pub(crate) cx: &'l View<'a, 'l>,
+    pub(crate) effects: &'l mut Effects<'a>,
+    pub(crate) place: Place<'a>,
+    /// The logical ID of the resource that will hold the result. Empty for an output.
+    pub(crate) holder: &'a str,
+    /// AWS does not check that what is named here exists.
+    pub(crate) is_loose: bool,
+    /// The nearest key around the value, which tells one secret's parameter from its neighbour's.
+    pub(crate) key: Option<&'a str>,
+    depth: usize,
+}
+
+/// What lowering some values has brought about.
+#[derive(Default)]
+pub(crate) struct Effects<'a> {
+    pub(crate) edges: SmallVec<[Edge<'a>; 1]>,
+    /// Instances that were read with no intrinsic to show for it, and the member that read each.
+    pub(crate) reads: SmallVec<[(InstanceId, InstanceId); 2]>,
+    pub(crate) parameters: Vec<(&'a str, Place<'a>)>,
+    /// The secrets that have no source, each with the place that its parameter is named after.
+    secrets: Vec<(Place<'a>, Value<'a>)>,
+}
+
+/// One resource of the template needs another.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge<'a> {
+    pub(crate) from: &'a str,
+    pub(crate) to: &'a str,
+    pub(crate) target: InstanceId,
+    pub(crate) place: Place<'a>,
+    pub(crate) kind: EdgeKind<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EdgeKind<'a> {
+    /// An intrinsic. `loose` is the Terraform attribute that it gives, if a predicted name would do.
+    Value { loose: Option<&'a str> },
+    /// An `await` line. Under a fold's block or list it holds even if it closes a cycle.
+    Await { may_drop: bool },
+}
+
+/// A value whose outermost symbol, if it stands for one thing, has been looked up.
+#[derive(Clone, Copy)]
+pub(crate) enum Reduced<'a> {
+    Value(Value<'a>),
+    Scalar(Scalar<'a>),
+    Listing(Listing<'a>),
+}
+
+impl<'a, 'l> Lowering<'a, 'l> {
+    pub(crate) fn new(
+        cx: &'l View<'a, 'l>,
+        effects: &'l mut Effects<'a>,
+        place: Place<'a>,
+        holder: &'a str,
+    ) -> Self {
+        Self { cx, effects, place, holder, is_loose: false, key: None, depth: 0 }
+    }
+
+    pub(crate) fn reduce(&mut self, value: Value<'a>) -> Result<Reduced<'a>, Gap> {
+        let symbol = match value {
+            Value::Unknown(unknown) => return Err(unknown.into()),
+            Value::String(text) | Value::Number(text) => {
+                let marked = self.cx.secrets.marked(self.cx.arena, text);
+                return marked.map_or(Ok(Reduced::Value(value)), |marked| self.reduce(marked));
+            }
+            Value::Symbol(symbol) => symbol,
+            _ => return Ok(Reduced::Value(value)),
+        };
+        if self.depth == MOST_READINGS {
+            return Err(Gap::inexpressible("it is read through too long a chain of resources"));
+        }
+        self.depth += 1;
+        let reduced = self.term(value, &symbol.term, symbol.kind);
+        self.depth -= 1;
+        reduced.map_err(|gap| gap.at(symbol.site))
+    }
+
+    fn term(&mut self, value: Value<'a>, term: &'a Term<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+        let arena = self.cx.arena;
+        let pseudo = |name| Reduced::Scalar(Scalar::Read(arena.alloc(Reference { name, attribute: None })));
+        Ok(match *term {
+            Term::Concat(_) | Term::Json { .. } => Reduced::Value(value),
+            Term::Attribute(ref attribute) if self.cx.is_importing() => self.existing(attribute, kind)?,
+            Term::Attribute(ref attribute) => self.attribute(attribute, kind)?,
+            Term::Secret(secret) => self.secret(secret, kind)?,
+            Term::Verbatim(json) => self.verbatim(json)?,
+            Term::Context(value::Context::AccountId) => pseudo("AWS::AccountId"),
+            Term::Context(value::Context::Region) => pseudo("AWS::Region"),
+            Term::Context(value::Context::Partition) => pseudo("AWS::Partition"),
+            Term::Context(value::Context::DnsSuffix) => pseudo("AWS::URLSuffix"),
+            Term::Context(value::Context::Zones) => Reduced::Listing(Listing::Zones),
+            Term::Join { separator, list } => {
+                Reduced::Scalar(Scalar::Join(arena.alloc((self.literal(separator)?, self.listing(list)?))))
+            }
+            Term::Split { separator, text } => {
+                Reduced::Listing(Listing::Split(self.literal(separator)?, self.scalar(text)?))
+            }
+            Term::Select { index, list } => self.select(index, list)?,
+            Term::Base64(text) => Reduced::Scalar(Scalar::Base64(arena.alloc(self.scalar(text)?))),
+            Term::Subnets { block, count, host_bits } => {
+                Reduced::Listing(Listing::Cidr { block: self.scalar(block)?, count, host_bits })
+            }
+            Term::Variable(_)
+            | Term::If { .. }
+            | Term::Equals(..)
+            | Term::And(_)
+            | Term::Or(_)
+            | Term::Not(_)
+            | Term::Lookup { .. } => self.open(value, kind)?,
+        })
+    }
+
+    fn select(&mut self, index: usize, list: Value<'a>) -> Result<Reduced<'a>, Gap> {
+        match self.reduce(list)? {
+            Reduced::Listing(listing) => {
+                Ok(Reduced::Scalar(Scalar::Select(index, self.cx.arena.alloc(listing))))
+            }
+            Reduced::Value(list) if list.as_items().is_some() => self.reduce(
+                *list
+                    .items()
+                    .get(index)
+                    .ok_or_else(|| Gap::inexpressible("it reads past the end of a list"))?,
+            ),
+            only if index == 0 => Ok(only),
+            _ => Err(Gap::inexpressible("it reads a list of which CloudFormation gives one member")),
+        }
+    }
+
+    pub(crate) fn scalar(&mut self, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
+        let reduced = self.reduce(value)?;
+        self.scalar_of(reduced)
+    }
+
+    pub(crate) fn scalar_of(&mut self, reduced: Reduced<'a>) -> Result<Scalar<'a>, Gap> {
+        let not_text =
+            || Gap::inexpressible("it is a list, a map or null where CloudFormation takes one string");
+        let value = match reduced {
+            Reduced::Scalar(scalar) => return Ok(scalar),
+            Reduced::Listing(_) => return Err(not_text()),
+            Reduced::Value(value) => value,
+        };
+        match value.as_term() {
+            Some(Term::Concat(parts)) => {
+                let parts =
+                    parts.iter().map(|part| self.scalar(*part)).collect::<Result<SmallVec<[_; 8]>, _>>()?;
+                self.concat(&parts)
+            }
+            Some(Term::Json { text, .. }) => self.scalar(*text),
+            _ => self.literal(value.as_text().ok_or_else(not_text)?).map(Scalar::Text),
+        }
+    }
+
+    pub(crate) fn concat(&self, parts: &[Scalar<'a>]) -> Result<Scalar<'a>, Gap> {
+        let mut flat = SmallVec::<[Scalar<'a>; 8]>::new();
+        for part in parts {
+            for piece in if let Scalar::Concat(inner) = part { inner } else { std::slice::from_ref(part) } {
+                match (flat.last_mut(), piece) {
+                    (_, Scalar::Text("")) => {}
+                    (Some(Scalar::Text(before)), Scalar::Text(after)) => {
+                        *before = self.literal(self.cx.arena.format(format_args!("{before}{after}")))?;
+                    }
+                    _ => flat.push(*piece),
+                }
+            }
+        }
+        Ok(match flat[..] {
+            [] => Scalar::Text(""),
+            [only] => only,
+            _ => Scalar::Concat(self.cx.arena.slice(&flat)),
+        })
+    }
+
+    pub(crate) fn listing(&mut self, value: Value<'a>) -> Result<Listing<'a>, Gap> {
+        Ok(match self.reduce(value)? {
+            Reduced::Listing(listing) => listing,
+            Reduced::Value(list) if list.as_items().is_some() => {
+                let items =
+                    list.items().iter().map(|item| self.scalar(*item)).collect::<Result<Vec<_>, _>>()?;
+                Listing::Items(self.cx.arena.slice(&items))
+            }
+            only => Listing::Items(self.cx.arena.slice(&[self.scalar_of(only)?])),
+        })
+    }
+
+    /// Text that goes into the template as it is, such as a key.
+    pub(crate) fn literal(&self, text: &'a str) -> Result<&'a str, Gap> {
+        if is_dynamic_reference(text) {
+            Err(Gap::inexpressible(
+                "its text looks like a dynamic reference, which a stack would replace with a secret and which has no escape",
+            ))
+        } else if self.cx.secrets.is_in(text) {
+            Err(Gap::inexpressible("a secret is in a key or separator, where no parameter can stand"))
+        } else {
+            Ok(text)
+        }
+    }
+
+    /// The key of a map. A stack runs a macro wherever it finds one key, whatever stands beside it.
+    pub(crate) fn map_key(&self, key: &'a str) -> Result<&'a str, Gap> {
+        if key == TRANSFORM {
+            return Err(Gap::inexpressible(
+                "it has a key that CloudFormation would take for the call of a macro",
+            ));
+        }
+        self.literal(key)
+    }
+
+    /// Free-form JSON, with intrinsics at its leaves. Recursion is bounded by the depth of a value.
+    pub(crate) fn document(&mut self, value: Value<'a>) -> Result<Node<'a>, Gap> {
+        if let Some(choice) = self.choice_in(value) {
+            return self.document_choice(choice);
+        }
+        let reduced = self.reduce(value)?;
+        self.document_of(reduced)
+    }
+
+    pub(crate) fn document_of(&mut self, reduced: Reduced<'a>) -> Result<Node<'a>, Gap> {
+        let arena = self.cx.arena;
+        Ok(match reduced {
+            Reduced::Listing(listing) => Node::Listing(arena.alloc(listing)),
+            Reduced::Value(Value::Bool(flag)) => Node::Bool(flag),
+            Reduced::Value(Value::Number(digits)) => Node::Number(digits),
+            Reduced::Value(Value::List(list) | Value::Set(list)) => {
+                let items = list.items.iter().filter(|item| !item.is_null()).map(|item| self.document(*item));
+                Node::List(arena.slice(&items.collect::<Result<SmallVec<[_; 8]>, _>>()?))
+            }
+            Reduced::Value(value @ Value::Object(object)) => {
+                if looks_like_intrinsic(value) {
+                    return Err(Gap::inexpressible(
+                        "it holds an object that CloudFormation would take for an intrinsic function",
+                    ));
+                }
+                let mut entries = SmallVec::<[_; 8]>::new();
+                let (was_loose, outer_key) = (self.is_loose, self.key);
+                for &(key, member) in object.entries.iter().filter(|(_, member)| !member.is_null()) {
+                    // IAM does check that a principal exists.
+                    (self.is_loose, self.key) = (was_loose && key != "Principal", Some(key));
+                    entries.push((self.map_key(key)?, self.document(member)?));
+                }
+                (self.is_loose, self.key) = (was_loose, outer_key);
+                Node::Object(arena.slice(&entries))
+            }
+            scalar => Node::Scalar(self.scalar_of(scalar)?),
+        })
+    }
+
+    /// The structure in JSON text.
+    pub(crate) fn decoded(&self, text: Value<'a>) -> Option<Value<'a>> {
+        let opens = |text: &str| text.trim_start().starts_with(['{', '[']);
+        let may_be_json = text.as_str().is_none_or(opens);
+        may_be_json
+            .then(|| resolve::decode_document(self.cx.arena, text))?
+            .filter(|it| matches!(it, Value::Object(_) | Value::List(_)))
+    }
+}
+
+/// Null members are not written, so they hide nothing.
+pub(crate) fn looks_like_intrinsic(object: Value<'_>) -> bool {
+    let mut keys = object.entries().iter().filter(|(_, member)| !member.is_null()).map(|(key, _)| *key);
+    matches!((keys.next(), keys.next()), (Some(key), None) if key == "Ref" || key.starts_with("Fn::"))
+}
+
+/// Whether a document means the same as an object in a template as it does as text.
+pub(crate) fn survives_as_object(document: Value<'_>) -> bool {
+    let mut survives = match document {
+        Value::Null(_) => false,
+        Value::Number(digits) => digits.len() < 16,
+        // A parameter gives a string, which only text can unquote.
+        Value::Symbol(symbol) => return !crate::map::portable::is_unquoted(symbol),
+        _ => !looks_like_intrinsic(document) && document.get(TRANSFORM).is_none(),
+    };
+    document.each_child(|child| survives = survives && survives_as_object(child));
+    survives
+}

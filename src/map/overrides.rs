@@ -1,0 +1,224 @@
+//! The caller's `overrides`: values for gaps, pinned names and stacks, and what is accepted.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use crate::address::{Key, Reference, Step as Part, Subject};
+use crate::map::gap::{Place, Step};
+use crate::map::model::Model;
+use crate::report::{Error, ErrorCode, Warning, WarningCode};
+use crate::resolve::{Block, Content, Field, Origin};
+use crate::template::quota;
+use crate::value::{Arena, FaultKind, InstanceId, Kind, Term, Value, parse_json};
+
+#[derive(Default)]
+pub(crate) struct Overrides<'a>(BTreeMap<&'a str, Vec<Entry<'a>>>);
+
+const ACCEPT: &str = "$accept";
+
+pub(crate) struct Entry<'a> {
+    key: &'a str,
+    /// The key's names and indexes, less any index of 0, which a block of one may go without.
+    path: Vec<String>,
+    pub(crate) value: Value<'a>,
+    pub(crate) is_used: Cell<bool>,
+}
+
+impl<'a> Overrides<'a> {
+    pub(crate) fn read(arena: &'a Arena, bytes: Option<&[u8]>) -> Result<Self, Error> {
+        let invalid = |what: &str| {
+            let shape =
+                r#"It is JSON of the form {"<address>": {"<attribute path>": <value or intrinsic>}}."#;
+            Error::new(ErrorCode::InvalidOverrides, format!("`overrides` {what}. {shape}"))
+        };
+        let Some(bytes) = bytes else { return Ok(Self::default()) };
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+        if is_garbled {
+            return Err(invalid("is not UTF-8, so save it as that"));
+        }
+        let document = match parse_json(arena, arena.str(&text)) {
+            Ok(Value::Object(document)) => document,
+            Ok(_) => return Err(invalid("is not an object")),
+            Err(fault) if fault.kind == FaultKind::TooDeep => {
+                return Err(invalid("nests deeper than the limit `max-json-depth`"));
+            }
+            Err(fault) => return Err(invalid(&format!("is not valid JSON at {}", fault.place_in(&text)))),
+        };
+        let mut overrides = BTreeMap::new();
+        for &(address, entries) in document.entries {
+            let Value::Object(entries) = entries else {
+                return Err(invalid("has an address whose value is not an object"));
+            };
+            let is_name = |text: &str| {
+                (1..=quota::NAME_LENGTH - 55).contains(&text.len())
+                    && text.bytes().all(|it| it.is_ascii_alphanumeric())
+            };
+            let entry = |&(key, value): &(&'a str, Value<'a>)| {
+                if matches!(key, "$logical_id" | "$stack") && !value.as_str().is_some_and(is_name) {
+                    return Err(invalid(&format!("has a `{key}` that is not 1 to 200 letters and digits")));
+                }
+                if key == ACCEPT && !is_acceptance(value) {
+                    return Err(invalid(
+                        "has an `$accept` that is neither `true` nor a list of attribute paths",
+                    ));
+                }
+                Ok(Entry { key, path: parse_path(key), value, is_used: Cell::new(false) })
+            };
+            overrides.insert(address, entries.entries.iter().map(entry).collect::<Result<_, _>>()?);
+        }
+        Ok(Self(overrides))
+    }
+
+    pub(crate) fn logical_id(&self, address: &str) -> Option<&'a str> {
+        self.pin(address, "$logical_id")
+    }
+
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        self.0.values().flatten().any(|entry| entry.key == key)
+    }
+
+    pub(crate) fn pin(&self, address: &str, key: &str) -> Option<&'a str> {
+        let entry = self.0.get(address)?.iter().find(|entry| entry.key == key)?;
+        entry.is_used.set(true);
+        entry.value.as_str()
+    }
+
+    /// Each `$accept`, with the address that it is under.
+    pub(crate) fn acceptances(&self) -> impl Iterator<Item = (&'a str, &Entry<'a>)> {
+        self.entries().filter(|(_, entry)| entry.key == ACCEPT)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&'a str, &Entry<'a>)> {
+        self.0.iter().flat_map(|(address, entries)| entries.iter().map(move |entry| (*address, entry)))
+    }
+
+    /// The value for a gap. An entry for something around the gap gives only the part that is missing.
+    pub(crate) fn filling(&self, arena: &'a Arena, address: &str, place: Place<'a>) -> Option<Value<'a>> {
+        let entries = self.0.get(address)?;
+        let wanted = parse_path(&place.to_string());
+        entries.iter().find_map(|entry| {
+            let value =
+                wanted.strip_prefix(entry.path.as_slice())?.iter().try_fold(entry.value, |value, step| {
+                    let index = step.parse::<usize>().ok();
+                    index
+                        .and_then(|index| value.items().get(index).copied())
+                        .or_else(|| value.items().first().unwrap_or(&value).get(step))
+                })?;
+            entry.is_used.set(true);
+            Some(with_intrinsics(arena, value))
+        })
+    }
+
+    pub(crate) fn unused(&self) -> impl Iterator<Item = Warning> {
+        self.entries().filter(|(_, entry)| !entry.is_used.get()).map(|(address, entry)| {
+            let detail = if entry.key == ACCEPT {
+                format!("The `$accept` of {address} accepts nothing: the report has no such finding there.")
+            } else {
+                format!(
+                    "The override `{}` of {address} fills nothing: there is no such gap, and an override never \
+                     replaces what the plan resolved.",
+                    entry.key
+                )
+            };
+            Warning::new(WarningCode::OverrideUnused, detail)
+        })
+    }
+}
+
+fn is_acceptance(value: Value<'_>) -> bool {
+    let is_path = |item: &Value<'_>| item.as_str().is_some();
+    value == Value::Bool(true) || value.as_items().is_some_and(|items| items.iter().all(is_path))
+}
+
+pub(crate) fn parse_path(path: &str) -> Vec<String> {
+    let text = format!("self.{path}");
+    let Some(Reference { subject: Subject::This, steps }) = Reference::parse(&text) else {
+        return vec![path.to_owned()];
+    };
+    let part = |step| match step {
+        Part::Attribute(name) => Some(name.to_owned()),
+        Part::Index(Key::String(key)) => Some(key.into_owned()),
+        Part::Index(Key::Number(0)) | Part::Splat => None,
+        Part::Index(Key::Number(index)) => Some(index.to_string()),
+    };
+    steps.into_iter().filter_map(part).collect()
+}
+
+fn with_intrinsics<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
+    match value.entries() {
+        [("Fn::Split" | "Fn::GetAZs" | "Fn::Cidr", _)] => {
+            arena.symbol(Term::Verbatim(value), Kind::List, None)
+        }
+        [(key, _)] if *key == "Ref" || key.starts_with("Fn::") => {
+            arena.symbol(Term::Verbatim(value), Kind::String, None)
+        }
+        _ => arena.map_members(value, |_, _, member| with_intrinsics(arena, member)),
+    }
+}
+
+/// Fills the top-level arguments that are unknown now, since they may decide the rule or the parent.
+pub(crate) fn fill_unknowns(cx: &mut Model<'_, '_>, id: InstanceId) {
+    if cx.overrides.0.is_empty() {
+        return;
+    }
+    for field in
+        cx[id].body.fields.iter().filter(|field| matches!(field.content, Content::Value(Value::Unknown(_))))
+    {
+        let place = Place::of(id).then(cx.arena, Step::Field(field.name));
+        if let Some(value) = cx.overrides.filling(cx.arena, cx.plan[id].address, place) {
+            cx[id].body = replaced(cx.arena, cx[id].body, &place.steps(), Some(value));
+        }
+    }
+}
+
+/// The block with another value at a place in it, or with a map's entry removed.
+pub(crate) fn replaced<'a>(
+    arena: &'a Arena,
+    block: Block<'a>,
+    steps: &[Step<'a>],
+    value: Option<Value<'a>>,
+) -> Block<'a> {
+    let change = |field: &Field<'a>| {
+        let content = match (steps, field.content) {
+            ([Step::Field(name)], _) if *name == field.name => {
+                content_of(arena, value.unwrap_or(Value::NULL), field.name)
+            }
+            ([Step::Field(name), Step::Entry(key)], Content::Value(map)) if *name == field.name => {
+                let others = map.entries().iter().filter(|(other, _)| other != key).copied();
+                Content::Value(
+                    arena.object(&others.chain(value.map(|value| (*key, value))).collect::<Vec<_>>()),
+                )
+            }
+            ([Step::Block(name, index), rest @ ..], Content::Blocks(blocks)) if *name == field.name => {
+                let nested = |(at, it): (usize, &Block<'a>)| {
+                    if at == *index { replaced(arena, *it, rest, value) } else { *it }
+                };
+                Content::Blocks(arena.slice(&blocks.iter().enumerate().map(nested).collect::<Vec<_>>()))
+            }
+            _ => field.content,
+        };
+        Field { content, ..*field }
+    };
+    Block { fields: arena.slice(&block.fields.iter().map(change).collect::<Vec<_>>()) }
+}
+
+/// A list of objects is blocks, as in the plan.
+fn content_of<'a>(arena: &'a Arena, value: Value<'a>, name: &str) -> Content<'a> {
+    if name == "tags"
+        || value.items().is_empty()
+        || !value.items().iter().all(|item| matches!(item, Value::Object(_)))
+    {
+        return Content::Value(value);
+    }
+    let field = |&(name, it): &(&'a str, Value<'a>)| Field {
+        name,
+        content: content_of(arena, it, name),
+        origin: Origin::Written,
+        sensitive: false,
+        site: None,
+    };
+    let block = |item: &Value<'a>| Block {
+        fields: arena.slice(&item.entries().iter().map(field).collect::<Vec<_>>()),
+    };
+    Content::Blocks(arena.slice(&value.items().iter().map(block).collect::<Vec<_>>()))
+}

@@ -1,0 +1,293 @@
+//! Lowers variables, conditions and lookups.
+
+use crate::map::gap::Gap;
+use crate::map::lower::{Lowering, Reduced};
+use crate::map::names;
+use crate::report::ParameterReason;
+use crate::resolve;
+use crate::template::{Condition, Listing, MapKey, Mention, Node, Parameter, ParameterKind, Scalar, quota};
+use crate::value::{Arena, Kind, Symbol, Term, Value, Variable};
+
+/// The most operands of `Fn::And` and `Fn::Or`.
+const MOST_OPERANDS: usize = 10;
+const LONGEST_CONDITION_NAME: usize = 80;
+
+/// The condition and the two results, if the value is a choice. A condition is one between booleans.
+pub(crate) fn choice(value: Value<'_>) -> Option<[Value<'_>; 3]> {
+    match *value.as_term()? {
+        Term::If { condition, then, otherwise } => Some([condition, then, otherwise]),
+        Term::Equals(..) | Term::And(_) | Term::Or(_) | Term::Not(_) => {
+            Some([value, Value::Bool(true), Value::Bool(false)])
+        }
+        _ => None,
+    }
+}
+
+/// Applies `change` to each result that a choice, a switch or a lookup can give.
+pub(crate) fn distribute<'a>(
+    arena: &'a Arena,
+    value: Value<'a>,
+    change: &mut dyn FnMut(Value<'a>) -> Value<'a>,
+) -> Value<'a> {
+    let Value::Symbol(symbol) = value else { return change(value) };
+    let is_switch = symbol.kind == Kind::Bool && matches!(symbol.term, Term::Variable(_));
+    match (choice(value).or(is_switch.then_some([value, Value::Bool(true), Value::Bool(false)])), symbol.term)
+    {
+        (Some([condition, then, otherwise]), _) => {
+            let (then, otherwise) = (distribute(arena, then, change), distribute(arena, otherwise, change));
+            resolve::choose(arena, condition, then, otherwise, symbol.site)
+        }
+        (None, Term::Lookup { name, table, key }) => {
+            let table = arena.map_members(table, |_, _, member| change(member));
+            arena.symbol(Term::Lookup { name, table, key }, symbol.kind, symbol.site)
+        }
+        _ => change(value),
+    }
+}
+
+/// Whether JSON writes the symbol as a number or a boolean that comes from a parameter or a mapping.
+pub(crate) fn is_unquoted(symbol: &Symbol<'_>) -> bool {
+    match symbol.term {
+        Term::Variable(_) | Term::Lookup { .. } => matches!(symbol.kind, Kind::Number | Kind::Bool),
+        Term::If { then, otherwise, .. } => {
+            [then, otherwise].into_iter().any(|it| matches!(it, Value::Symbol(inner) if is_unquoted(inner)))
+        }
+        _ => false,
+    }
+}
+
+/// A variable that is null when it is one of some words that mean "not set".
+pub(crate) fn without_words<'a>(arena: &'a Arena, value: Value<'a>, words: &[&'a str]) -> Option<Value<'a>> {
+    matches!(value.as_term()?, Term::Variable(_)).then(|| {
+        words.iter().fold(value, |rest, word| {
+            let is_word = arena.symbol(Term::Equals(value, Value::String(word)), Kind::Bool, None);
+            resolve::choose(arena, is_word, Value::NULL, rest, None)
+        })
+    })
+}
+
+impl<'a> Lowering<'a, '_> {
+    /// Lowers a variable, a choice or a lookup where nothing but a string or a list of them will do.
+    pub(crate) fn open(&mut self, value: Value<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+        let arena = self.cx.arena;
+        match (value.as_term(), choice(value)) {
+            (Some(Term::Variable(variable)), _) => self.variable(variable, kind),
+            (Some(&Term::Lookup { name, table, key }), _) => match self.find_in_map(name, table, key)? {
+                Some(found) => Ok(Reduced::Scalar(found)),
+                None => self.reduce(chain(arena, table, key)),
+            },
+            (_, Some(choice)) if kind == Kind::List => {
+                let branches = self.branches(choice, Self::listing)?;
+                Ok(Reduced::Listing(Listing::If(arena.alloc(branches))))
+            }
+            (_, Some(choice)) => {
+                Ok(Reduced::Scalar(Scalar::If(arena.alloc(self.branches(choice, Self::scalar)?))))
+            }
+            _ => Err(Gap::inexpressible("it is chosen by a value that is still to come")),
+        }
+    }
+
+    /// The choice that a value is, with a lookup of anything but text as a chain of them.
+    pub(crate) fn choice_in(&self, value: Value<'a>) -> Option<[Value<'a>; 3]> {
+        match *value.as_term()? {
+            Term::Lookup { table, key, .. }
+                if table.entries().iter().any(|(_, it)| it.as_text().is_none_or(str::is_empty)) =>
+            {
+                choice(chain(self.cx.arena, table, key))
+            }
+            _ => choice(value),
+        }
+    }
+
+    /// A choice between parts of a document, where null leaves the part out.
+    pub(crate) fn document_choice(&mut self, choice: [Value<'a>; 3]) -> Result<Node<'a>, Gap> {
+        let branch = |this: &mut Self, value: Value<'a>| {
+            if value.is_null() { Ok(Node::NO_VALUE) } else { this.document(value) }
+        };
+        Ok(Node::If(self.cx.arena.alloc(self.branches(choice, branch)?)))
+    }
+
+    fn branches<T>(
+        &mut self,
+        choice: [Value<'a>; 3],
+        mut lower: impl FnMut(&mut Self, Value<'a>) -> Result<T, Gap>,
+    ) -> Result<(&'a str, T, T), Gap> {
+        let (name, then, otherwise) = self.named_choice(choice)?;
+        Ok((name, lower(self, then)?, lower(self, otherwise)?))
+    }
+
+    /// The results change places where that spares a negated condition.
+    pub(crate) fn named_choice(
+        &mut self,
+        choice: [Value<'a>; 3],
+    ) -> Result<(&'a str, Value<'a>, Value<'a>), Gap> {
+        let [condition, then, otherwise] = choice;
+        match condition.as_term() {
+            Some(Term::Not(inner)) => self.named_choice([*inner, otherwise, then]),
+            _ => Ok((self.condition(condition)?, then, otherwise)),
+        }
+    }
+
+    /// The name of a condition. Equal conditions have one name.
+    pub(crate) fn condition(&mut self, test: Value<'a>) -> Result<&'a str, Gap> {
+        let (cx, arena) = (self.cx, self.cx.arena);
+        let (readable, condition) = match test.as_term() {
+            Some(&Term::Equals(left, right)) => (
+                format!("{}Is{}", label(left), label(right)),
+                Condition::Equals(self.tested(left)?, self.tested(right)?),
+            ),
+            Some(Term::Not(inner)) => {
+                let inner = self.condition(*inner)?;
+                (format!("Not{inner}"), Condition::Not(arena.alloc(Condition::Named(inner))))
+            }
+            Some(term @ (Term::And(tests) | Term::Or(tests))) => {
+                let names = tests.iter().map(|test| self.condition(*test)).collect::<Result<Vec<_>, _>>()?;
+                let is_all = matches!(term, Term::And(_));
+                let operands: Vec<_> = names.iter().copied().map(Condition::Named).collect();
+                (names.join(if is_all { "And" } else { "Or" }), junction(arena, &operands, is_all))
+            }
+            _ => (
+                format!("{}IsTrue", label(test)),
+                Condition::Equals(self.tested(test)?, Scalar::Text("true")),
+            ),
+        };
+        let mut conditions = cx.portable.conditions.borrow_mut();
+        let is_free = readable.len() <= LONGEST_CONDITION_NAME
+            && conditions.get(readable.as_str()).is_none_or(|(_, it)| *it == condition);
+        let name = if is_free {
+            arena.str(&readable)
+        } else {
+            let start = readable.get(..LONGEST_CONDITION_NAME).unwrap_or(&readable);
+            arena.format(format_args!("{start}{}", names::hash(&format!("{condition:?}"))))
+        };
+        conditions.insert(name, (test, condition));
+        Ok(name)
+    }
+
+    /// A condition reads only parameters, and holds no `Fn::If`.
+    fn tested(&mut self, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
+        let edges = self.effects.edges.len();
+        let scalar = self.scalar(value)?;
+        let mut mentions = Vec::new();
+        Node::Scalar(scalar).mentions(&mut mentions);
+        let is_plain = self.effects.edges.len() == edges
+            && !mentions.iter().any(|it| matches!(it, Mention::Condition(_)));
+        if is_plain {
+            Ok(scalar)
+        } else {
+            Err(Gap::inexpressible("it is chosen by what no condition can test"))
+        }
+    }
+
+    fn variable(&mut self, variable: &Variable<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+        let (cx, Variable { name, field, planned }) = (self.cx, *variable);
+        let members =
+            planned.as_items().map(|items| items.iter().filter_map(|it| it.as_text()).collect::<Vec<_>>());
+        let default =
+            members.map_or(planned.as_text().unwrap_or_default(), |all| cx.arena.str(&all.join(",")));
+        let kind = match (kind, planned) {
+            (Kind::List, _) => ParameterKind::CommaDelimitedList,
+            (_, Value::Number(_)) => ParameterKind::Number,
+            _ => ParameterKind::String,
+        };
+        let parameter = Parameter { kind, default: Some(self.literal(default)?), ..Parameter::default() };
+        let is_lookup = resolve::is_lookup(name);
+        let is_rival = |other: &resolve::Declared<'_>| {
+            other.name.strip_prefix(name).is_some_and(|rest| rest.starts_with('_'))
+        };
+        let source = match field {
+            _ if is_lookup => format!("{name}.{field}"),
+            "" => format!("var.{name}"),
+            // A dot gives the parameter's name a hash, which it needs only if another could have that name.
+            _ if field.contains('.') || cx.portable.lifted.variables.iter().any(is_rival) => {
+                format!("var.{name}.{field}")
+            }
+            _ => format!("var.{name}_{field}"),
+        };
+        let reason = if is_lookup { ParameterReason::External } else { ParameterReason::Variable };
+        let requested = cx.request(cx.arena.str(&source), reason, parameter);
+        cx.portable.variables.borrow_mut().insert(requested, *variable);
+        Ok(self.parameter(requested))
+    }
+
+    /// `None` if no mapping can hold the table.
+    fn find_in_map(
+        &mut self,
+        name: &'a str,
+        table: Value<'a>,
+        key: Value<'a>,
+    ) -> Result<Option<Scalar<'a>>, Gap> {
+        let (arena, rows) = (self.cx.arena, table.entries());
+        let is_key = |key: &str| {
+            (1..=quota::NAME_LENGTH).contains(&key.len())
+                && key.bytes().all(|it| it.is_ascii_alphanumeric() || matches!(it, b'.' | b'-'))
+        };
+        let fits = |(key, cell): &(&'a str, Value<'a>)| {
+            is_key(key)
+                && self.literal(key).is_ok()
+                && cell.as_text().is_some_and(|it| self.literal(it).is_ok())
+        };
+        if rows.len() > quota::SECTION_ENTRIES {
+            return Err(Gap::inexpressible("it is looked up in a table with more rows than a mapping holds"));
+        }
+        if !rows.iter().all(fits) {
+            return Ok(None);
+        }
+        let Scalar::Read(key) = self.scalar(key)? else { return Ok(None) };
+        let (title, column) = name.split_once('.').unwrap_or((name, "value"));
+        let (title, column) = (words(title), arena.str(&words(column)));
+        let mut mappings = self.cx.portable.mappings.borrow_mut();
+        let is_free = mappings.get(title.as_str()).is_none_or(|columns| {
+            let keys = |table: &Value<'a>| table.entries().iter().map(|(key, _)| *key);
+            columns.len() < quota::SECTION_ENTRIES
+                && columns.get(column).is_none_or(|other| *other == table)
+                && columns.values().all(|other| keys(other).eq(keys(&table)))
+        });
+        let hash = if is_free { String::new() } else { names::hash(&names::fingerprint(self.cx, table)) };
+        let title = arena.format(format_args!("{title}{hash}"));
+        mappings.entry(title).or_default().insert(column, table);
+        Ok(Some(Scalar::FindInMap(arena.alloc((title, MapKey::Parameter(key.name), MapKey::Text(column))))))
+    }
+}
+
+/// A lookup as conditions. Any other key is an error in Terraform, so the last needs no test.
+fn chain<'a>(arena: &'a Arena, table: Value<'a>, key: Value<'a>) -> Value<'a> {
+    let Some(((_, last), rest)) = table.entries().split_last() else { return Value::NULL };
+    rest.iter().rfold(*last, |otherwise, &(name, member)| {
+        let is_it = arena.symbol(Term::Equals(key, Value::String(name)), Kind::Bool, None);
+        resolve::choose(arena, is_it, member, otherwise, None)
+    })
+}
+
+fn junction<'a>(arena: &'a Arena, operands: &[Condition<'a>], is_all: bool) -> Condition<'a> {
+    match operands {
+        [only] => *only,
+        _ if operands.len() > MOST_OPERANDS => {
+            let groups: Vec<_> =
+                operands.chunks(MOST_OPERANDS).map(|group| junction(arena, group, is_all)).collect();
+            junction(arena, &groups, is_all)
+        }
+        _ if is_all => Condition::And(arena.slice(operands)),
+        _ => Condition::Or(arena.slice(operands)),
+    }
+}
+
+/// What a condition's name calls one of its operands.
+fn label(operand: Value<'_>) -> String {
+    match (operand, operand.as_term()) {
+        (Value::String(""), _) => "Empty".to_owned(),
+        (_, Some(Term::Variable(variable))) => words(&format!("{} {}", variable.name, variable.field)),
+        (_, Some(Term::Context(context))) => format!("{context:?}"),
+        (_, Some(Term::Lookup { name, .. })) => words(name),
+        (_, Some(Term::Concat([only]))) => label(*only),
+        _ => words(operand.as_text().unwrap_or("text")),
+    }
+}
+
+/// The letters and digits of a text, with a capital for each word.
+fn words(text: &str) -> String {
+    let mut name = String::new();
+    names::push_words(&mut name, text);
+    name.truncate(LONGEST_CONDITION_NAME);
+    if name.is_empty() { "Value".to_owned() } else { name }
+}

@@ -1,0 +1,184 @@
+//! Readies each body for the rules: merges tags, marks secrets, and accepts or rejects guesses.
+
+use smallvec::SmallVec;
+
+use crate::address::Mode;
+use crate::catalog::{Entry, convention};
+use crate::map::gap::{Place, Step};
+use crate::map::model::Model;
+use crate::map::secrets::{Pieces, Shown};
+use crate::resolve::{Block, Content, Field, Origin};
+use crate::schema::cloudformation;
+use crate::schema::cloudformation::Shape;
+use crate::value::{Arena, Attribute, Cause, InstanceId, Term, Value};
+
+/// A guess that was accepted: the attribute that a place is taken to hold.
+#[derive(Clone, Copy)]
+pub(crate) struct Assumption<'a> {
+    pub(crate) place: Place<'a>,
+    pub(crate) target: InstanceId,
+    pub(crate) path: &'a str,
+    pub(crate) why: &'static str,
+}
+
+pub(crate) fn prepare(cx: &mut Model<'_, '_>) {
+    let (plan, shown) = (cx.plan, Shown::default());
+    for (id, _) in plan.managed() {
+        let mut fields = std::mem::take(&mut cx[id].fields);
+        if let Some(entry) = cx[id].entry {
+            keep_empty_objects(cx, id, &mut fields);
+            merge_tags(cx.arena, &mut fields);
+            let mut preparation = Preparation { cx, entry, shown: &shown, assumed: SmallVec::new() };
+            preparation.fields(&mut fields, Place::of(id));
+            let assumed = preparation.assumed;
+            cx[id].assumed = cx.arena.slice(&assumed);
+        }
+        cx[id].body = Block { fields: cx.arena.slice(&fields) };
+        if cx[id].entry.is_some() {
+            crate::map::overrides::fill_unknowns(cx, id);
+        }
+    }
+}
+
+/// The awscc provider has objects where others have blocks, and like a block an empty one says something.
+fn keep_empty_objects<'a>(cx: &Model<'a, '_>, id: InstanceId, fields: &mut [Field<'a>]) {
+    let type_name = Some(cx.plan[id].resource.type_name).filter(|name| name.starts_with("awscc_"));
+    let Some(resource) = type_name.and_then(cloudformation::awscc_resource) else {
+        return;
+    };
+    let takes_object = |name| {
+        convention::property(resource.properties(), None, name)
+            .is_some_and(|it| matches!(it.shape, Shape::Object(_)))
+    };
+    for field in fields {
+        let is_empty = matches!(field.content, Content::Value(value @ Value::Object(_)) if value.is_blank());
+        if is_empty && field.origin == Origin::Written && takes_object(field.name) {
+            field.content = Content::Blocks(cx.arena.slice(&[Block::default()]));
+        }
+    }
+}
+
+/// Puts the provider's default tags under the resource's own, as `tags`. If either is unknown, both stay.
+fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
+    let Some(&Field { content: Content::Value(all), .. }) = Field::named(fields, "tags_all") else { return };
+    let own = Field::named(fields, "tags").filter(|field| field.origin != Origin::Computed);
+    let merged = match (all, own.map(|field| field.content)) {
+        (Value::Object(_), None) => all,
+        (Value::Object(all), Some(Content::Value(Value::Object(own)))) => {
+            arena.object(&[all.entries, own.entries].concat())
+        }
+        _ => return,
+    };
+    let (content, site) = (Content::Value(merged), own.and_then(|it| it.site));
+    fields.retain(|field| field.name != "tags_all");
+    Field { name: "tags", content, origin: Origin::Written, sensitive: false, site }.put_among(fields);
+}
+
+struct Preparation<'a, 'c> {
+    cx: &'c Model<'a, 'c>,
+    entry: &'static Entry,
+    shown: &'c Shown<'a>,
+    assumed: SmallVec<[Assumption<'a>; 4]>,
+}
+
+impl<'a> Preparation<'a, '_> {
+    /// Recursion is bounded by the depth of a value.
+    fn fields(&mut self, fields: &mut [Field<'a>], place: Place<'a>) {
+        let arena = self.cx.arena;
+        for field in fields.iter_mut().filter(|field| needs_work(field)) {
+            field.content = match field.content {
+                Content::Blocks(blocks) => {
+                    let nested = |(index, block): (usize, &Block<'a>)| {
+                        let mut fields = block.fields.to_vec();
+                        self.fields(&mut fields, place.then(arena, Step::Block(field.name, index)));
+                        Block { fields: arena.slice(&fields) }
+                    };
+                    Content::Blocks(arena.collect(blocks.iter().enumerate().map(nested)))
+                }
+                Content::Value(value) if is_digest(field) => {
+                    let detail = "before provider 6 the plan holds only its digest; also send the saved plan";
+                    Content::Value(if value.is_known() {
+                        arena.unknown(Cause::Unresolved, detail, None)
+                    } else {
+                        value
+                    })
+                }
+                Content::Value(value) => {
+                    let value = if has_guess(value) {
+                        self.guesses(value, field.name, place.then(arena, Step::Field(field.name)))
+                    } else {
+                        value
+                    };
+                    let (mut pieces, place) =
+                        (Pieces::new(self.cx, self.shown), place.then(arena, Step::Field(field.name)));
+                    let is_secret = field.sensitive && !self.entry.is_public(field.name);
+                    Content::Value(if is_secret {
+                        pieces.of_sensitive(value, place)
+                    } else {
+                        pieces.of_marked(value, place)
+                    })
+                }
+            };
+        }
+    }
+
+    fn guesses(&mut self, value: Value<'a>, argument: &str, place: Place<'a>) -> Value<'a> {
+        let (arena, plan) = (self.cx.arena, self.cx.plan);
+        let Value::Symbol(symbol) = value else {
+            return arena.map_members(value, |_, _, member| self.guesses(member, argument, place));
+        };
+        match symbol.term {
+            Term::Secret(_) => arena.map_operands(value, |secret| self.guesses(secret, argument, place)),
+            Term::Concat(parts) => arena
+                .concat(&parts.iter().map(|it| self.guesses(*it, argument, place)).collect::<Vec<_>>(), None),
+            Term::Attribute(guess @ Attribute { guessed: true, .. }) => {
+                let target = &plan[guess.instance];
+                let named = Some(guess.path).filter(|path| !path.is_empty());
+                let (path, why) = if guess.planned.is_some() {
+                    (named, "whose value it holds")
+                } else {
+                    let may_be_read = target.is_aws() || target.resource.mode == Mode::Data;
+                    (
+                        self.entry.takes(argument, target.resource.type_name, named).filter(|_| may_be_read),
+                        "which is all that it refers to",
+                    )
+                };
+                let Some(path) = path else {
+                    let detail = format_args!(
+                        "it is made from {}, and the plan's JSON does not say how; also send the saved plan",
+                        target.address
+                    );
+                    return arena.unknown(Cause::Unresolved, detail, None);
+                };
+                // What exists is imported as it is, so there a value that matches is no guess.
+                if !self.cx.is_importing() {
+                    self.assumed.push(Assumption { place, target: guess.instance, path, why });
+                }
+                arena.symbol(Term::Attribute(Attribute { path, guessed: false, ..guess }), symbol.kind, None)
+            }
+            _ => value,
+        }
+    }
+}
+
+fn needs_work(field: &Field<'_>) -> bool {
+    match field.content {
+        Content::Value(value) => {
+            field.sensitive || value.summary().has_secret || has_guess(value) || is_digest(field)
+        }
+        Content::Blocks(blocks) => blocks.iter().flat_map(|block| block.fields).any(needs_work),
+    }
+}
+
+fn has_guess(value: Value<'_>) -> bool {
+    let mut found = matches!(value.as_term(), Some(Term::Attribute(Attribute { guessed: true, .. })));
+    if value.summary().has_symbol && !matches!(value.as_term(), Some(Term::Json { .. })) {
+        value.each_child(|child| found = found || has_guess(child));
+    }
+    found
+}
+
+fn is_digest(field: &Field<'_>) -> bool {
+    matches!(field.content, Content::Value(Value::String(text))
+        if field.name == "user_data" && text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}

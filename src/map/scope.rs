@@ -1,0 +1,195 @@
+//! The Terraform block that a rule's lines are read against, and the blocks around it.
+
+use std::cell::Cell;
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::catalog::rule::Name;
+use crate::map::gap::{Place, Step};
+use crate::map::model::Model;
+use crate::resolve::{Block, Content, Field, Origin};
+use crate::schema::provider;
+use crate::schema::provider::Type;
+use crate::value::{Arena, InstanceId, Value, position_of};
+
+pub(crate) struct Scope<'a, 's> {
+    pub(crate) block: Block<'a>,
+    pub(crate) place: Place<'a>,
+    schema: Option<&'static provider::Block>,
+    outer: Option<&'s Scope<'a, 's>>,
+    /// It holds the `item` and `key` of a loop, which stand for the looped attribute.
+    is_loop: bool,
+    /// For each field, whether a line has decided its fate.
+    decided: SmallVec<[Cell<bool>; 32]>,
+}
+
+/// A field, and the scope that holds it.
+#[derive(Clone, Copy)]
+pub(crate) struct Found<'a, 's> {
+    scope: &'s Scope<'a, 's>,
+    position: usize,
+    pub(crate) field: &'a Field<'a>,
+}
+
+impl<'a, 's> Scope<'a, 's> {
+    pub(crate) fn of(cx: &Model<'a, '_>, id: InstanceId) -> Self {
+        cx.portable.reading.set(Some(id));
+        let schema = cx[id].entry.and_then(|entry| entry.schema);
+        Self::new(cx[id].body, Place::of(id), schema, None)
+    }
+
+    fn new(
+        block: Block<'a>,
+        place: Place<'a>,
+        schema: Option<&'static provider::Block>,
+        outer: Option<&'s Self>,
+    ) -> Self {
+        Self {
+            block,
+            place,
+            schema,
+            outer,
+            is_loop: false,
+            decided: smallvec![Cell::new(false); block.fields.len()],
+        }
+    }
+
+    /// The scope of one of a field's blocks.
+    pub(crate) fn nested(
+        &'s self,
+        arena: &'a Arena,
+        found: Found<'a, '_>,
+        index: usize,
+        block: Block<'a>,
+    ) -> Self {
+        let attribute = found.scope.schema.and_then(|schema| schema.get(found.field.name));
+        let schema = attribute
+            .and_then(|it| if let Type::Nested(nested) = &it.ty { Some(nested.body()) } else { None });
+        Self::new(
+            block,
+            found.scope.place.then(arena, Step::Block(found.field.name, index)),
+            schema,
+            Some(self),
+        )
+    }
+
+    /// The scope of one member of a field's list or map.
+    pub(crate) fn member(
+        &'s self,
+        arena: &'a Arena,
+        found: Found<'a, '_>,
+        key: Option<&'a str>,
+        item: Value<'a>,
+    ) -> Self {
+        let field = |name, value| Field {
+            name,
+            content: Content::Value(value),
+            origin: Origin::Written,
+            ..*found.field
+        };
+        let fields = [field("item", item), field("key", key.map_or(Value::NULL, Value::String))];
+        Self {
+            is_loop: true,
+            ..Self::new(Block { fields: arena.slice(&fields) }, found.place(arena), None, Some(self))
+        }
+    }
+
+    pub(crate) fn is_top(&self) -> bool {
+        self.outer.is_none()
+    }
+
+    pub(crate) fn fields(&'s self) -> impl Iterator<Item = Found<'a, 's>> {
+        self.block.fields.iter().enumerate().map(move |(position, field)| Found {
+            scope: self,
+            position,
+            field,
+        })
+    }
+
+    pub(crate) fn find(&'s self, name: &Name) -> Option<Found<'a, 's>> {
+        self.outward().nth(name.outward)?.find_argument(name.first)
+    }
+
+    pub(crate) fn find_argument(&'s self, name: &str) -> Option<Found<'a, 's>> {
+        for scope in self.outward() {
+            if let Some(position) = position_of(scope.block.fields, name, |field| field.name) {
+                return Some(Found { scope, position, field: scope.block.fields.get(position)? });
+            }
+            // An argument of this block that is not set still hides one of the same name further out.
+            if scope.outer.is_some() && scope.schema.is_some_and(|schema| schema.get(name).is_some()) {
+                break;
+            }
+        }
+        None
+    }
+
+    pub(crate) fn outward(&'s self) -> impl Iterator<Item = &'s Self> {
+        std::iter::successors(Some(self), |scope| scope.outer)
+    }
+}
+
+impl<'a> Found<'a, '_> {
+    pub(crate) fn place(self, arena: &'a Arena) -> Place<'a> {
+        if self.scope.is_loop {
+            self.scope.place
+        } else {
+            self.scope.place.then(arena, Step::Field(self.field.name))
+        }
+    }
+
+    /// The top-level argument that holds it.
+    pub(crate) fn argument(self) -> &'a str {
+        if self.scope.is_top() { self.field.name } else { self.scope.place.argument }
+    }
+
+    pub(crate) fn is_top(self) -> bool {
+        self.scope.is_top()
+    }
+
+    pub(crate) fn decide(self) {
+        self.scope.decided.get(self.position).inspect(|decided| decided.set(true));
+    }
+
+    pub(crate) fn is_decided(self) -> bool {
+        self.scope.is_loop || self.scope.decided.get(self.position).is_some_and(Cell::get)
+    }
+}
+
+/// Whether a field has something to carry.
+pub(crate) fn is_set(field: &Field<'_>) -> bool {
+    match (field.content, field.origin) {
+        (_, Origin::Computed) | (Content::Value(Value::Number("0")), Origin::Default) => false,
+        (Content::Value(value), _) => !value.is_blank(),
+        (Content::Blocks(blocks), _) => !blocks.is_empty(),
+    }
+}
+
+/// Whether a field is set to something other than `false` or `0`.
+pub(crate) fn is_on(field: &Field<'_>) -> bool {
+    is_set(field) && !matches!(field.content, Content::Value(Value::Bool(false) | Value::Number("0")))
+}
+
+/// A field's content as one value, with each block an object of what is set in it.
+pub(crate) fn as_value<'a>(arena: &'a Arena, content: Content<'a>) -> Value<'a> {
+    let object = |block: &Block<'a>| {
+        let set = block.fields.iter().filter(|field| is_set(field));
+        arena.object(&set.map(|field| (field.name, as_value(arena, field.content))).collect::<Vec<_>>())
+    };
+    match content {
+        Content::Value(value) => value,
+        Content::Blocks(blocks) => arena.list(&blocks.iter().map(object).collect::<Vec<_>>()),
+    }
+}
+
+/// The fields at a dotted path below a field, through all of its blocks.
+pub(crate) fn below<'a>(field: &'a Field<'a>, path: &[&str]) -> SmallVec<[&'a Field<'a>; 2]> {
+    path.iter().fold(smallvec![field], |fields, name| {
+        let blocks = fields.into_iter().filter(|field| is_set(field)).flat_map(|field| match field.content {
+            Content::Blocks(blocks) => blocks.iter().filter_map(|block| block.get(name)).collect(),
+            // What is inside blocks that are unknown is unknown.
+            Content::Value(Value::Unknown(_)) => vec![field],
+            Content::Value(_) => Vec::new(),
+        });
+        blocks.collect()
+    })
+}

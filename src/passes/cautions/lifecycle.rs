@@ -1,0 +1,141 @@
+//! Warnings of what steers Terraform and has no place in a template: provisioners, `ignore_changes`,
+//! `replace_triggered_by`, conditions and actions. Each but the first is given once for a block.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use crate::address::{Address, Mode};
+use crate::map::model::Model;
+use crate::passes::cautions::module_at;
+use crate::plan::ModuleId;
+use crate::report::{Warning, WarningCode};
+use crate::source::hcl::Expr;
+use crate::source::{Declaration, Name, Source};
+use crate::value::Value;
+
+pub(super) fn warnings<'a>(cx: &Model<'a, '_>, source: Option<&Source<'a>>) -> Vec<Warning> {
+    let mut found = Found::default();
+    found.checked.extend(cx.plan.checked.iter().map(|address| (*address).to_owned()));
+    let mut seen = FxHashSet::default();
+    let mut blocks_in_use = BTreeSet::new();
+    // One instance of each module stands for the others.
+    let mut modules = BTreeMap::from([(String::new(), ModuleId::ROOT)]);
+    for (id, instance) in cx.plan.instances() {
+        if instance.resource.mode == Mode::Managed && !cx.is_live(id) {
+            continue;
+        }
+        if cx.plan.config(id).is_some_and(|config| config.has_provisioner) {
+            let what = "has provisioners, which a stack does not run. Run them after the deployment.";
+            found.warn(WarningCode::Provisioner, instance.address, what);
+        }
+        let module = &cx.plan[instance.module];
+        if !seen.insert((module.config.ok_or(instance.module), instance.resource)) {
+            continue;
+        }
+        let prefix: String = module.path.iter().flat_map(|call| ["module.", call.name, "."]).collect();
+        let block = format!("{prefix}{}", instance.resource);
+        modules.entry(prefix).or_insert(instance.module);
+        let declared = module_at(source, &module.path)
+            .and_then(|module| module.declarations.get(Name::Resource(instance.resource)));
+        if blocks_in_use.insert(block.clone())
+            && let Some(declaration) = declared
+        {
+            found.in_resource(&block, declaration);
+        }
+    }
+    for (prefix, module) in modules {
+        for (type_name, name) in cx.plan.module_config(module).iter().flat_map(|config| &config.actions) {
+            found.actions.insert(format!("{prefix}action.{type_name}.{name}"));
+        }
+        let declarations = module_at(source, &cx.plan[module].path).map(|module| module.declarations.iter());
+        for declaration in declarations.into_iter().flatten() {
+            if let Name::Output(name) = declaration.name
+                && declaration.body.writes("precondition")
+            {
+                found.checked.insert(format!("{prefix}output.{name}"));
+            }
+        }
+    }
+    if found.actions.is_empty() {
+        found.actions.extend(cx.plan.invoked.iter().map(|address| (*address).to_owned()));
+    }
+    // What stays with Terraform keeps its conditions.
+    found.checked.retain(|block| blocks_in_use.contains(block) || !is_resource(block));
+    found.finish()
+}
+
+#[derive(Default)]
+struct Found {
+    warnings: Vec<Warning>,
+    /// The blocks that have conditions. Both the plan and the source may name one.
+    checked: BTreeSet<String>,
+    actions: BTreeSet<String>,
+}
+
+impl Found {
+    fn warn(&mut self, code: WarningCode, subject: &str, what: &str) {
+        self.warnings.push(Warning::new(code, format!("{subject} {what}")));
+    }
+
+    fn in_resource(&mut self, block: &str, declaration: &Declaration<'_>) {
+        let has = |name| declaration.body.blocks_named("lifecycle").any(|it| it.body.writes(name));
+        let ignored = declaration.lifecycle("ignore_changes").map(ignored_names).unwrap_or_default();
+        if !ignored.is_empty() {
+            let what = format!(
+                "has `ignore_changes` ({}), and a stack ignores no change. An update of the resource can put the \
+                 template's value back over one that was set outside.",
+                ignored.join(", ")
+            );
+            self.warn(WarningCode::IgnoreChanges, block, &what);
+        }
+        if declaration
+            .lifecycle("replace_triggered_by")
+            .is_some_and(|list| !list.items().is_empty() || is_filled(list))
+        {
+            let what =
+                "has `replace_triggered_by`. A stack replaces it only when a property of its own needs that.";
+            self.warn(WarningCode::BehaviourDiffers, block, what);
+        }
+        if has("action_trigger") {
+            let what =
+                "has an `action_trigger`, and a stack invokes no action. Do that after the deployment.";
+            self.warn(WarningCode::ActionNotInvoked, block, what);
+        }
+        if has("precondition") || has("postcondition") {
+            self.checked.insert(block.to_owned());
+        }
+    }
+
+    fn finish(mut self) -> Vec<Warning> {
+        for action in std::mem::take(&mut self.actions) {
+            let what = "is an action, which a stack does not invoke. Do what it does after the deployment.";
+            self.warn(WarningCode::ActionNotInvoked, &action, what);
+        }
+        for block in std::mem::take(&mut self.checked) {
+            let what = "has a precondition, postcondition or assertion, which a stack does not check. One on a \
+                        value that is known only after apply has not been checked at all.";
+            self.warn(WarningCode::ConditionNotChecked, &block, what);
+        }
+        self.warnings
+    }
+}
+
+/// The top-level arguments that `ignore_changes` names, or `all`. Older configurations quote them.
+fn ignored_names<'a>(list: &Expr<'a>) -> Vec<&'a str> {
+    let quoted = list.as_literal().into_iter().flat_map(Value::items).filter_map(|item| item.as_str());
+    let names = list.items().iter().chain([list]).filter_map(Expr::as_name).chain(quoted);
+    let names: BTreeSet<_> = names.filter_map(|name| name.split(['.', '[']).next()).collect();
+    names.into_iter().collect()
+}
+
+/// JSON syntax has references as strings, which makes their list a literal.
+fn is_filled(list: &Expr<'_>) -> bool {
+    list.as_literal().is_some_and(|list| !list.is_blank())
+}
+
+/// An output's or a `check` block's address reads like that of a resource of a type of that name.
+fn is_resource(block: &str) -> bool {
+    let resource = Address::parse(block).and_then(|address| address.resource);
+    resource.is_some_and(|(resource, _)| !matches!(resource.type_name, "output" | "check"))
+}

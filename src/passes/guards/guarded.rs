@@ -1,0 +1,245 @@
+//! Finds what a skipped instance would have guarded among the resources of the template.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use crate::address::{Mode, Resource, Subject};
+use crate::catalog::flattened;
+use crate::catalog::guards;
+use crate::catalog::guards::{ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, Identity, IdentityPolicy};
+use crate::catalog::rule::{Action, Mark};
+use crate::link::Stack;
+use crate::map::formula::Reading;
+use crate::map::links;
+use crate::map::links::Key;
+use crate::map::model::Model;
+use crate::map::scope;
+use crate::map::scope::Scope;
+use crate::map::{placement, select};
+use crate::passes::guards::denial;
+use crate::plan::ModuleId;
+use crate::report::{SkipReason, Support};
+use crate::value::{InstanceId, Value};
+
+#[derive(Default)]
+pub(super) struct Guarded {
+    pub(super) certain: BTreeSet<InstanceId>,
+    /// The guard names something that is not known, and that may be in the template.
+    pub(super) may_be_more: bool,
+}
+
+impl Guarded {
+    pub(super) fn is_empty(&self) -> bool {
+        self.certain.is_empty() && !self.may_be_more
+    }
+}
+
+/// Indexes of what is in the template, so that no guard has to go through all of it.
+pub(super) struct Search<'a, 'c> {
+    cx: &'c Model<'a, 'c>,
+    /// For each Terraform type of the plan, whether an instance of it is in the template.
+    is_type_live: BTreeMap<&'a str, bool>,
+    /// The first instance in the template of each CloudFormation type and each Terraform type.
+    first_of_type: FxHashMap<&'a str, InstanceId>,
+    /// For each identity, the first policy in the template that is given to it.
+    grants: FxHashMap<(Identity, Key<'a>), InstanceId>,
+    is_block_live: FxHashMap<(ModuleId, Resource<'a>), bool>,
+}
+
+impl<'a, 'c> Search<'a, 'c> {
+    pub(super) fn new(cx: &'c Model<'a, 'c>, stack: &Stack<'a>) -> Self {
+        let mut search = Self {
+            cx,
+            is_type_live: BTreeMap::new(),
+            first_of_type: FxHashMap::default(),
+            grants: FxHashMap::default(),
+            is_block_live: FxHashMap::default(),
+        };
+        if stack.report.skipped.is_empty() {
+            return search;
+        }
+        for (resource, owner) in stack.template.resources.iter().zip(&stack.owners) {
+            search.first_of_type.entry(resource.type_name).or_insert(*owner);
+        }
+        for (id, instance) in cx.plan.managed() {
+            *search.is_type_live.entry(instance.resource.type_name).or_default() |= cx.is_live(id);
+            if !cx.is_live(id) {
+                continue;
+            }
+            search.first_of_type.entry(instance.resource.type_name).or_insert(id);
+            let Some(policy) = identity_policy(instance.resource.type_name) else { continue };
+            for &(argument, identity) in policy.holders {
+                for key in members(cx, id, argument).into_iter().flat_map(|it| links::keys_of(cx, it)) {
+                    search.grants.entry((identity, key)).or_insert(id);
+                }
+            }
+        }
+        search
+    }
+
+    pub(super) fn guarded_by(&mut self, guard: InstanceId) -> Guarded {
+        let (cx, mut guarded) = (self.cx, Guarded::default());
+        let type_name = cx.plan[guard].resource.type_name;
+        if let Some(policy) = identity_policy(type_name) {
+            if denial::may_deny(cx, guard, policy.policy) {
+                for &(argument, identity) in policy.holders {
+                    self.add_named(guard, argument, Some(identity), &mut guarded);
+                }
+            }
+        } else if let Some((_, types)) = ACCOUNT_GUARDS.iter().find(|(name, _)| *name == type_name) {
+            if applies_here(cx, guard) {
+                guarded.certain.extend(types.iter().filter_map(|name| self.first_of_type.get(name)));
+            }
+        } else {
+            if cx[guard].rule.is_some_and(|(_, rule)| select::is_guard_fold(cx, guard, rule)) {
+                guarded.certain.extend(cx[guard].parents.iter().filter(|parent| cx.is_live(**parent)));
+            }
+            for argument in naming_arguments(cx, guard) {
+                self.add_named(guard, argument, None, &mut guarded);
+            }
+        }
+        guarded
+    }
+
+    /// Adds what one argument of the guard names.
+    fn add_named(
+        &mut self,
+        guard: InstanceId,
+        argument: &str,
+        identity: Option<Identity>,
+        guarded: &mut Guarded,
+    ) {
+        let cx = self.cx;
+        let is_target = |id: &InstanceId| {
+            let fits = identity.is_none_or(|it| it.types().contains(&cx.plan[*id].resource.type_name));
+            fits && cx.is_live(*id) && cx[*id].parents.is_empty()
+        };
+        for value in members(cx, guard, argument) {
+            if value.summary().has_unknown {
+                guarded.may_be_more |= self.may_name_live(guard, argument, identity);
+                continue;
+            }
+            let keys = keys_of_one(cx, value);
+            let mut targets: Vec<_> = keys.iter().flat_map(|key| cx.links.named(cx, *key)).collect();
+            targets.retain(|id| *id != guard);
+            if targets.is_empty() {
+                // It may be built from the parts of a resource, as the ARN of an API's stage is.
+                placement::collect_instances(value, &mut targets);
+            }
+            if targets.is_empty() {
+                guarded.may_be_more |= self.refers_to_live(guard, argument) == Some(true);
+            }
+            targets.retain(is_target);
+            // An identity that is made elsewhere would get this template's grants without the denial.
+            if let Some(identity) = identity
+                && targets.is_empty()
+            {
+                targets.extend(keys.iter().find_map(|key| self.grants.get(&(identity, *key))));
+            }
+            guarded.certain.extend(targets);
+        }
+    }
+
+    /// Whether an argument refers to a block that has an instance in the template. `None` if that is hidden.
+    fn refers_to_live(&mut self, guard: InstanceId, argument: &str) -> Option<bool> {
+        let (cx, module) = (self.cx, self.cx.plan[guard].module);
+        Some(referred_blocks(cx, guard, argument)?.into_iter().any(|block| {
+            let is_live = || cx.plan.instances_of(module, block).any(|id| cx.is_live(id));
+            *self.is_block_live.entry((module, block)).or_insert_with(is_live)
+        }))
+    }
+
+    /// Whether an argument whose value is unknown could name something in the template.
+    fn may_name_live(&mut self, guard: InstanceId, argument: &str, identity: Option<Identity>) -> bool {
+        let cx = self.cx;
+        if let Some(is_live) = self.refers_to_live(guard, argument) {
+            return is_live;
+        }
+        let is_taken = |type_name: &str| match (identity, cx[guard].entry) {
+            (Some(identity), _) => identity.types().contains(&type_name),
+            (None, Some(entry)) => {
+                ["id", "arn"].iter().any(|it| entry.takes(argument, type_name, Some(it)).is_some())
+            }
+            (None, None) => false,
+        };
+        let mut candidates = self.is_type_live.iter().filter(|(type_name, _)| is_taken(type_name)).peekable();
+        // If nothing says which type the argument takes, it may be any.
+        identity.is_none() && candidates.peek().is_none() || candidates.any(|(_, is_live)| *is_live)
+    }
+}
+
+/// Two regions may each have a resource of one name. A reference says which is meant.
+fn keys_of_one<'a>(cx: &Model<'a, '_>, value: Value<'a>) -> Vec<Key<'a>> {
+    let is_reference = |key: &Key<'_>| match key {
+        Key::Instance(id) | Key::Attribute(id, _) => cx.plan[*id].resource.mode == Mode::Managed,
+        Key::Text(_) | Key::NotSet => false,
+    };
+    let mut keys = links::keys_of(cx, value);
+    if keys.iter().any(is_reference) {
+        keys.retain(is_reference);
+    }
+    keys
+}
+
+fn identity_policy(type_name: &str) -> Option<&'static IdentityPolicy> {
+    IDENTITY_POLICIES.iter().find(|policy| policy.type_name == type_name)
+}
+
+/// Whether a setting of an account is switched on, and is for this stack's account and region.
+fn applies_here(cx: &Model<'_, '_>, setting: InstanceId) -> bool {
+    let is_global = GLOBAL_GUARDS.contains(&cx.plan[setting].resource.type_name);
+    let is_elsewhere = cx[setting].skip.as_ref().is_some_and(|skip| match skip.reason {
+        SkipReason::OtherAccount => true,
+        SkipReason::OtherRegion => !is_global,
+        _ => false,
+    });
+    !is_elsewhere && cx.plan[setting].values.member("enabled") != Value::Bool(false)
+}
+
+/// The arguments that name what an instance guards: by its rule's `protects`, or else by its type's name.
+fn naming_arguments<'a>(cx: &Model<'a, '_>, guard: InstanceId) -> Vec<&'a str> {
+    let (entry, scope) = (cx[guard].entry, Scope::of(cx, guard));
+    let mut names = Vec::new();
+    for line in entry.iter().flat_map(|entry| &entry.rules).flat_map(|rule| flattened(&rule.lines)) {
+        if let Action::Mark { mark: Mark::Protects, arguments } = &line.action
+            && Reading::new(cx, &scope).holds(&line.when).unwrap_or(true)
+        {
+            names.extend(arguments);
+        }
+    }
+    let is_curated = entry.is_some_and(|it| matches!(it.support(), Support::Curated | Support::Folded));
+    if names.is_empty() && !is_curated && guards::is_named_as_guard(cx.plan[guard].resource.type_name) {
+        names
+            .extend(cx[guard].body.fields.iter().map(|it| it.name).filter(|it| guards::may_name_guarded(it)));
+    }
+    names
+}
+
+/// An argument's value, or each member of it. Nothing if it is not set.
+pub(super) fn members<'a>(cx: &Model<'a, '_>, id: InstanceId, argument: &str) -> Vec<Value<'a>> {
+    let Some(field) = cx[id].body.get(argument).filter(|field| scope::is_set(field)) else {
+        return Vec::new();
+    };
+    let value = scope::as_value(cx.arena, field.content);
+    value.as_items().map_or_else(|| vec![value], <[_]>::to_vec)
+}
+
+/// The managed blocks that an argument refers to. `None` if it goes through something that hides them.
+fn referred_blocks<'a>(cx: &Model<'a, '_>, id: InstanceId, argument: &str) -> Option<Vec<Resource<'a>>> {
+    let mut blocks = Vec::new();
+    for reference in &cx.plan.config(id)?.body.expression(argument)?.references {
+        match reference.subject {
+            Subject::Resource(block) if block.mode == Mode::Managed => blocks.push(block),
+            Subject::Resource(_)
+            | Subject::Local(_)
+            | Subject::Module(_)
+            | Subject::Variable(_)
+            | Subject::EachValue => {
+                return None;
+            }
+            _ => {}
+        }
+    }
+    Some(blocks)
+}

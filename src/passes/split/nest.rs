@@ -1,0 +1,325 @@
+//! Writes the nested templates of a layout, and the root that passes values between them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use crate::emit::answer;
+use crate::link::Stack;
+use crate::map::model::Model;
+use crate::map::names;
+use crate::passes::split::graph::Graph;
+use crate::passes::split::{Layout, Nested};
+use crate::report;
+use crate::report::{Error, ParameterReason};
+use crate::template::{
+    Condition, Listing, Mention, Node, Output, Parameter, ParameterKind, Reference, Resource, Rewriter,
+    Scalar, Template, quota,
+};
+
+/// The parameter that says where the nested templates are.
+pub(crate) const TEMPLATES_URL: &str = "NestedTemplatesURL";
+
+/// Leaves the root in `stack`.
+pub(super) fn nest<'a>(
+    cx: &Model<'a, '_>,
+    graph: &Graph<'a>,
+    layout: &Layout<'a>,
+    stack: &mut Stack<'a>,
+) -> Result<Vec<Nested<'a>>, Error> {
+    let mut whole = std::mem::take(&mut stack.template);
+    let resources = std::mem::take(&mut whole.resources);
+    let child = |name| Child { logical_id: cx.arena.format(format_args!("{name}Stack")), ..Child::default() };
+    let mut nesting = Nesting {
+        cx,
+        graph,
+        layout,
+        conditions: resources.iter().map(|resource| resource.condition).collect(),
+        whole: &whole,
+        root: Template { description: whole.description, metadata: whole.metadata, ..Template::default() },
+        children: layout.names.iter().map(child).collect(),
+        passed_as: vec![None; graph.needs.len()],
+        taken: FxHashSet::default(),
+    };
+    nesting.check_names()?;
+    for (position, resource) in resources.into_iter().enumerate() {
+        nesting.place(position, resource);
+    }
+    nesting.add_outputs();
+
+    let Nesting { mut root, children, .. } = nesting;
+    let mut nested = Vec::with_capacity(children.len());
+    for (name, child) in layout.names.iter().zip(children) {
+        let file = cx.arena.format(format_args!("{name}.{}", answer::extension(cx)));
+        root.resources.push(child.resource(cx, file));
+        nested.push(Nested { file, template: child.template });
+    }
+    (root.parameters, root.rules) = (whole.parameters, whole.rules);
+    let description =
+        Some("The https URL of the S3 folder that holds the nested templates, with no final slash");
+    root.parameters.insert(TEMPLATES_URL, Parameter { description, ..Parameter::default() });
+    stack.template = root;
+    stack.report.parameters.push(report::Parameter {
+        name: TEMPLATES_URL.to_owned(),
+        reason: ParameterReason::Asset,
+        variable: None,
+        used_by: Vec::new(),
+        accepted: false,
+    });
+    Ok(nested)
+}
+
+struct Nesting<'a, 'n> {
+    cx: &'n Model<'a, 'n>,
+    graph: &'n Graph<'a>,
+    layout: &'n Layout<'a>,
+    /// The template before the split, without its resources.
+    whole: &'n Template<'a>,
+    /// Of each resource.
+    conditions: Vec<Option<&'a str>>,
+    root: Template<'a>,
+    children: Vec<Child<'a>>,
+    /// For each need that leaves its stack, the name of its output and its parameters.
+    passed_as: Vec<Option<&'a str>>,
+    taken: FxHashSet<&'a str>,
+}
+
+#[derive(Default)]
+struct Child<'a> {
+    logical_id: &'a str,
+    template: Template<'a>,
+    arguments: BTreeMap<&'a str, Scalar<'a>>,
+    /// The root's resources that its arguments read, and those that it only waits for.
+    reads: BTreeSet<&'a str>,
+    waits: BTreeSet<&'a str>,
+    /// Its parameters that hold a list attribute of a resource elsewhere.
+    lists: BTreeSet<&'a str>,
+}
+
+impl<'a> Nesting<'a, '_> {
+    fn check_names(&self) -> Result<(), Error> {
+        let in_root = |name: &str| self.graph.positions.get(name).is_some_and(|it| self.home(*it).is_none());
+        let mut own = self.children.iter().map(|child| child.logical_id).chain([TEMPLATES_URL]);
+        own.find(|name| self.whole.parameters.contains_key(name) || in_root(name)).map_or(Ok(()), |name| {
+            Err(names::collision(name, "A part of the split", "a parameter or resource"))
+        })
+    }
+
+    fn home(&self, position: usize) -> Option<usize> {
+        self.layout.homes[position]
+    }
+
+    fn place(&mut self, position: usize, mut resource: Resource<'a>) {
+        let (graph, home) = (self.graph, self.home(position));
+        let mut is_rewritten = false;
+        for &need in &graph.members[position].needs {
+            is_rewritten |= self.provide(need, home);
+        }
+        if is_rewritten {
+            resource.properties = self.rewriting(home, |rewriter| rewriter.entries(resource.properties));
+            if let Some(child) = home.filter(|child| !self.children[*child].lists.is_empty()) {
+                resource.properties = self.keep_lists_empty(child, resource.properties);
+            }
+        }
+        let waits = std::mem::take(&mut resource.depends_on).into_iter().zip(&graph.members[position].waits);
+        for (name, &other) in waits {
+            let in_root = self.home(other).map_or(name, |child| self.children[child].logical_id);
+            match home {
+                _ if self.home(other) == home => resource.depends_on.push(name),
+                Some(child) => _ = self.children[child].waits.insert(in_root),
+                None if resource.depends_on.contains(&in_root) => {}
+                None => resource.depends_on.push(in_root),
+            }
+        }
+        self.template(home).resources.push(resource);
+    }
+
+    fn add_outputs(&mut self) {
+        self.graph.output_needs.iter().for_each(|need| _ = self.provide(*need, None));
+        for (name, output) in &self.whole.outputs {
+            let value = self.rewriting(None, |rewriter| rewriter.scalar(output.value));
+            self.root.outputs.insert(name, Output { value, ..output.clone() });
+        }
+    }
+
+    fn template(&mut self, home: Option<usize>) -> &mut Template<'a> {
+        home.map_or(&mut self.root, |child| &mut self.children[child].template)
+    }
+
+    /// Makes a need available in a template. Returns whether it has another name there.
+    fn provide(&mut self, need: usize, home: Option<usize>) -> bool {
+        let (whole, mention) = (self.whole, self.graph.needs[need].mention);
+        match mention {
+            Mention::Condition(name) => {
+                self.template(home).conditions.extend(whole.conditions.get(name).map(|it| (name, *it)));
+            }
+            Mention::Mapping(name) => {
+                self.template(home).mappings.extend(whole.mappings.get(name).map(|it| (name, *it)));
+            }
+            Mention::Scalar(reference) | Mention::List(reference) if self.source(need) != home => {
+                let name = self.send(need, reference);
+                if let Some(child) = home {
+                    self.receive(need, reference, name, child);
+                }
+                return home.is_none() || name != reference.name;
+            }
+            _ => {}
+        }
+        false
+    }
+
+    /// The template that has a value. Parameters are the root's.
+    fn source(&self, need: usize) -> Option<usize> {
+        self.home(self.graph.needs[need].maker?)
+    }
+
+    /// Names a value that leaves its template, and makes it an output if that is a nested one.
+    fn send(&mut self, need: usize, reference: Reference<'a>) -> &'a str {
+        if let Some(name) = self.passed_as[need] {
+            return name;
+        }
+        let name = self.free_name(reference);
+        self.passed_as[need] = Some(name);
+        if let Some(child) = self.source(need) {
+            let value = self.as_text(need, reference);
+            let output = Output { description: None, condition: None, value, export: None };
+            self.children[child].template.outputs.insert(name, output);
+        }
+        name
+    }
+
+    fn receive(&mut self, need: usize, reference: Reference<'a>, name: &'a str, child: usize) {
+        if self.children[child].arguments.contains_key(name) {
+            return;
+        }
+        let in_root = self.output(need).unwrap_or(reference);
+        let argument = if in_root == reference {
+            self.as_text(need, reference)
+        } else {
+            Scalar::Read(self.cx.arena.alloc(in_root))
+        };
+        let is_list = matches!(self.graph.needs[need].mention, Mention::List(_));
+        let kind = if is_list { ParameterKind::CommaDelimitedList } else { ParameterKind::String };
+        let original = self.whole.parameters.get(reference.name);
+        let parameter = Parameter {
+            kind: original.map_or(kind, |it| it.kind),
+            no_echo: original.is_some_and(|it| it.no_echo),
+            ..Parameter::default()
+        };
+        let child = &mut self.children[child];
+        child.template.parameters.insert(name, parameter);
+        child.arguments.insert(name, argument);
+        child.reads.insert(in_root.name);
+        if is_list && original.is_none() {
+            child.lists.insert(name);
+        }
+    }
+
+    /// An empty list arrives as empty text, which a parameter reads as one empty member. So where a property
+    /// takes the list whole, a condition gives it back its emptiness. Recursion is bounded by a node's depth.
+    fn keep_lists_empty(
+        &mut self,
+        child: usize,
+        entries: &[(&'a str, Node<'a>)],
+    ) -> &'a [(&'a str, Node<'a>)] {
+        self.cx.arena.collect(entries.iter().map(|&(key, node)| (key, self.keep_empty(child, node))))
+    }
+
+    fn keep_empty(&mut self, child: usize, node: Node<'a>) -> Node<'a> {
+        let arena = self.cx.arena;
+        match node {
+            Node::Listing(&list @ Listing::Read(parameter))
+                if self.children[child].lists.contains(parameter.name) =>
+            {
+                let mut condition = arena.format(format_args!("{}IsEmpty", parameter.name));
+                while self.whole.conditions.contains_key(condition) {
+                    condition = arena.format(format_args!("{condition}List"));
+                }
+                let is_empty = Condition::Equals(Scalar::Join(arena.alloc((",", list))), Scalar::Text(""));
+                self.children[child].template.conditions.insert(condition, is_empty);
+                Node::If(arena.alloc((condition, Node::List(&[]), node)))
+            }
+            Node::List(items) => {
+                Node::List(arena.collect(items.iter().map(|it| self.keep_empty(child, *it))))
+            }
+            Node::Object(entries) => Node::Object(self.keep_lists_empty(child, entries)),
+            Node::If(&(condition, then, otherwise)) => {
+                let branches = (condition, self.keep_empty(child, then), self.keep_empty(child, otherwise));
+                Node::If(arena.alloc(branches))
+            }
+            Node::Bool(_) | Node::Number(_) | Node::Scalar(_) | Node::Listing(_) => node,
+        }
+    }
+
+    /// A value as the one string that an output or an argument must be.
+    fn as_text(&self, need: usize, reference: Reference<'a>) -> Scalar<'a> {
+        let (arena, need) = (self.cx.arena, &self.graph.needs[need]);
+        let text = match need.mention {
+            Mention::List(_) => Scalar::Join(arena.alloc((",", Listing::Read(arena.alloc(reference))))),
+            _ => Scalar::Read(arena.alloc(reference)),
+        };
+        // The root reads the output even when the resource is switched off.
+        let condition = need.maker.and_then(|maker| self.conditions[maker]);
+        condition.map_or(text, |condition| Scalar::If(arena.alloc((condition, text, Scalar::Text("")))))
+    }
+
+    /// How the root reads a value that a nested stack has sent.
+    fn output(&self, need: usize) -> Option<Reference<'a>> {
+        let attribute = self.cx.arena.format(format_args!("Outputs.{}", self.passed_as[need]?));
+        Some(Reference { name: self.children[self.source(need)?].logical_id, attribute: Some(attribute) })
+    }
+
+    fn rewriting<T>(&self, home: Option<usize>, rewrite: impl FnOnce(&Rewriter<'a, '_>) -> T) -> T {
+        let replace = |mention| {
+            let need = self.graph.need_of(mention).filter(|need| self.source(*need) != home)?;
+            match home {
+                Some(_) => Some(Reference { name: self.passed_as[need]?, attribute: None }),
+                None => self.output(need),
+            }
+        };
+        rewrite(&Rewriter { arena: self.cx.arena, replace: &replace, splits_lists: home.is_none() })
+    }
+
+    /// A `Ref` keeps its name, so that it reads the same in every template.
+    fn free_name(&mut self, Reference { name, attribute }: Reference<'a>) -> &'a str {
+        let mut stem = match (name.strip_prefix("AWS::"), attribute) {
+            (Some(pseudo), _) => format!("Root{pseudo}"),
+            (None, Some(attribute)) => format!("{name}{attribute}"),
+            (None, None) => return name,
+        };
+        stem.retain(|letter| letter.is_ascii_alphanumeric());
+        stem.truncate(quota::NAME_LENGTH - 15);
+        let (mut name, mut number) = (self.cx.arena.str(&stem), 1);
+        while self.graph.positions.contains_key(name)
+            || self.whole.parameters.contains_key(name)
+            || !self.taken.insert(name)
+        {
+            number += 1;
+            name = self.cx.arena.format(format_args!("{stem}{number}"));
+        }
+        name
+    }
+}
+
+impl<'a> Child<'a> {
+    fn resource(&self, cx: &Model<'a, '_>, file: &str) -> Resource<'a> {
+        let arena = cx.arena;
+        let folder = Scalar::Read(&Reference { name: TEMPLATES_URL, attribute: None });
+        let url = Scalar::Concat(arena.slice(&[folder, Scalar::Text(arena.format(format_args!("/{file}")))]));
+        let arguments: Vec<_> = self.arguments.iter().map(|(name, it)| (*name, Node::Scalar(*it))).collect();
+        let arguments =
+            (!arguments.is_empty()).then(|| ("Parameters", Node::Object(arena.slice(&arguments))));
+        let properties: Vec<_> = arguments.into_iter().chain([("TemplateURL", Node::Scalar(url))]).collect();
+        Resource {
+            logical_id: self.logical_id,
+            type_name: "AWS::CloudFormation::Stack",
+            condition: None,
+            depends_on: self.waits.difference(&self.reads).copied().collect(),
+            metadata: None,
+            // Each resource in it has its own, which holds when the nested stack is deleted.
+            deletion_policy: None,
+            update_policy: None,
+            properties: arena.slice(&properties),
+        }
+    }
+}
