@@ -1,3 +1,4 @@
 //! What providers do that their schemas do not say, as data.
 
+pub(crate) mod computed_blocks;
 pub(crate) mod secrets;

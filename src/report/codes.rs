@@ -147,6 +147,8 @@ open_codes! {
         TemplateEmpty = "template_empty",
         /// Neither the saved plan nor the source was sent.
         SourceMissing = "source_missing",
+        /// The plan reads something that no argument in its JSON does, so a dynamic block may be missing.
+        BlockHidden = "block_hidden",
         /// The source's expressions contradict the plan's values, and the plan's were used.
         SourceDiffers = "source_differs",
         /// A module did not parse, and was read by its references.

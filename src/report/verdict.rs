@@ -11,6 +11,12 @@ const PARTIAL_PLANS: [(WarningCode, &str); 4] = [
     (WarningCode::ChangeUnknown, "the plan has an unknown action"),
 ];
 
+/// The warnings that say that the template cannot be deployed, or may lack what no other finding names.
+const FLAWED_TEMPLATES: [(WarningCode, &str); 2] = [
+    (WarningCode::QuotaExceeded, "the template passes a quota"),
+    (WarningCode::BlockHidden, "a dynamic block may be missing"),
+];
+
 /// A report is incomplete until it has been judged.
 impl Default for Verdict {
     fn default() -> Self {
@@ -33,10 +39,13 @@ impl Report {
             (parameters(ParameterReason::Unresolved).count(), "left to parameters"),
         ];
         let mut flaws = Vec::new();
-        for (code, phrase) in PARTIAL_PLANS {
-            if self.warnings.iter().any(|warning| warning.code == code) {
+        for (code, phrase) in PARTIAL_PLANS.into_iter().chain(FLAWED_TEMPLATES) {
+            if self.warns_of(code) {
                 flaws.push(phrase.to_owned());
             }
+        }
+        if self.warns_of(WarningCode::TemplateEmpty) && !self.is_all_excluded() {
+            flaws.push("the template is empty".to_owned());
         }
         for (count, what) in counts {
             if count > 0 {
@@ -44,6 +53,17 @@ impl Report {
             }
         }
         if flaws.is_empty() { None } else { Some(flaws.join(", ")) }
+    }
+
+    fn warns_of(&self, code: WarningCode) -> bool {
+        self.warnings.iter().any(|warning| warning.code == code)
+    }
+
+    /// Whether the caller asked for nothing. A `target` that matches no resource is a slip, and not that.
+    fn is_all_excluded(&self) -> bool {
+        self.skipped.iter().any(|it| it.is_excluded)
+            && self.skipped.iter().all(|it| it.is_excluded || it.reason == SkipReason::NotAws)
+            && !self.warns_of(WarningCode::TargetUnmatched)
     }
 
     /// Sets the verdict, once nothing more will be added.
@@ -56,7 +76,8 @@ impl WarningCode {
     /// Whether a list that is cut short should show warnings of this kind first.
     #[must_use]
     pub fn is_urgent(self) -> bool {
-        self.marks_partial_plan() || matches!(self, Self::GuardMissing | Self::QuotaExceeded | Self::Moved)
+        self.marks_partial_plan()
+            || matches!(self, Self::GuardMissing | Self::QuotaExceeded | Self::BlockHidden | Self::Moved)
     }
 
     pub(crate) fn marks_partial_plan(self) -> bool {

@@ -44,7 +44,7 @@ pub(crate) fn resolve<'a>(
 ) -> Result<Resolution<'a>, Error> {
     let mut inference = infer::Inference::new(arena, plan);
     let (mut lifted, mut secret_keys) = (Lifted::default(), Vec::new());
-    let (evaluated, mut outputs, warnings) = if let Some(source) = source {
+    let (evaluated, mut outputs, mut warnings) = if let Some(source) = source {
         let evaluation = evaluate::evaluate(arena, plan, source, pins, limits, cancel)?;
         (lifted, secret_keys) = (evaluation.lifted, evaluation.secret_keys);
         (evaluation.instances, evaluation.outputs, evaluation.warnings)
@@ -65,6 +65,9 @@ pub(crate) fn resolve<'a>(
             Some(resolved) => resolved,
             None => inference.instance(id),
         });
+    }
+    if source.is_none() {
+        warnings.extend(inference.hidden_block());
     }
     Ok(Resolution { instances, outputs, warnings, lifted, secret_keys })
 }

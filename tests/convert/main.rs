@@ -10,6 +10,7 @@ mod edge;
 mod empty_lists;
 mod guards;
 mod harness;
+mod hidden_values;
 mod import;
 mod inference;
 mod locations;

@@ -187,3 +187,25 @@ fn a_skip_is_accepted_under_its_instance_its_block_or_a_module() {
     }
     assert!(!accepts(address, json!(["name"])));
 }
+
+#[test]
+fn an_empty_template_is_incomplete_unless_everything_was_excluded() {
+    let shortfall = |case: Case| case.run().unwrap().report.shortfall();
+    let empty = Some("the template is empty".to_owned());
+    let foreign = Plan::default().resource("random_pet.name", &json!({"length": 2})).case();
+    assert_eq!(shortfall(foreign), empty);
+    let case = Case::of(topic().to_string());
+    assert_eq!(shortfall(case.clone().option("target", "aws_sns_topic.mistyped")), empty);
+    assert!(is_exact(case.option("exclude", "aws_sns_topic.t")));
+}
+
+#[test]
+fn a_template_past_a_quota_is_incomplete() {
+    let mut plan = Plan::default();
+    for number in 0..501 {
+        plan = plan.resource(&format!("aws_sns_topic.t{number}"), &json!({"name": format!("t{number}")}));
+    }
+    let case = plan.case();
+    assert!(is_exact(case.clone()));
+    assert_eq!(incomplete(&case.option("split", "never")), ["quota_exceeded"]);
+}

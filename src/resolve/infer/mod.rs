@@ -2,6 +2,7 @@
 
 mod evidence;
 mod guess;
+mod hidden;
 mod state;
 mod trace;
 
@@ -16,6 +17,8 @@ use super::generated::{Generated, Lead, is_generated_name, name_prefix};
 use super::{Block, Content, Field, Origin, Resolved};
 use crate::address::Mode;
 use crate::plan::{Body, ModuleId, Plan};
+use crate::provider::computed_blocks;
+use crate::report::Warning;
 use crate::schema::provider::{self, Attribute, Type};
 use crate::value::{Arena, Basis, InstanceId, Unknown, Value};
 
@@ -30,6 +33,7 @@ pub(super) struct Inference<'a, 'p> {
     module_waits: FxHashMap<ModuleId, Vec<InstanceId>>,
     /// The fields of all open blocks, so that a block allocates once.
     fields: Vec<Field<'a>>,
+    sightings: hidden::Sightings,
 }
 
 /// The instance that is being read.
@@ -37,6 +41,8 @@ struct Subject<'a, 'p> {
     id: InstanceId,
     from: Standpoint<'a, 'p>,
     after: SmallVec<[InstanceId; 2]>,
+    /// The names of the open blocks, from the outside in.
+    path: SmallVec<[&'a str; 4]>,
 }
 
 impl<'a, 'p> Inference<'a, 'p> {
@@ -50,6 +56,7 @@ impl<'a, 'p> Inference<'a, 'p> {
             has_secrets: OnceCell::new(),
             module_waits: FxHashMap::default(),
             fields: Vec::new(),
+            sightings: hidden::Sightings::default(),
         }
     }
 
@@ -61,7 +68,8 @@ impl<'a, 'p> Inference<'a, 'p> {
         for reference in config.iter().flat_map(|config| &config.depends_on) {
             self.tracer.reference(from, reference, false, &mut waits);
         }
-        let mut subject = Subject { id, from, after: self.module_waits(instance.module).into() };
+        let after = self.module_waits(instance.module).into();
+        let mut subject = Subject { id, from, after, path: SmallVec::new() };
 
         if instance.is_aws() && instance.resource.mode == Mode::Managed {
             let evidence = config.map_or(Evidence::State, |config| Evidence::Body(&config.body));
@@ -94,6 +102,11 @@ impl<'a, 'p> Inference<'a, 'p> {
         plan.outputs.iter().map(output).collect()
     }
 
+    /// Says so if a dynamic block may have gone unseen, once every instance has been inferred.
+    pub(super) fn hidden_block(&self) -> Option<Warning> {
+        self.sightings.warning(self.plan)
+    }
+
     /// Recursion is bounded by the nesting of modules, which the plan's reader limits.
     fn module_waits(&mut self, module: ModuleId) -> &[InstanceId] {
         if !self.module_waits.contains_key(&module) {
@@ -122,11 +135,17 @@ impl<'a, 'p> Inference<'a, 'p> {
         let start = self.fields.len();
         for &(name, value) in values.entries() {
             let written = evidence.member(name);
+            let attribute = schema.and_then(|schema| schema.get(name));
+            if self.is_unknown_dynamic_block(subject, (name, value), attribute, written) {
+                self.note_reported(subject.id);
+                let (content, origin) = (Content::Value(guess::UNSEEN), Origin::Written);
+                self.fields.push(Field { name, content, origin, sensitive: false, site: None });
+                continue;
+            }
             // Half of a new resource's attributes are the provider's to compute.
             if matches!((value, written), (Value::Unknown(_), Evidence::Absent)) && name != "tags_all" {
                 continue;
             }
-            let attribute = schema.and_then(|schema| schema.get(name));
             // Newer types make `tags_all` read-only, and only it shows the provider's default tags.
             let is_argument = name == "tags_all" || attribute.is_none_or(|it| it.required || it.optional);
             if value.is_null() || !is_argument || is_top && name == "id" {
@@ -138,6 +157,36 @@ impl<'a, 'p> Inference<'a, 'p> {
         if let (Evidence::Body(body), Some(schema)) = (evidence, schema) {
             self.add_write_only(start, values, schema, body);
         }
+    }
+
+    /// Whether blocks are wholly unknown for a reason that can only be a `for_each`. Where the provider
+    /// could be the reason, the instance is noted as a suspect.
+    fn is_unknown_dynamic_block(
+        &mut self,
+        subject: &Subject<'a, 'p>,
+        (name, value): (&'a str, Value<'a>),
+        attribute: Option<&Attribute>,
+        evidence: Evidence<'a, 'p>,
+    ) -> bool {
+        let is_block = attribute.is_some_and(|it| matches!(&it.ty, Type::Nested(nested) if nested.is_block));
+        if !is_block || !matches!(value.revealed(), Value::Unknown(_)) {
+            return false;
+        }
+        // The provider computes nothing in place of a block that is written.
+        if matches!(evidence, Evidence::Blocks(_)) {
+            return true;
+        }
+        let mut path = subject.path.clone();
+        path.push(name);
+        if computed_blocks::may_compute(self.plan[subject.id].resource.type_name, &path) {
+            self.sightings.suspects.push(subject.id);
+            return false;
+        }
+        true
+    }
+
+    fn note_reported(&mut self, id: InstanceId) {
+        self.sightings.reported.extend(self.plan[self.plan[id].module].config);
     }
 
     fn field(
@@ -152,7 +201,7 @@ impl<'a, 'p> Inference<'a, 'p> {
         let sensitive = attribute.is_some_and(|it| it.sensitive);
         let nested =
             attribute.and_then(|it| if let Type::Nested(nested) = &it.ty { Some(nested) } else { None });
-        // A plan does not say which blocks and unlisted attributes the provider computes, so any may be.
+        // An unknown block that gets this far is one that the provider computes. An unlisted attribute may be.
         let may_be_computed = attribute.is_none_or(|it| it.computed) || nested.is_some_and(|it| it.is_block);
         let field = |content, origin| Some(Field { name, content, origin, sensitive, site: None });
         let is_unknown = matches!(value.revealed(), Value::Unknown(_));
@@ -161,6 +210,9 @@ impl<'a, 'p> Inference<'a, 'p> {
                 && (matches!(evidence, Evidence::Hidden)
                     || is_unknown && name_prefix(siblings, name).is_some());
         if is_unknown && is_unwritten {
+            if matches!(evidence, Evidence::Hidden) {
+                self.sightings.suspects.push(subject.id);
+            }
             return if name == "tags_all" {
                 field(Content::Value(self.default_tags(subject.id)?), Origin::Default)
             } else {
@@ -208,12 +260,14 @@ impl<'a, 'p> Inference<'a, 'p> {
             }
             let is_set = nested.is_none_or(|it| it.nesting == provider::Nesting::Set);
             let mut read = SmallVec::<[_; 4]>::new();
+            subject.path.push(name);
             for (position, block) in blocks.iter().enumerate() {
                 let evidence = evidence.of_block(blocks, position, is_set);
                 let start = self.fields.len();
                 self.add_fields(subject, *block, nested.map(provider::Nested::body), evidence, false);
                 read.push(Block { fields: self.arena.collect(self.fields.drain(start..)) });
             }
+            subject.path.pop();
             return field(Content::Blocks(self.arena.slice(&read)), origin);
         }
 
@@ -223,7 +277,10 @@ impl<'a, 'p> Inference<'a, 'p> {
         trace.is_opaque |= matches!(evidence, Evidence::Hidden | Evidence::State);
         subject.after.extend(trace.leads.iter().map(|lead| lead.instance));
         if origin == Origin::Written && is_applied && attribute.is_some_and(|it| it.computed) {
-            let was_null = matches!(evidence, Evidence::Expression(_)) && trace.is_void();
+            // `var.null` and `coalesce(var.null, "x")` have the same references, so only the value can tell.
+            let was_null = matches!(evidence, Evidence::Expression(_))
+                && trace.is_void()
+                && self.is_providers_choice(subject.id, (name, value));
             if was_null || is_generated_name(siblings, name, value) {
                 origin = Origin::Computed;
             }
@@ -232,6 +289,9 @@ impl<'a, 'p> Inference<'a, 'p> {
         let value =
             if sensitive && !is_traced && !self.may_be_secret(&trace) { value.revealed() } else { value };
         let value = if value.summary().has_unknown {
+            if matches!(evidence, Evidence::Hidden | Evidence::Absent) && name != "tags_all" {
+                self.note_reported(subject.id);
+            }
             let constant =
                 if let Evidence::Expression(expression) = evidence { expression.constant } else { None };
             let is_collection = attribute.is_some_and(|it| matches!(it.ty, Type::List(_) | Type::Set(_)));
@@ -247,6 +307,19 @@ impl<'a, 'p> Inference<'a, 'p> {
             value
         };
         field(Content::Value(value), origin)
+    }
+
+    /// Whether the value of an argument that reads only nulls cannot be a fallback that the user typed, or
+    /// would change nothing if it were.
+    fn is_providers_choice(&self, id: InstanceId, (name, value): (&str, Value<'a>)) -> bool {
+        let generated = self.generated.get_or_init(|| Generated::new(self.plan));
+        let holds_id = |it: &Value<'a>| it.as_str().is_some_and(|text| generated.find(text).next().is_some());
+        value.is_blank()
+            || name == "region"
+            || name.ends_with("_prefix") && value.as_str() == Some("terraform-")
+            || self.is_mirror(id, name)
+            || holds_id(&value)
+            || value.items().iter().any(holds_id)
     }
 
     /// A write-only argument is null in the plan, though the user set it. Its version shows that they did.
