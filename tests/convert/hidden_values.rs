@@ -18,15 +18,13 @@ fn by_both_tools() -> [Case; 2] {
 fn a_dynamic_block_with_an_unknown_for_each_is_reported() {
     for case in by_both_tools() {
         let answer = case.convert();
-        for (address, block) in [
-            ("aws_lambda_function.whole", "dead_letter_config"),
-            ("aws_ecs_cluster.nested", "execute_command_configuration"),
-            ("aws_db_parameter_group.mixed", "parameter"),
-            ("aws_security_group.hidden", "ingress"),
-        ] {
-            let mut findings = answer.list("lost").iter().chain(answer.list("skipped"));
-            let names_it = |it: &Value| it["address"] == address && it.to_string().contains(block);
-            assert!(findings.any(|it| names_it(it) && it["reason"] == "unresolved"), "{address}");
+        assert_eq!(answer.lost("aws_lambda_function.whole"), [("dead_letter_config", "unresolved")]);
+        assert_eq!(
+            answer.lost("aws_ecs_cluster.nested"),
+            [("configuration[0].execute_command_configuration", "unresolved")]
+        );
+        for address in ["aws_db_parameter_group.mixed", "aws_security_group.hidden"] {
+            assert_eq!(answer.skip_reason(address), "unresolved_required");
         }
         for address in ["module.plain.aws_security_group.plain", "module.plain.aws_s3_bucket.plain"] {
             assert_eq!(answer.lost(address), []);
