@@ -220,26 +220,7 @@ impl<'a, 'p> Inference<'a, 'p> {
             };
         }
 
-        let mut origin = match evidence {
-            Evidence::State => self.origin_in_state(subject.id, siblings, (name, value), attribute),
-            // Nested ones, such as a group's `ingress`, may come from dynamic blocks.
-            Evidence::Absent
-                if is_applied
-                    && attribute.is_some_and(|it| it.computed)
-                    && nested.is_none()
-                    && name != "tags_all" =>
-            {
-                Origin::Computed
-            }
-            Evidence::Absent if is_applied && self.is_mirror(subject.id, name) => Origin::Computed,
-            Evidence::Absent => Origin::Default,
-            Evidence::Hidden | Evidence::Pooled(_) | Evidence::Among(..)
-                if is_unset(name, value, attribute) =>
-            {
-                Origin::Default
-            }
-            _ => Origin::Written,
-        };
+        let mut origin = self.origin(subject.id, siblings, (name, value), attribute, evidence);
         let holds_objects =
             || value.as_items().is_some_and(|items| matches!(items.first(), Some(Value::Object(_))));
         let is_legacy_block = attribute.is_none()
@@ -307,6 +288,39 @@ impl<'a, 'p> Inference<'a, 'p> {
             value
         };
         field(Content::Value(value), origin)
+    }
+
+    /// Who set a value, going by whether and how it is written.
+    fn origin(
+        &self,
+        id: InstanceId,
+        siblings: Value<'a>,
+        (name, value): (&str, Value<'a>),
+        attribute: Option<&Attribute>,
+        evidence: Evidence<'a, 'p>,
+    ) -> Origin {
+        let is_applied = self.plan[id].is_applied();
+        let is_nested = attribute.is_some_and(|it| matches!(it.ty, Type::Nested(_)));
+        match evidence {
+            Evidence::State => self.origin_in_state(id, siblings, (name, value), attribute),
+            // Nested ones, such as a group's `ingress`, may come from dynamic blocks.
+            Evidence::Absent
+                if is_applied
+                    && attribute.is_some_and(|it| it.computed)
+                    && !is_nested
+                    && name != "tags_all" =>
+            {
+                Origin::Computed
+            }
+            Evidence::Absent if is_applied && self.is_mirror(id, name) => Origin::Computed,
+            Evidence::Absent => Origin::Default,
+            Evidence::Hidden | Evidence::Pooled(_) | Evidence::Among(..)
+                if is_unset(name, value, attribute) =>
+            {
+                Origin::Default
+            }
+            _ => Origin::Written,
+        }
     }
 
     /// Whether the value of an argument that reads only nulls cannot be a fallback that the user typed, or
