@@ -1,23 +1,20 @@
 //! The conversion: choose rules, settle what can be declared, order it, and assemble the answer.
 
+mod job;
 #[cfg(test)]
 mod made_up;
+mod portable;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use self::job::{Job, Linked};
 use crate::emit::answer;
-use crate::link;
-use crate::link::Stack;
-use crate::map::model::Model;
-use crate::map::overrides::Overrides;
-use crate::map::settle::Drafts;
-use crate::map::{import, names, placement, portable, prepare, select, settle};
 use crate::passes::cautions;
+use crate::place;
 use crate::plan::Plan;
 use crate::report::{Error, Report, Support};
-use crate::request::{Cancel, Input, Limits, Mode, Options, Secrets};
-use crate::resolve::{KnownSecrets, Pins};
+use crate::request::{Cancel, Input, Limits, Mode, Options};
 use crate::source::Source;
 use crate::value::Arena;
 use crate::{catalog, resolve};
@@ -53,7 +50,7 @@ pub fn convert(
             && !plan.configs.is_empty()
             && !plan.is_rewound;
         let secrets = resolve::mark_secrets(&arena, &mut plan, sees_keys, cancel)?;
-        plan.locations = placement::locate(&arena, &plan, source.as_ref(), options, limits, cancel);
+        plan.locations = place::locate(&arena, &plan, source.as_ref(), options, limits, cancel);
         plan.warnings.extend(cautions::absent_block(&plan, source.as_ref()));
         let job = Job {
             arena: &arena,
@@ -65,61 +62,10 @@ pub fn convert(
             limits,
             cancel,
         };
-        let (cx, drafts, stack) = if options.portable { portable::convert(&job)? } else { job.plain()? };
-        answer::answer(&cx, job.source, drafts, stack)
+        let Linked { model, drafts, stack } =
+            if options.portable { portable::convert(&job)? } else { job.plain()? };
+        answer::answer(&model, job.source, drafts, stack)
     })
-}
-
-/// The input of a conversion, once it is read.
-pub(crate) struct Job<'a, 'p> {
-    arena: &'a Arena,
-    plan: &'p Plan<'a>,
-    pub(crate) source: Option<&'p Source<'a>>,
-    secrets: KnownSecrets<'a>,
-    overrides: Option<&'a [u8]>,
-    options: &'p Options,
-    limits: &'p Limits,
-    cancel: &'p Cancel,
-}
-
-pub(crate) type Built<'a, 'p> = (Model<'a, 'p>, Drafts<'a>, Stack<'a>);
-
-impl<'a, 'p> Job<'a, 'p> {
-    /// Converts with every variable at its planned value.
-    pub(crate) fn plain(&self) -> Result<Built<'a, 'p>, Error> {
-        let mut cx = self.context(None)?;
-        let drafts = settled(&mut cx)?;
-        let stack = link::assemble(&cx, &drafts)?;
-        Ok((cx, drafts, stack))
-    }
-
-    /// Resolves the plan. Given `pins`, the variables that are not among them are left open.
-    pub(crate) fn context(&self, pins: Option<&Pins<'a>>) -> Result<Model<'a, 'p>, Error> {
-        let overrides = Overrides::read(self.arena, self.overrides)?;
-        let resolution =
-            resolve::resolve(self.arena, self.plan, self.source, pins, self.limits, self.cancel)?;
-        let mut secrets = self.secrets.clone();
-        resolution.secret_keys.iter().for_each(|key| secrets.add_key(key));
-        if self.options.secrets == Secrets::Inline {
-            secrets = KnownSecrets::default();
-        }
-        let mut cx =
-            Model::new(self.arena, self.plan, self.options, self.cancel, resolution, overrides, secrets);
-        cx.files = self.source.and_then(|source| source.files.as_ref());
-        cx.warnings.extend(self.source.iter().flat_map(|source| source.warnings.iter().cloned()));
-        Ok(cx)
-    }
-}
-
-pub(crate) fn settled<'a>(cx: &mut Model<'a, '_>) -> Result<Drafts<'a>, Error> {
-    import::carry_generated(cx);
-    prepare::prepare(cx);
-    placement::place(cx);
-    select::select(cx)?;
-    placement::narrow(cx);
-    import::hold_back(cx);
-    names::name(cx)?;
-    settle::settle(cx)
 }
 
 /// A finished conversion.

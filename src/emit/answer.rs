@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::convert::Conversion;
 use crate::emit::bundle;
 use crate::link::Stack;
+use crate::link::conditions;
 use crate::map::model::Model;
-use crate::map::portable;
 use crate::map::settle::Drafts;
 use crate::passes::accept::Acceptances;
 use crate::passes::import;
@@ -52,7 +52,7 @@ pub(crate) fn answer<'a>(
     let import = drafts.map(|drafts| import::import(cx, &drafts, &mut stack));
     let Stack { mut template, mut report, .. } = stack;
     for template in nested_templates.values_mut().chain([&mut template]) {
-        portable::wait_if_switched_on(cx, template);
+        conditions::wait_if_switched_on(cx, template);
     }
     acceptances.mark(&mut report);
     report.warnings.extend(cx.overrides.unused());

@@ -5,9 +5,8 @@ use smallvec::SmallVec;
 
 use crate::map::draft::Draft;
 use crate::map::gap::{Loss, Step};
+use crate::map::model::Assumption;
 use crate::map::model::Model;
-use crate::map::prepare::Assumption;
-use crate::map::settle;
 use crate::map::settle::Drafts;
 use crate::report::{
     Assumed, Folded, LossReason, Lost, Mapped, Report, SkipReason, Skipped, Support, Warning, WarningCode,
@@ -133,7 +132,7 @@ fn lost<'a>(cx: &Model<'a, '_>, Loss { place, gap }: &Loss<'a>) -> Lost {
         } else {
             String::new()
         };
-        format!("It cannot be carried: {}.{cost}{}", gap.detail, settle::explain_cause(cx, gap.cause))
+        format!("It cannot be carried: {}.{cost}{}", gap.detail, cx.explain_cause(gap.cause))
     };
     let harmless = gap.reason == LossReason::TerraformOnly
         || is_placeless && matches!(place.argument, "tags" | "tags_all");

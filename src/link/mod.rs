@@ -1,8 +1,10 @@
 //! Builds the template and the report from settled drafts.
 
+pub(crate) mod conditions;
 mod findings;
 mod order;
 mod outputs;
+pub(crate) mod sections;
 
 use std::collections::BTreeMap;
 
@@ -25,7 +27,7 @@ pub(crate) struct Stack<'a> {
     pub(crate) report: Report,
 }
 
-pub(crate) fn assemble<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>) -> Result<Stack<'a>, Error> {
+pub(crate) fn assemble<'a>(cx: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Result<Stack<'a>, Error> {
     let declared: Vec<_> = drafts.iter().flatten().flat_map(|draft| &draft.resources).collect();
     let mut positions = FxHashMap::with_capacity_and_hasher(declared.len(), FxBuildHasher);
     for (position, resource) in declared.iter().enumerate() {
@@ -59,10 +61,9 @@ pub(crate) fn assemble<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>) -> Result<St
             .or_default()
             .push(Use { address: cx.plan[place.member].address.to_owned(), attribute: place.to_string() });
     }
-    outputs::add(cx, &positions, &mut template, &mut uses, &mut report.warnings);
-    let requests = cx.parameters.borrow();
+    cx.read(|view| outputs::add(view, &positions, &mut template, &mut uses, &mut report.warnings));
     for (name, mut used_by) in uses {
-        let Some(request) = requests.get(name) else { continue };
+        let Some(request) = cx.granted.parameters.get(name) else { continue };
         if request.is_contested || positions.contains_key(name) {
             return Err(names::collision(
                 name,

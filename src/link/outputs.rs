@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::link::conditions::switched_output;
 use crate::map::gap::{Gap, Place};
 use crate::map::lower::{Effects, Lowering, Reduced};
-use crate::map::model::Model;
 use crate::map::names;
+use crate::map::view::View;
 use crate::plan::ModuleId;
 use crate::report::{ParameterReason, Use, Warning, WarningCode};
 use crate::template::{Listing, Output, Reference, Scalar, Template, quota};
@@ -16,7 +17,7 @@ use crate::value::{Arena, Value};
 const STACK_NAME: Scalar<'static> = Scalar::Read(&Reference { name: "AWS::StackName", attribute: None });
 
 pub(super) fn add<'a>(
-    cx: &Model<'a, '_>,
+    cx: &View<'a, '_>,
     resources: &FxHashMap<&'a str, usize>,
     template: &mut Template<'a>,
     uses: &mut BTreeMap<&'a str, Vec<Use>>,
@@ -24,12 +25,11 @@ pub(super) fn add<'a>(
 ) {
     for &(name, value) in cx.outputs.iter().filter(|(_, value)| !value.is_null()) {
         let mut effects = Effects::default();
-        let (condition, value) = crate::map::portable::switched_output(cx, &mut effects, value);
+        let (condition, value) = switched_output(cx, &mut effects, value);
         let lowered = lower(cx, &mut effects, value).and_then(|scalar| {
-            let is_secret =
-                |name: &str| cx.parameters.borrow().get(name).is_some_and(|it| it.parameter.no_echo);
+            let is_secret = |name: &str| cx.parameter_named(name).is_some_and(|it| it.parameter.no_echo);
             let is_external = |name: &str| {
-                cx.parameters.borrow().get(name).is_some_and(|it| it.reason == ParameterReason::External)
+                cx.parameter_named(name).is_some_and(|it| it.reason == ParameterReason::External)
             };
             if effects.parameters.iter().any(|(name, _)| is_secret(name)) {
                 Err(secret())
@@ -83,7 +83,7 @@ fn secret() -> Gap {
     Gap::inexpressible("it is a secret, and CloudFormation shows outputs to all who can describe the stack")
 }
 
-fn lower<'a>(cx: &Model<'a, '_>, effects: &mut Effects<'a>, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
+fn lower<'a>(cx: &View<'a, '_>, effects: &mut Effects<'a>, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
     if value.summary().has_secret {
         return Err(secret());
     }

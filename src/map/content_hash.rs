@@ -8,10 +8,10 @@ use std::collections::BTreeSet;
 use crate::catalog::flattened;
 use crate::catalog::rule::Action;
 use crate::map::formula::Reading;
-use crate::map::model::Model;
 use crate::map::scope;
 use crate::map::scope::Scope;
 use crate::map::spelling::{Argument, Arguments, Speller, block_owns_short_spelling};
+use crate::map::view::View;
 use crate::map::{code, links, names};
 use crate::request::Secrets;
 use crate::resolve::{Block, Content, Origin};
@@ -22,7 +22,7 @@ const NOT_CONTENT: [&str; 5] =
     ["tags", "timeouts", "reserved_concurrent_executions", "skip_destroy", "region"];
 
 /// A hash of what the user wrote for a resource and for all that it awaits.
-pub(crate) fn content_hash(cx: &Model<'_, '_>, id: InstanceId) -> String {
+pub(crate) fn content_hash(cx: &View<'_, '_>, id: InstanceId) -> String {
     let speller = Speller { address_of: &|id| cx.plan[id].address };
     let mut members: Vec<_> =
         members(cx, id).into_iter().map(|id| (id, arguments(cx, cx[id].body))).collect();
@@ -57,7 +57,7 @@ pub(crate) fn content_hash(cx: &Model<'_, '_>, id: InstanceId) -> String {
     names::hash(&text)
 }
 
-fn members(cx: &Model<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
+fn members(cx: &View<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
     let scope = Scope::of(cx, id);
     let mut members = vec![id];
     for line in cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines)) {
@@ -71,7 +71,7 @@ fn members(cx: &Model<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
 }
 
 /// Recursion is bounded by the depth of a value.
-fn arguments<'a>(cx: &Model<'a, '_>, block: Block<'a>) -> Arguments<'a> {
+fn arguments<'a>(cx: &View<'a, '_>, block: Block<'a>) -> Arguments<'a> {
     let mut arguments = Vec::new();
     for field in block.fields {
         if field.origin != Origin::Written || !scope::is_set(field) || NOT_CONTENT.contains(&field.name) {
@@ -89,7 +89,7 @@ fn arguments<'a>(cx: &Model<'a, '_>, block: Block<'a>) -> Arguments<'a> {
 }
 
 /// Whether the first argument of the next member cannot be read as one more of this member's.
-fn is_apart(cx: &Model<'_, '_>, (id, own): &(InstanceId, Arguments<'_>), next: &Arguments<'_>) -> bool {
+fn is_apart(cx: &View<'_, '_>, (id, own): &(InstanceId, Arguments<'_>), next: &Arguments<'_>) -> bool {
     let (Some((last, _)), Some((first, _))) = (own.last(), next.first()) else { return false };
     let attribute = cx.plan[*id].schema.and_then(|schema| schema.get(first));
     first <= last || !attribute.is_some_and(|it| it.required || it.optional)
@@ -97,7 +97,7 @@ fn is_apart(cx: &Model<'_, '_>, (id, own): &(InstanceId, Arguments<'_>), next: &
 
 /// Collects what the template holds in place of a symbol, which a spelling shows only by its name.
 struct Behind<'a, 'c> {
-    cx: &'c Model<'a, 'c>,
+    cx: &'c View<'a, 'c>,
     members: BTreeSet<InstanceId>,
     found: Vec<Value<'a>>,
 }

@@ -6,8 +6,8 @@ use base64::Engine;
 use bigdecimal::{BigDecimal, Zero};
 
 use crate::catalog::rule::Filter;
+use crate::map::choices;
 use crate::map::formula::Reading;
-use crate::map::portable;
 use crate::resolve;
 use crate::template::is_dynamic_reference;
 use crate::value::{Arena, Cause, Kind, Term, Value};
@@ -22,9 +22,9 @@ impl<'a> Reading<'a, '_> {
                 return self.filter(value, filter);
             }
             let arena = self.cx.arena;
-            let filtered = portable::distribute(arena, value, &mut |value| {
+            let filtered = choices::distribute(arena, value, &mut |value| {
                 let unset = if let Filter::Unless(words) = filter {
-                    portable::without_words(arena, value, words)
+                    choices::without_words(arena, value, words)
                 } else {
                     None
                 };

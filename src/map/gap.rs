@@ -32,6 +32,10 @@ pub(crate) struct Gap {
     pub(crate) detail: String,
     /// The skipped resource that the value refers to.
     pub(crate) cause: Option<InstanceId>,
+    /// The fault is in what the caller's `overrides` gave, and not in the plan.
+    pub(crate) is_in_override: bool,
+    /// `detail` says where the expression is written.
+    has_site: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -88,9 +92,23 @@ impl fmt::Display for Place<'_> {
     }
 }
 
+impl Skip {
+    pub(crate) fn new(reason: SkipReason, detail: impl Into<String>) -> Self {
+        Self { reason, detail: detail.into(), cause: None }
+    }
+}
+
 impl Gap {
     pub(crate) fn new(reason: LossReason, detail: impl Into<String>) -> Self {
-        Self { reason, detail: detail.into(), cause: None }
+        Self { reason, detail: detail.into(), cause: None, is_in_override: false, has_site: false }
+    }
+
+    pub(crate) fn in_override(detail: &str) -> Self {
+        Self { is_in_override: true, ..Self::inexpressible(detail) }
+    }
+
+    pub(crate) fn caused_by(skipped: InstanceId, detail: String) -> Self {
+        Self { cause: Some(skipped), ..Self::new(LossReason::Unresolved, detail) }
     }
 
     pub(crate) fn inexpressible(detail: impl Into<String>) -> Self {
@@ -99,7 +117,10 @@ impl Gap {
 
     /// Adds where the expression is written, unless the detail says already.
     pub(crate) fn at(mut self, site: Option<Site<'_>>) -> Self {
-        if let Some(site) = site.filter(|_| !self.detail.ends_with(')')) {
+        if let Some(site) = site
+            && !self.has_site
+        {
+            self.has_site = true;
             self.detail = format!("{} ({site})", self.detail);
         }
         self
@@ -113,6 +134,6 @@ impl From<&Unknown<'_>> for Gap {
         } else {
             LossReason::Unresolved
         };
-        Self::new(reason, unknown.to_string())
+        Self { has_site: unknown.site.is_some(), ..Self::new(reason, unknown.to_string()) }
     }
 }

@@ -1,57 +1,24 @@
 //! Finds the resources that name the same thing, by index: a fold's parent, and what a rule awaits.
 
-use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-use crate::address::Mode;
 use crate::catalog::rule::{Action, Formula, Head, Operand, Reader, Source};
 use crate::map::formula::{Reading, referred};
-use crate::map::model::Model;
+use crate::map::index::{Index, Links};
+pub(crate) use crate::map::index::{Key, is_identifier};
 use crate::map::scope;
 use crate::map::scope::Scope;
+use crate::map::view::View;
 use crate::value::{InstanceId, Term, Value};
-
-/// One way of naming a thing. Two values name the same thing if they share a key.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Key<'a> {
-    Text(&'a str),
-    Instance(InstanceId),
-    Attribute(InstanceId, &'a str),
-    NotSet,
-}
-
-type Index<'a> = FxHashMap<Key<'a>, Vec<InstanceId>>;
-
-#[derive(Default)]
-pub(crate) struct Links<'a> {
-    by_type: OnceCell<FxHashMap<&'a str, Vec<InstanceId>>>,
-    by_name: OnceCell<FxHashMap<&'a str, Vec<InstanceId>>>,
-    data_by_id: OnceCell<FxHashMap<&'a str, InstanceId>>,
-    /// By type and attribute, each built when first asked for.
-    indexes: RefCell<FxHashMap<(&'static str, &'static str), Rc<Index<'a>>>>,
-}
 
 /// Chains of one argument copying another are followed this far.
 const MOST_COPIES: usize = 8;
 
 impl<'a> Links<'a> {
-    pub(crate) fn of_type(&self, cx: &Model<'a, '_>, type_name: &str) -> &[InstanceId] {
-        let by_type = self.by_type.get_or_init(|| {
-            let mut by_type: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            cx.plan
-                .managed()
-                .for_each(|(id, instance)| by_type.entry(instance.resource.type_name).or_default().push(id));
-            by_type
-        });
-        by_type.get(type_name).map_or(&[], Vec::as_slice)
-    }
-
     /// The instances of a type whose attribute names what one of the keys names, in order.
     pub(crate) fn matching(
         &self,
-        cx: &Model<'a, '_>,
+        cx: &View<'a, '_>,
         type_name: &'static str,
         attribute: &'static str,
         keys: &[Key<'a>],
@@ -66,7 +33,7 @@ impl<'a> Links<'a> {
     /// How many instances `matching` would go through.
     pub(crate) fn count(
         &self,
-        cx: &Model<'a, '_>,
+        cx: &View<'a, '_>,
         type_name: &'static str,
         attribute: &'static str,
         keys: &[Key<'a>],
@@ -75,7 +42,7 @@ impl<'a> Links<'a> {
         keys.iter().filter_map(|key| index.get(key)).map(Vec::len).sum()
     }
 
-    fn index(&self, cx: &Model<'a, '_>, type_name: &'static str, attribute: &'static str) -> Rc<Index<'a>> {
+    fn index(&self, cx: &View<'a, '_>, type_name: &'static str, attribute: &'static str) -> Rc<Index<'a>> {
         if let Some(index) = self.indexes.borrow().get(&(type_name, attribute)) {
             return Rc::clone(index);
         }
@@ -87,53 +54,10 @@ impl<'a> Links<'a> {
         }
         Rc::clone(self.indexes.borrow_mut().entry((type_name, attribute)).or_insert(Rc::new(index)))
     }
-
-    /// The managed instances that a key names.
-    pub(crate) fn named(&self, cx: &Model<'a, '_>, key: Key<'a>) -> Vec<InstanceId> {
-        let by_name = || {
-            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            for (id, instance) in cx.plan.managed() {
-                let names =
-                    instance.values.entries().iter().filter(|(attribute, _)| is_identifier(attribute));
-                names
-                    .filter_map(|(_, value)| value.as_str())
-                    .for_each(|name| by_name.entry(name).or_default().push(id));
-            }
-            by_name
-        };
-        match key {
-            Key::Instance(id) | Key::Attribute(id, _) => vec![id],
-            Key::Text(text) => self.by_name.get_or_init(by_name).get(text).cloned().unwrap_or_default(),
-            Key::NotSet => Vec::new(),
-        }
-    }
-
-    /// A known attribute of the data source that has this ID.
-    pub(crate) fn data_attribute(&self, cx: &Model<'a, '_>, id: &str, name: &str) -> Option<Value<'a>> {
-        let by_id = self.data_by_id.get_or_init(|| {
-            let data = cx.plan.instances().filter(|(_, instance)| instance.resource.mode == Mode::Data);
-            data.filter_map(|(id, instance)| Some((instance.values.member("id").as_str()?, id))).collect()
-        });
-        cx.plan[*by_id.get(id)?].values.get(name).filter(|value| value.is_known() && !value.is_blank())
-    }
-}
-
-pub(crate) fn is_identifier(attribute: &str) -> bool {
-    matches!(
-        attribute,
-        "id" | "arn"
-            | "name"
-            | "url"
-            | "bucket"
-            | "function_name"
-            | "key_id"
-            | "qualified_arn"
-            | "identifier"
-    )
 }
 
 /// Whether an attribute identifies its own instance: by its name, or because it is what `Ref` returns.
-fn names_itself(cx: &Model<'_, '_>, id: InstanceId, attribute: &str) -> bool {
+fn names_itself(cx: &View<'_, '_>, id: InstanceId, attribute: &str) -> bool {
     let rule = cx[id].entry.and_then(|entry| entry.rules.first());
     let declaring = rule.filter(|rule| matches!(rule.head, Head::Declare(_)));
     is_identifier(attribute)
@@ -150,7 +74,7 @@ fn names_itself(cx: &Model<'_, '_>, id: InstanceId, attribute: &str) -> bool {
 }
 
 /// The keys of what an instance's attribute names, or is. A dotted path goes through blocks.
-pub(crate) fn keys_of_attribute<'a>(cx: &Model<'a, '_>, id: InstanceId, attribute: &'a str) -> Vec<Key<'a>> {
+pub(crate) fn keys_of_attribute<'a>(cx: &View<'a, '_>, id: InstanceId, attribute: &'a str) -> Vec<Key<'a>> {
     if let Some((block, rest)) = attribute.split_once('.') {
         let rest: Vec<_> = rest.split('.').collect();
         let fields = cx[id].body.get(block).into_iter().flat_map(|field| scope::below(field, &rest));
@@ -173,7 +97,7 @@ pub(crate) fn keys_of_attribute<'a>(cx: &Model<'a, '_>, id: InstanceId, attribut
 }
 
 /// The keys of what a value names.
-pub(crate) fn keys_of<'a>(cx: &Model<'a, '_>, mut value: Value<'a>) -> Vec<Key<'a>> {
+pub(crate) fn keys_of<'a>(cx: &View<'a, '_>, mut value: Value<'a>) -> Vec<Key<'a>> {
     let mut keys = Vec::new();
     for _ in 0..MOST_COPIES {
         let Some(attribute) = referred(value) else { break };
@@ -196,7 +120,7 @@ pub(crate) fn keys_of<'a>(cx: &Model<'a, '_>, mut value: Value<'a>) -> Vec<Key<'
 }
 
 /// The argument that an attribute of a fold merely repeats, as a bucket's versioning has the bucket's name as its ID.
-fn copied_argument<'a>(cx: &Model<'a, '_>, id: InstanceId, attribute: &str) -> Option<Value<'a>> {
+fn copied_argument<'a>(cx: &View<'a, '_>, id: InstanceId, attribute: &str) -> Option<Value<'a>> {
     let rule = cx[id].entry?.rules.first()?;
     let stated = crate::catalog::flattened(&rule.lines).find_map(|line| match &line.action {
         Action::Read {

@@ -1,17 +1,23 @@
-//! What the stages of a conversion share.
+//! What is known and decided of each instance of the plan.
+//!
+//! The steps of `map` change the model one after another, each through `&mut`. Whatever interprets
+//! a rule reads it through a `View`, and so cannot change it. The only cells are caches.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::map::fields;
+use crate::map::gap::Place;
 use crate::map::gap::{Gap, Loss, Skip};
-use crate::map::links::Links;
+use crate::map::index::Links;
 use crate::map::overrides::Overrides;
-use crate::map::portable::Portable;
-use crate::map::prepare::Assumption;
+use crate::map::requests::Requests;
+use crate::place::Placement;
+use crate::resolve::Lifted;
+use crate::resolve::{Content, Origin};
 
 use crate::address::Mode;
 use crate::catalog;
@@ -19,15 +25,13 @@ use crate::catalog::Entry;
 use crate::catalog::convention::Conventions;
 use crate::catalog::rule::{Head, Rule};
 use crate::plan::Plan;
-use crate::report::{ParameterReason, SkipReason, Warning};
+use crate::report::{SkipReason, Warning};
 use crate::request;
 use crate::request::{Cancel, Options};
-use crate::resolve;
 use crate::resolve::{Block, Field, KnownSecrets, Resolution};
 use crate::schema::cloudformation::ResourceType;
-use crate::template::Parameter;
 use crate::value;
-use crate::value::{Arena, InstanceId, Term, Value};
+use crate::value::{Arena, InstanceId, Value};
 
 pub(crate) struct Model<'a, 'p> {
     pub(crate) arena: &'a Arena,
@@ -46,11 +50,12 @@ pub(crate) struct Model<'a, 'p> {
     pub(crate) outputs: Vec<(&'a str, Value<'a>)>,
     /// The owner of each main logical ID.
     pub(crate) owners: FxHashMap<&'a str, InstanceId>,
-    /// Every parameter that a draft has asked for. The template has those that are still used.
-    pub(crate) parameters: RefCell<BTreeMap<&'a str, Request<'a>>>,
+    /// All that drafts have asked for. The template has what is still used.
+    pub(crate) granted: Requests<'a>,
     /// Arguments that name a resource by prediction, because referring to it would make a cycle.
     pub(crate) predicted: FxHashSet<(InstanceId, &'a str, InstanceId)>,
-    pub(crate) portable: Portable<'a>,
+    /// The variables that are left open.
+    pub(crate) lifted: Lifted<'a>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) conventions: Conventions<'a>,
     /// For each CloudFormation type that has come up, why the region lacks it, if it does.
@@ -78,20 +83,19 @@ pub(crate) struct Member<'a> {
     /// The top-level arguments that are left out.
     pub(crate) dropped: Vec<&'a str>,
     /// A draft has read one of its arguments, so dropping one may change that draft.
-    pub(crate) is_consulted: Cell<bool>,
+    pub(crate) is_consulted: bool,
     /// Why those arguments, and single entries of maps, are left out.
     pub(crate) losses: Vec<Loss<'a>>,
     pub(crate) assumed: &'a [Assumption<'a>],
 }
 
-/// A parameter, and why there is one.
-#[derive(Clone)]
-pub(crate) struct Request<'a> {
-    pub(crate) parameter: Parameter<'a>,
-    pub(crate) reason: ParameterReason,
-    /// What it stands for. Two requests for one name must agree on it.
-    pub(crate) source: &'a str,
-    pub(crate) is_contested: bool,
+/// A guess that was accepted: the attribute that a place is taken to hold.
+#[derive(Clone, Copy)]
+pub(crate) struct Assumption<'a> {
+    pub(crate) place: Place<'a>,
+    pub(crate) target: InstanceId,
+    pub(crate) path: &'a str,
+    pub(crate) why: &'static str,
 }
 
 impl<'a, 'p> Model<'a, 'p> {
@@ -132,11 +136,11 @@ impl<'a, 'p> Model<'a, 'p> {
             members: members.collect(),
             outputs: resolution.outputs,
             owners: FxHashMap::with_capacity_and_hasher(plan.instance_count(), FxBuildHasher),
-            parameters: RefCell::default(),
+            granted: Requests::default(),
             conventions: Conventions::default(),
             missing_types: RefCell::default(),
             predicted: FxHashSet::default(),
-            portable: Portable::new(resolution.lifted),
+            lifted: resolution.lifted,
             warnings: plan.warnings.iter().cloned().chain(resolution.warnings).collect(),
         }
     }
@@ -157,30 +161,66 @@ impl<'a, 'p> Model<'a, 'p> {
 
     /// Skips an instance, unless it is skipped already.
     pub(crate) fn skip(&mut self, id: InstanceId, reason: SkipReason, detail: impl Into<String>) {
-        self[id].skip.get_or_insert_with(|| Skip { reason, detail: detail.into(), cause: None });
+        self[id].skip.get_or_insert_with(|| Skip::new(reason, detail));
     }
 
-    /// The value with no symbols and no secret marks, if every new stack would have the same.
-    pub(crate) fn concrete(&self, value: Value<'a>) -> Option<Value<'a>> {
-        resolve::concrete(self.arena, &|term| self.settled(term), value)
+    pub(crate) fn placement(&self, id: InstanceId) -> Placement {
+        Placement::of(self[id].skip.as_ref().map(|skip| skip.reason))
     }
 
-    /// Calls one of Terraform's functions.
-    pub(crate) fn call(&self, name: &str, args: &[Value<'a>]) -> Value<'a> {
-        resolve::call(self.arena, &|term| self.settled(term), name, args)
-    }
-
-    pub(crate) fn settled(&self, term: &Term<'a>) -> Option<Value<'a>> {
-        match term {
-            Term::Attribute(attribute) if self.is_importing() => attribute.configured.or(attribute.planned),
-            Term::Attribute(attribute) => attribute.configured,
-            Term::Context(value::Context::Region) => self.region.map(Value::String),
-            Term::Variable(variable) => {
-                self.pin_for_rule(variable);
-                Some(variable.planned)
+    /// Whether a field, or one inside it, is a guard that is switched on.
+    pub(crate) fn holds_guard(&self, id: InstanceId, field: &Field<'_>) -> bool {
+        let is_guard = fields::is_on(field) && self[id].entry.is_some_and(|entry| entry.is_guard(field.name));
+        let inner = |blocks: &[Block<'_>]| {
+            blocks
+                .iter()
+                .flat_map(|block| block.fields)
+                .any(|inner| inner.origin == Origin::Written && self.holds_guard(id, inner))
+        };
+        is_guard
+            || match field.content {
+                Content::Blocks(blocks) => inner(blocks),
+                // Blocks that are wholly unknown may hold any of their arguments.
+                Content::Value(Value::Unknown(_)) => {
+                    self[id].entry.is_some_and(|entry| entry.may_hold_guard(field.name))
+                }
+                Content::Value(_) => false,
             }
-            _ => None,
+    }
+
+    /// The instance whose skip led to this one's, or else this one.
+    pub(crate) fn first_cause(&self, id: InstanceId) -> InstanceId {
+        self[id].skip.as_ref().and_then(|skip| skip.cause).unwrap_or(id)
+    }
+
+    /// A sentence on the first cause of a cascade of skips, with a space before it.
+    pub(crate) fn explain_cause(&self, skipped: Option<InstanceId>) -> String {
+        if let Some(first) = skipped.map(|id| self.first_cause(id))
+            && let Some(skip) = &self[first].skip
+        {
+            return format!(" The first cause is {}: {}", self.plan[first].address, skip.detail);
         }
+        String::new()
+    }
+
+    /// What the plan says of the account, region or zones that an open template leaves to the stack.
+    pub(crate) fn planned_context(&self, context: value::Context) -> Option<Value<'a>> {
+        self.lifted.contexts.iter().find(|(it, _)| *it == context).map(|(_, value)| *value)
+    }
+
+    /// An attribute with its address, to name a parameter after.
+    pub(crate) fn source_of(&self, place: Place<'a>) -> &'a str {
+        let address =
+            if place.member == Place::OUTPUT.member { "output" } else { self.plan[place.member].address };
+        self.arena.format(format_args!("{address}.{place}"))
+    }
+
+    /// Takes over what the reader of a view has asked for.
+    pub(crate) fn grant(&mut self, mut requests: Requests<'a>) {
+        for id in requests.consulted.drain(..) {
+            self[id].is_consulted = true;
+        }
+        self.granted.merge(requests);
     }
 }
 
@@ -189,12 +229,6 @@ impl<'a> Member<'a> {
         // Most that have a loss have one, and a list's first room is for four.
         self.losses.reserve_exact(usize::from(self.losses.is_empty()));
         self.losses.push(loss);
-    }
-
-    /// Whether an argument is still there for another resource to read.
-    pub(crate) fn offers(&self, argument: &str) -> bool {
-        self.is_consulted.set(true);
-        !self.dropped.contains(&argument)
     }
 
     /// The type of its main resource, if it has one of its own.

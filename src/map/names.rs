@@ -9,6 +9,7 @@ use crate::catalog::rule::{Action, Line};
 pub(crate) use crate::map::content_hash::content_hash;
 use crate::map::model::Model;
 use crate::map::spelling::Speller;
+use crate::map::view::View;
 use crate::report::{Error, ErrorCode};
 use crate::request::LogicalIds;
 use crate::value::{InstanceId, Value};
@@ -29,7 +30,7 @@ pub(crate) fn name(cx: &mut Model<'_, '_>) -> Result<(), Error> {
         } else {
             let mut name = base_name(cx, id);
             if cx[id].rule.is_some_and(|(_, rule)| is_hashed(&rule.lines)) {
-                name += &content_hash(cx, id);
+                name += &cx.read(|view| content_hash(view, id));
             }
             cx.arena.str(&name)
         };
@@ -112,7 +113,7 @@ pub(crate) fn is_hashed(lines: &'static [Line]) -> bool {
 }
 
 /// Text that is the same for equal values and no others, whether or not the plan is applied. It holds no secret.
-pub(crate) fn fingerprint<'a>(cx: &Model<'a, '_>, value: Value<'a>) -> String {
+pub(crate) fn fingerprint<'a>(cx: &View<'a, '_>, value: Value<'a>) -> String {
     Speller { address_of: &|id| cx.plan[id].address }.distinct(cx.with_planned_inputs(value))
 }
 
@@ -122,7 +123,7 @@ pub(crate) struct PartKeys(FxHashSet<String>);
 
 impl PartKeys {
     /// The short spelling, which deployed parts are named after, unless an earlier part has it.
-    pub(crate) fn next<'a>(&mut self, cx: &Model<'a, '_>, values: &[Option<Value<'a>>]) -> String {
+    pub(crate) fn next<'a>(&mut self, cx: &View<'a, '_>, values: &[Option<Value<'a>>]) -> String {
         let speller = Speller { address_of: &|id| cx.plan[id].address };
         let mut key = String::new();
         for value in values {

@@ -93,7 +93,7 @@ impl<'a> Overrides<'a> {
     }
 
     /// The value for a gap. An entry for something around the gap gives only the part that is missing.
-    pub(crate) fn filling(&self, arena: &'a Arena, address: &str, place: Place<'a>) -> Option<Value<'a>> {
+    pub(crate) fn value_for(&self, arena: &'a Arena, address: &str, place: Place<'a>) -> Option<Value<'a>> {
         let entries = self.0.get(address)?;
         let wanted = parse_path(&place.to_string());
         entries.iter().find_map(|entry| {
@@ -165,7 +165,7 @@ pub(crate) fn fill_unknowns(cx: &mut Model<'_, '_>, id: InstanceId) {
         cx[id].body.fields.iter().filter(|field| matches!(field.content, Content::Value(Value::Unknown(_))))
     {
         let place = Place::of(id).then(cx.arena, Step::Field(field.name));
-        if let Some(value) = cx.overrides.filling(cx.arena, cx.plan[id].address, place) {
+        if let Some(value) = cx.overrides.value_for(cx.arena, cx.plan[id].address, place) {
             cx[id].body = replaced(cx.arena, cx[id].body, &place.steps(), Some(value));
         }
     }

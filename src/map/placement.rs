@@ -1,115 +1,56 @@
-//! Which resources belong in this stack: by region, by account, and by `target` and `exclude`.
+//! Skips the instances that `place` puts outside the stack.
 
-use crate::address::{Address, Mode};
-use crate::catalog;
+use crate::address::Mode;
+use crate::map::gap::Skip;
 use crate::map::model::Model;
 use crate::map::scope;
-use crate::plan::{Identity, Locations, Plan, StackChoice};
-use crate::report::{SkipReason, Warning, WarningCode};
-use crate::request::{Cancel, Limits, Options};
-use crate::resolve;
-use crate::source::Source;
-use crate::value::{Arena, InstanceId, Term, Value};
+use crate::map::view::View;
+use crate::place::{self, Neighbours, Targets};
+use crate::report::SkipReason;
+use crate::value::{InstanceId, Term, Value};
 
-/// Chooses the stack's account and region, and finds those of each instance.
-pub(crate) fn locate<'a>(
-    arena: &'a Arena,
-    plan: &Plan<'a>,
-    source: Option<&Source<'a>>,
-    options: &Options,
-    limits: &Limits,
-    cancel: &Cancel,
-) -> Locations<'a> {
-    let evaluated = source.map(|source| resolve::evaluate_providers(arena, plan, source, limits, cancel));
-    let targets: Vec<_> = options.target.iter().filter_map(|text| Address::parse(text)).collect();
-    let is_target = |id| targets.iter().any(|target| target.contains(&plan.address(id)));
-    let choice = StackChoice {
-        region: options.region.as_deref().map(|region| arena.str(region)),
-        first_target: plan.managed().find(|(id, it)| it.is_aws() && is_target(*id)).map(|(id, _)| id),
-        has_other_region_argument: &|type_name| catalog::entry(type_name).is_some_and(|it| it.carries_region),
-    };
-    Locations::new(arena, plan, &evaluated.unwrap_or_default(), &choice)
-}
-
-/// Skips what is in another region or account than the stack. A global resource goes with its provider's
-/// region, so that it is in exactly one stack.
-pub(crate) fn place(cx: &mut Model<'_, '_>) {
-    let (plan, stack) = (cx.plan, cx.plan.locations.stack);
-    cx.region = stack.region.name().or_else(|| cx.options.region.as_deref().map(|name| cx.arena.str(name)));
+/// Skips what is in another region or account than the stack.
+pub(crate) fn skip_misplaced(cx: &mut Model<'_, '_>) {
+    let plan = cx.plan;
+    cx.region = place::stack_region(cx.arena, plan, cx.options);
+    let region = cx.region;
     for (id, _) in plan.managed() {
-        let own = plan.locations.of(id);
-        if own.account != stack.account {
-            cx.skip(id, SkipReason::OtherAccount, other_account(own.account, stack.account));
-        } else if own.region != stack.region {
-            let detail = match own.region.name().or_else(|| region_argument(cx, id)) {
-                Some(region) if Some(region) == cx.region => continue,
-                Some(region) if own.region.name().is_some() => format!(
-                    "It is in {region}, and a stack has one region. Ask again with `region={region}`."
-                ),
-                _ => "The plan does not show that it is in the stack's region. If its provider's `region` is an \
-                      expression, also send the saved plan. Or convert it by itself, with `target`."
-                    .to_owned(),
-            };
-            cx.skip(id, SkipReason::OtherRegion, detail);
+        let argument = || cx.read(|view| region_argument(view, id));
+        if let Some((reason, detail)) = place::misplaced(plan, id, region, argument) {
+            cx.skip(id, reason, detail);
         }
     }
 }
 
-fn other_account(own: Identity<'_>, stack: Identity<'_>) -> &'static str {
-    if own.name().is_some() && stack.name().is_some() {
-        "It is in another account than the stack. Convert it by itself, with `target`."
-    } else {
-        "Its provider has other credentials than the stack's, and the plan does not show that they are of the \
-         same account. Convert it by itself, with `target`; or, if they are, read `aws_caller_identity` \
-         through both providers and plan again."
-    }
-}
-
-/// The value of a `region` argument that the plan does not know, as when a deferred look-up gives it.
-fn region_argument<'a>(cx: &Model<'a, '_>, id: InstanceId) -> Option<&'a str> {
+fn region_argument<'a>(cx: &View<'a, '_>, id: InstanceId) -> Option<&'a str> {
     if cx[id].entry?.carries_region {
         return None;
     }
     cx.concrete(scope::as_value(cx.arena, cx[id].body.get("region")?.content))?.as_str()
 }
 
-/// Skips what `target` and `exclude` leave out.
-pub(crate) fn narrow(cx: &mut Model<'_, '_>) {
-    let (plan, options) = (cx.plan, cx.options);
-    let excluded = matching(cx, "exclude", &options.exclude);
-    let mut pending = matching(cx, "target", &options.target);
-    let mut wanted = vec![options.target.is_empty(); plan.instance_count()];
-    let mut barred = vec![false; plan.instance_count()];
-    for id in excluded {
-        std::iter::once(&id).chain(&cx[id].folds).for_each(|id| barred[id.0] = true);
-    }
-    while let Some(id) = pending.pop() {
-        if !barred[id.0] && !std::mem::replace(&mut wanted[id.0], true) {
-            pending.extend(dependencies(cx, id));
-            pending.extend(cx[id].folds.iter().chain(&cx[id].parents));
+/// Skips what `target` and `exclude` leave out, whatever else was said of it.
+pub(crate) fn skip_untargeted(cx: &mut Model<'_, '_>) {
+    let plan = cx.plan;
+    let targets = Targets::new(plan, cx.options, cx);
+    for (id, _) in plan.managed() {
+        if let Some(detail) = targets.left_out(id) {
+            cx[id].skip = Some(Skip::new(SkipReason::NotTargeted, detail));
         }
     }
-    for (id, _) in plan.managed().filter(|(id, _)| barred[id.0] || !wanted[id.0]) {
-        let detail =
-            if barred[id.0] { "`exclude` leaves it out." } else { "No `target` names it or needs it." };
-        cx[id].skip = None;
-        cx.skip(id, SkipReason::NotTargeted, detail);
-    }
+    cx.warnings.extend(targets.warnings);
 }
 
-fn matching(cx: &mut Model<'_, '_>, option: &str, addresses: &[String]) -> Vec<InstanceId> {
-    let (plan, mut found) = (cx.plan, Vec::new());
-    for address in addresses.iter().filter_map(|text| Address::parse(text)) {
-        let before = found.len();
-        found.extend(plan.instances().map(|(id, _)| id).filter(|id| address.contains(&plan.address(*id))));
-        if found.len() == before {
-            let detail = format!(
-                "`{option}={address}` matches nothing in the plan. Check its spelling and its quotes."
-            );
-            cx.warnings.push(Warning::new(WarningCode::TargetUnmatched, detail));
-        }
+impl Neighbours for Model<'_, '_> {
+    fn parts(&self, id: InstanceId) -> &[InstanceId] {
+        &self[id].folds
     }
-    found
+
+    fn needs(&self, id: InstanceId) -> Vec<InstanceId> {
+        let mut needs = dependencies(self, id);
+        needs.extend(self[id].folds.iter().chain(&self[id].parents));
+        needs
+    }
 }
 
 /// Every instance that this one reads or waits for.

@@ -5,21 +5,12 @@ use smallvec::SmallVec;
 use crate::address::Mode;
 use crate::catalog::{Entry, convention};
 use crate::map::gap::{Place, Step};
-use crate::map::model::Model;
+use crate::map::model::{Assumption, Model};
 use crate::map::secrets::{Pieces, Shown};
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::cloudformation;
 use crate::schema::cloudformation::Shape;
 use crate::value::{Arena, Attribute, Cause, InstanceId, Term, Value};
-
-/// A guess that was accepted: the attribute that a place is taken to hold.
-#[derive(Clone, Copy)]
-pub(crate) struct Assumption<'a> {
-    pub(crate) place: Place<'a>,
-    pub(crate) target: InstanceId,
-    pub(crate) path: &'a str,
-    pub(crate) why: &'static str,
-}
 
 pub(crate) fn prepare(cx: &mut Model<'_, '_>) {
     let (plan, shown) = (cx.plan, Shown::default());

@@ -5,8 +5,9 @@ use std::cell::Cell;
 use smallvec::{SmallVec, smallvec};
 
 use crate::catalog::rule::Name;
+pub(crate) use crate::map::fields::{as_value, below, is_on, is_set};
 use crate::map::gap::{Place, Step};
-use crate::map::model::Model;
+use crate::map::view::View;
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::provider;
 use crate::schema::provider::Type;
@@ -32,8 +33,8 @@ pub(crate) struct Found<'a, 's> {
 }
 
 impl<'a, 's> Scope<'a, 's> {
-    pub(crate) fn of(cx: &Model<'a, '_>, id: InstanceId) -> Self {
-        cx.portable.reading.set(Some(id));
+    pub(crate) fn of(cx: &View<'a, '_>, id: InstanceId) -> Self {
+        cx.start_reading(id);
         let schema = cx[id].entry.and_then(|entry| entry.schema);
         Self::new(cx[id].body, Place::of(id), schema, None)
     }
@@ -153,43 +154,4 @@ impl<'a> Found<'a, '_> {
     pub(crate) fn is_decided(self) -> bool {
         self.scope.is_loop || self.scope.decided.get(self.position).is_some_and(Cell::get)
     }
-}
-
-/// Whether a field has something to carry.
-pub(crate) fn is_set(field: &Field<'_>) -> bool {
-    match (field.content, field.origin) {
-        (_, Origin::Computed) | (Content::Value(Value::Number("0")), Origin::Default) => false,
-        (Content::Value(value), _) => !value.is_blank(),
-        (Content::Blocks(blocks), _) => !blocks.is_empty(),
-    }
-}
-
-/// Whether a field is set to something other than `false` or `0`.
-pub(crate) fn is_on(field: &Field<'_>) -> bool {
-    is_set(field) && !matches!(field.content, Content::Value(Value::Bool(false) | Value::Number("0")))
-}
-
-/// A field's content as one value, with each block an object of what is set in it.
-pub(crate) fn as_value<'a>(arena: &'a Arena, content: Content<'a>) -> Value<'a> {
-    let object = |block: &Block<'a>| {
-        let set = block.fields.iter().filter(|field| is_set(field));
-        arena.object(&set.map(|field| (field.name, as_value(arena, field.content))).collect::<Vec<_>>())
-    };
-    match content {
-        Content::Value(value) => value,
-        Content::Blocks(blocks) => arena.list(&blocks.iter().map(object).collect::<Vec<_>>()),
-    }
-}
-
-/// The fields at a dotted path below a field, through all of its blocks.
-pub(crate) fn below<'a>(field: &'a Field<'a>, path: &[&str]) -> SmallVec<[&'a Field<'a>; 2]> {
-    path.iter().fold(smallvec![field], |fields, name| {
-        let blocks = fields.into_iter().filter(|field| is_set(field)).flat_map(|field| match field.content {
-            Content::Blocks(blocks) => blocks.iter().filter_map(|block| block.get(name)).collect(),
-            // What is inside blocks that are unknown is unknown.
-            Content::Value(Value::Unknown(_)) => vec![field],
-            Content::Value(_) => Vec::new(),
-        });
-        blocks.collect()
-    })
 }

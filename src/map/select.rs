@@ -11,6 +11,8 @@ use crate::map::links::Key;
 use crate::map::model::Model;
 use crate::map::scope;
 use crate::map::scope::Scope;
+use crate::map::view::View;
+use crate::place::Placement;
 use crate::report::{Error, SkipReason};
 use crate::resolve::{Content, Field};
 use crate::value::{InstanceId, Value};
@@ -30,7 +32,7 @@ pub(crate) fn select(cx: &mut Model<'_, '_>) -> Result<(), Error> {
                           and plan again.";
             cx.skip(id, SkipReason::Refused, detail);
         } else if cx[id].skip.is_none() {
-            match choose(cx, id, 0) {
+            match cx.read(|view| choose(view, id, 0)) {
                 Ok(choice) => adopt(cx, id, choice),
                 Err(Unplaced { skip, doubtful_guard }) => {
                     doubtful_guards.extend(doubtful_guard.map(|rule| (id, rule)));
@@ -63,7 +65,7 @@ pub(crate) struct Unplaced {
 }
 
 /// The first rule, from position `first` on, whose condition holds and whose parents are found.
-pub(crate) fn choose(cx: &Model<'_, '_>, id: InstanceId, first: usize) -> Result<Choice, Unplaced> {
+pub(crate) fn choose(cx: &View<'_, '_>, id: InstanceId, first: usize) -> Result<Choice, Unplaced> {
     let scope = Scope::of(cx, id);
     let unplaced =
         |reason, detail| Unplaced { skip: Skip { reason, detail, cause: None }, doubtful_guard: None };
@@ -127,7 +129,7 @@ pub(crate) fn adopt(cx: &mut Model<'_, '_>, id: InstanceId, choice: Choice) {
 }
 
 /// Whether the parent is skipped with this fold.
-pub(crate) fn is_guard_fold(cx: &Model<'_, '_>, id: InstanceId, rule: &'static Rule) -> bool {
+pub(crate) fn is_guard_fold(cx: &View<'_, '_>, id: InstanceId, rule: &'static Rule) -> bool {
     let scope = Scope::of(cx, id);
     flattened(&rule.lines).any(|line| {
         matches!(&line.action, Action::Mark { mark: Mark::Guard, arguments } if arguments.is_empty())
@@ -137,7 +139,7 @@ pub(crate) fn is_guard_fold(cx: &Model<'_, '_>, id: InstanceId, rule: &'static R
 
 /// The parents, or none if any is missing. An error names the argument that is unknown.
 fn parents<'a>(
-    cx: &Model<'a, '_>,
+    cx: &View<'a, '_>,
     id: InstanceId,
     types: &[&'static str],
     on: &'static [Pair],
@@ -183,8 +185,8 @@ fn parents<'a>(
         let is_named = |parent: &InstanceId| keys.contains(&Key::Instance(*parent));
         if found.iter().any(is_named) {
             found.retain(is_named);
-        } else if found.iter().any(|parent| !is_elsewhere(cx, *parent)) {
-            found.retain(|parent| !is_elsewhere(cx, *parent));
+        } else if found.iter().any(|parent| cx.placement(*parent) != Placement::OtherStack) {
+            found.retain(|parent| cx.placement(*parent) != Placement::OtherStack);
         }
         if found.is_empty() {
             return Ok(Vec::new());
@@ -194,13 +196,6 @@ fn parents<'a>(
     parents.sort_unstable();
     parents.dedup();
     Ok(parents)
-}
-
-fn is_elsewhere(cx: &Model<'_, '_>, id: InstanceId) -> bool {
-    cx[id]
-        .skip
-        .as_ref()
-        .is_some_and(|skip| matches!(skip.reason, SkipReason::OtherRegion | SkipReason::OtherAccount))
 }
 
 /// Skips every resource that a guard could belong to, since none may be emitted without it.

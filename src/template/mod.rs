@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use node::{Condition, Listing, MapKey, Node, Reference, Scalar};
 pub(crate) use rewrite::Rewriter;
-pub(crate) use walk::{Branches, Leaf, Mention};
+pub(crate) use walk::{Leaf, Mention};
 pub(crate) use write::{to_json, to_yaml};
 
 #[derive(Debug, Clone, Default)]

@@ -36,7 +36,7 @@ pub(super) fn values<'a>(
     earlier: Option<&Template<'a>>,
     folder: &str,
 ) -> Vec<Given<'a>> {
-    let requests = cx.parameters.borrow();
+    let requests = &cx.granted.parameters;
     let given = template.parameters.iter().map(|(&name, parameter)| {
         let use_previous_value = earlier.is_some_and(|it| it.parameters.contains_key(name));
         let value = match requests.get(name) {

@@ -1,10 +1,10 @@
 //! Writes a choice between values, each in the shape that the schema wants.
 
+use crate::map::choices;
 use crate::map::draft::Drafter;
 use crate::map::draft::put::Manner;
 use crate::map::draft::tree::{Filling, Form, SlotId};
 use crate::map::gap::Gap;
-use crate::map::portable;
 use crate::template::Node;
 use crate::value::Value;
 
@@ -53,8 +53,8 @@ impl<'a> Drafter<'a, '_> {
         member: Value<'a>,
     ) -> Option<Value<'a>> {
         let (arena, mut may_be_null) = (self.cx.arena, false);
-        portable::choice(member)?;
-        let pair = portable::distribute(arena, member, &mut |it| {
+        choices::choice(member)?;
+        let pair = choices::distribute(arena, member, &mut |it| {
             may_be_null |= it.is_null();
             if it.is_null() { it } else { arena.object(&[(names[0], Value::String(key)), (names[1], it)]) }
         });

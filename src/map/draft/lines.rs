@@ -10,7 +10,7 @@ use crate::map::gap::{Gap, Loss};
 use crate::map::lower::{Edge, EdgeKind};
 use crate::map::scope;
 use crate::map::scope::{Found, Scope};
-use crate::map::{links, names, settle};
+use crate::map::{links, names};
 use crate::report::{LossReason, ParameterReason, SkipReason, Warning, WarningCode};
 use crate::resolve::{Content, Origin};
 use crate::template::{DeletionPolicy, Parameter};
@@ -153,7 +153,7 @@ impl<'a> Drafter<'a, '_> {
             _ => "CloudFormation has no property for it. Set it after the deployment, if it matters.",
         });
         let gap = Gap::new(reason, detail);
-        if reason == LossReason::NoProperty && settle::holds_guard(self.cx, place.member, found.field) {
+        if reason == LossReason::NoProperty && self.cx.holds_guard(place.member, found.field) {
             let gap =
                 Gap::new(reason, format!("`{place}` guards access or data, and cannot be carried. {detail}"));
             self.fail(place, gap, Severity::Fatal(SkipReason::UnresolvedRequired));
@@ -291,7 +291,7 @@ impl<'a> Drafter<'a, '_> {
         self.draft.effects.edges.extend(edges);
         // AWS checks a notification against its permission, and a deployment needs a method.
         let cannot_do_without = !may_drop || type_name == "aws_api_gateway_method";
-        let is_lost = |other: &&_| !cx.is_importing() && settle::is_given_up(cx, **other);
+        let is_lost = |other: &&_| !cx.is_importing() && cx.placement(**other).is_given_up();
         if let Some(skipped) = awaited
             .iter()
             .find(is_lost)

@@ -132,7 +132,7 @@ impl<'a> Live<'a, '_> {
             "AWS::AccountId" => return in_arn(4),
             _ => {}
         }
-        if let Some(request) = cx.parameters.borrow().get(name) {
+        if let Some(request) = cx.parameter_named(name) {
             return request.parameter.default;
         }
         let (id, part, resource) = if let Some(&id) = cx.owners.get(name) {

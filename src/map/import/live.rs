@@ -29,9 +29,6 @@ pub(crate) fn live_value<'a>(cx: &Model<'a, '_>, id: InstanceId, path: &str) -> 
 /// Carries what Terraform or AWS chose, where a template that left it out would describe another
 /// resource: generated names, and properties that cannot be changed in place.
 pub(crate) fn carry_generated(cx: &mut Model<'_, '_>) {
-    if !cx.is_importing() {
-        return;
-    }
     let plan = cx.plan;
     for (id, _) in plan.managed() {
         let Some(entry) = cx[id].entry else { continue };

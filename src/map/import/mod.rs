@@ -16,9 +16,6 @@ use crate::value::InstanceId;
 
 /// Skips what the plan alone shows not to be importable. What lacks an identifier is found in settling.
 pub(crate) fn hold_back(cx: &mut Model<'_, '_>) {
-    if !cx.is_importing() {
-        return;
-    }
     let plan = cx.plan;
     let leaving: FxHashSet<_> = plan.leaving.iter().collect();
     for (id, instance) in plan.managed() {

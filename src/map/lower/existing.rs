@@ -3,7 +3,6 @@
 use crate::map::gap::Gap;
 use crate::map::import::live_value;
 use crate::map::lower::{Lowering, Reduced};
-use crate::report::SkipReason;
 use crate::value::{Attribute, Kind};
 
 impl<'a> Lowering<'a, '_> {
@@ -15,16 +14,7 @@ impl<'a> Lowering<'a, '_> {
         let Some(live) = live.filter(|it| !it.summary().has_unknown) else {
             return self.attribute(attribute, kind);
         };
-        let is_external = |reason| {
-            matches!(
-                reason,
-                SkipReason::NotAws
-                    | SkipReason::NotTargeted
-                    | SkipReason::OtherRegion
-                    | SkipReason::OtherAccount
-            )
-        };
-        let stays_with_terraform = cx[target].skip.as_ref().is_some_and(|skip| !is_external(skip.reason));
+        let stays_with_terraform = cx[target].skip.is_some() && !cx.placement(target).is_external();
         let would_be_a_cycle = cx.is_live(target) && cx[cx.carrier(target)].logical_id == self.holder
             || cx.predicted.contains(&(self.place.member, self.place.argument, target));
         if !stays_with_terraform && !would_be_a_cycle {

@@ -1,6 +1,7 @@
 //! Lowers a value to a literal, an intrinsic or a parameter, or says why it cannot be.
 
 mod existing;
+mod open;
 mod parameters;
 mod readings;
 mod verbatim;
@@ -288,7 +289,7 @@ pub(crate) fn survives_as_object(document: Value<'_>) -> bool {
         Value::Null(_) => false,
         Value::Number(digits) => digits.len() < 16,
         // A parameter gives a string, which only text can unquote.
-        Value::Symbol(symbol) => return !crate::map::portable::is_unquoted(symbol),
+        Value::Symbol(symbol) => return !crate::map::choices::is_unquoted(symbol),
         _ => !looks_like_intrinsic(document) && document.get(TRANSFORM).is_none(),
     };
     document.each_child(|child| survives = survives && survives_as_object(child));

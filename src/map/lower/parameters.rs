@@ -1,10 +1,10 @@
 //! Values that the template takes as parameters: secrets, and what is made outside it.
 
 use crate::map::formula::referred;
-use crate::map::gap::{Gap, Place, Step};
+use crate::map::gap::{Gap, Step};
 use crate::map::lower::{Lowering, Reduced};
-use crate::map::model::Request;
 use crate::map::names;
+use crate::map::requests::ParameterRequest;
 use crate::map::view::View;
 use crate::report::ParameterReason;
 use crate::request::Secrets;
@@ -106,9 +106,7 @@ impl<'a> Lowering<'a, '_> {
         let reference = self.cx.arena.alloc(Reference { name, attribute: None });
         let is_list = self
             .cx
-            .parameters
-            .borrow()
-            .get(name)
+            .parameter_named(name)
             .is_some_and(|it| it.parameter.kind == ParameterKind::CommaDelimitedList);
         if is_list {
             Reduced::Listing(Listing::Read(reference))
@@ -142,18 +140,8 @@ impl<'a> View<'a, '_> {
         parameter.description = parameter
             .description
             .filter(|text| text.len() < 4000 && !is_dynamic_reference(text) && !text.contains("${"));
-        let mut requests = self.parameters.borrow_mut();
-        let request =
-            requests.entry(name).or_insert(Request { parameter, reason, source, is_contested: false });
-        request.is_contested |= request.source != source;
+        self.request_parameter(name, ParameterRequest { parameter, reason, source, is_contested: false });
         name
-    }
-
-    /// An attribute with its address, to name a parameter after.
-    pub(crate) fn source_of(&self, place: Place<'a>) -> &'a str {
-        let address =
-            if place.member == Place::OUTPUT.member { "output" } else { self.plan[place.member].address };
-        self.arena.format(format_args!("{address}.{place}"))
     }
 
     /// `Ref` of a parameter or pseudo parameter, as a value.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::catalog::rule::{Action, Also, Line, Reader};
 use crate::catalog::{convention, flattened};
 use crate::map::formula::Reading;
-use crate::map::gap::{Gap, Skip};
+use crate::map::gap::Gap;
 use crate::map::lower::{Edge, EdgeKind, Lowering, Reduced};
 use crate::map::scope;
 use crate::map::scope::Scope;
@@ -120,19 +120,13 @@ impl<'a> Lowering<'a, '_> {
     /// An attribute of something that is not in the template.
     fn absent(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
         let (cx, target) = (self.cx, attribute.instance);
-        let is_elsewhere = |skip: &Skip| {
-            !cx.plan[target].is_aws()
-                || matches!(
-                    skip.reason,
-                    SkipReason::OtherRegion | SkipReason::OtherAccount | SkipReason::NotTargeted
-                )
-        };
+
         let names_it = links::is_identifier(attribute.path)
             || attribute.path.ends_with("_name")
             || attribute.path.ends_with("_identifier");
         match (&cx[target].skip, attribute.configured) {
             (_, Some(configured)) if !names_it => self.reduce(configured),
-            (Some(skip), _) if !is_elsewhere(skip) => {
+            (Some(skip), _) if !cx.placement(target).is_external() => {
                 // What CloudFormation cannot make is made by other means under the same name, and a policy may name it already.
                 let is_made_otherwise = matches!(skip.reason, SkipReason::NoEquivalent | SkipReason::Refused);
                 let predicted =
@@ -199,7 +193,7 @@ impl<'a> View<'a, '_> {
                 let mut reading = Reading::new(self, &scope);
                 let value = reading.holds(&line.when).ok()?.then(|| reading.formula(value))??;
                 // An argument that is left out does not name the new resource.
-                reading.used.iter().all(|found| self[id].offers(found.argument())).then_some(value)
+                reading.used.iter().all(|found| self.offers(id, found.argument())).then_some(value)
             }
             _ => None,
         })
@@ -209,7 +203,7 @@ impl<'a> View<'a, '_> {
     fn argument(&self, id: InstanceId, path: &str) -> Option<Value<'a>> {
         let names: SmallVec<[_; 4]> = path.split('.').collect();
         let (first, rest) = names.split_first()?;
-        let field = self[id].body.get(first).filter(|_| self[id].offers(first))?;
+        let field = self[id].body.get(first).filter(|_| self.offers(id, first))?;
         match scope::below(field, rest)[..] {
             [only] if scope::is_set(only) => Some(scope::as_value(self.arena, only.content)),
             _ => None,
@@ -218,6 +212,6 @@ impl<'a> View<'a, '_> {
 
     pub(crate) fn refers_to_skipped(&self, target: InstanceId) -> Gap {
         let detail = format!("it refers to {}, which is skipped", self.plan[target].address);
-        Gap { reason: LossReason::Unresolved, detail, cause: Some(target) }
+        Gap::caused_by(target, detail)
     }
 }

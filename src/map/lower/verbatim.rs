@@ -13,7 +13,7 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn verbatim(&mut self, json: Value<'a>) -> Result<Reduced<'a>, Gap> {
         let arena = self.cx.arena;
         let malformed = || {
-            Gap::inexpressible(
+            Gap::in_override(
                 "its override is not a well-formed Ref, GetAtt, Sub, Join, Split, Select, Base64, GetAZs or ImportValue",
             )
         };
@@ -56,7 +56,7 @@ impl<'a> Lowering<'a, '_> {
             return Ok(Listing::Items(self.cx.arena.slice(&items)));
         }
         let Reduced::Listing(listing) = self.verbatim(json)? else {
-            return Err(Gap::inexpressible("its override gives one string where a list is needed"));
+            return Err(Gap::in_override("its override gives one string where a list is needed"));
         };
         Ok(listing)
     }
@@ -90,13 +90,11 @@ impl<'a> Lowering<'a, '_> {
         if attribute.is_none() && PSEUDO_PARAMETERS.contains(&name) {
             return Ok(Reduced::Scalar(Scalar::Read(cx.arena.alloc(Reference { name, attribute }))));
         }
-        if attribute.is_none() && cx.parameters.borrow().contains_key(name) {
+        if attribute.is_none() && cx.parameter_named(name).is_some() {
             return Ok(self.parameter(name));
         }
         let unknown = || {
-            Gap::inexpressible(
-                "its override names a resource or an attribute that the template does not have",
-            )
+            Gap::in_override("its override names a resource or an attribute that the template does not have")
         };
         let target = *cx.owners.get(name).ok_or_else(unknown)?;
         let resource = cx[target].declares().ok_or_else(unknown)?;

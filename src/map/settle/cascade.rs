@@ -3,85 +3,66 @@
 use crate::map::gap::Skip;
 use crate::map::model::Model;
 use crate::map::select;
-use crate::map::settle::Settling;
+use crate::map::settle::worklist::Worklist;
 use crate::report::SkipReason;
 use crate::value::InstanceId;
 
-impl Settling<'_, '_, '_> {
-    pub(super) fn skip(&mut self, id: InstanceId, skip: Skip) {
-        if self.cx[id].skip.is_none() {
-            self.cx[id].skip = Some(skip);
-            self.spread(id);
-        }
+/// Skips an instance, unless it is skipped already.
+pub(super) fn skip(work: &mut Worklist<'_, '_, '_>, id: InstanceId, skip: Skip) {
+    if work.cx[id].skip.is_none() {
+        work.cx[id].skip = Some(skip);
+        spread(work, id);
     }
+}
 
-    /// Passes a skip on to folds and guarded parents, and queues all that read them.
-    pub(super) fn spread(&mut self, first: InstanceId) {
-        let mut pending = vec![first];
-        while let Some(id) = pending.pop() {
-            self.redraft(id);
-            self.redraft_readers(id);
-            let cx = &*self.cx;
-            let address = cx.plan[id].address;
-            // Under import, a guard that is skipped stays in force.
-            let is_guard = !cx.is_importing()
-                && is_given_up(cx, id)
-                && !cx[id].parents.is_empty()
-                && cx[id].rule.is_some_and(|(_, rule)| select::is_guard_fold(cx, id, rule));
-            let (affected, reason, what) = if is_guard {
-                (
-                    cx[id].parents.clone(),
-                    SkipReason::ReferencesSkipped,
-                    format!("Its guard {address} is skipped, and it is not emitted without."),
-                )
-            } else {
-                let reason = cx[id].skip.as_ref().map(|skip| skip.reason).filter(|_| !is_given_up(cx, id));
-                (
-                    cx[id].folds.clone(),
-                    reason.unwrap_or(SkipReason::FoldTargetMissing),
-                    format!("It is a part of {address}, which is skipped."),
-                )
-            };
-            if affected.is_empty() {
-                continue;
-            }
-            let skip = Skip {
-                reason,
-                detail: what + &explain_cause(cx, Some(id)),
-                cause: Some(first_cause(cx, id)),
-            };
-            for other in affected {
-                if self.cx[other].skip.is_none() {
-                    self.cx[other].skip = Some(skip.clone());
-                    pending.push(other);
-                }
+/// Passes a skip on to folds and guarded parents, and queues all that read them.
+pub(super) fn spread(work: &mut Worklist<'_, '_, '_>, first: InstanceId) {
+    let mut pending = vec![first];
+    while let Some(id) = pending.pop() {
+        work.redraft(id);
+        work.redraft_readers(id);
+        let is_guard = !work.resources_exist && is_lost_guard(work.cx, id);
+        let cx = &mut *work.cx;
+        let affected = if is_guard { cx[id].parents.clone() } else { cx[id].folds.clone() };
+        if affected.is_empty() {
+            continue;
+        }
+        let skip = if is_guard { for_its_guard(cx, id) } else { for_its_parent(cx, id) };
+        for other in affected {
+            if cx[other].skip.is_none() {
+                cx[other].skip = Some(skip.clone());
+                pending.push(other);
             }
         }
     }
 }
 
-pub(super) fn first_cause(cx: &Model<'_, '_>, id: InstanceId) -> InstanceId {
-    cx[id].skip.as_ref().and_then(|skip| skip.cause).unwrap_or(id)
+fn is_lost_guard(cx: &mut Model<'_, '_>, id: InstanceId) -> bool {
+    let Some((_, rule)) = cx[id].rule else { return false };
+    cx.placement(id).is_given_up()
+        && !cx[id].parents.is_empty()
+        && cx.read(|view| select::is_guard_fold(view, id, rule))
 }
 
-/// A sentence on the first cause of a cascade, with a space before it.
-pub(crate) fn explain_cause(cx: &Model<'_, '_>, skipped: Option<InstanceId>) -> String {
-    let first = skipped.map(|id| first_cause(cx, id));
-    let described = first.and_then(|id| {
-        Some(format!(" The first cause is {}: {}", cx.plan[id].address, cx[id].skip.as_ref()?.detail))
-    });
-    described.unwrap_or_default()
+fn for_its_guard(cx: &Model<'_, '_>, guard: InstanceId) -> Skip {
+    let (address, cause) = (cx.plan[guard].address, cx.explain_cause(Some(guard)));
+    Skip {
+        reason: SkipReason::ReferencesSkipped,
+        detail: format!("Its guard {address} is skipped, and it is not emitted without.{cause}"),
+        cause: Some(cx.first_cause(guard)),
+    }
 }
 
-/// Whether an instance is skipped because it cannot be converted, and not because it belongs elsewhere.
-pub(crate) fn is_given_up(cx: &Model<'_, '_>, id: InstanceId) -> bool {
-    cx[id].skip.as_ref().is_some_and(|skip| {
-        !matches!(
-            skip.reason,
-            SkipReason::OtherRegion
-                | SkipReason::OtherAccount
-                | SkipReason::NotTargeted
-                | SkipReason::NotImportable
-        )
-    })
+/// A fold lives where its parent does, if that is anywhere.
+fn for_its_parent(cx: &Model<'_, '_>, parent: InstanceId) -> Skip {
+    let (address, cause) = (cx.plan[parent].address, cx.explain_cause(Some(parent)));
+    let reason = match &cx[parent].skip {
+        Some(skip) if !cx.placement(parent).is_given_up() => skip.reason,
+        _ => SkipReason::FoldTargetMissing,
+    };
+    Skip {
+        reason,
+        detail: format!("It is a part of {address}, which is skipped.{cause}"),
+        cause: Some(cx.first_cause(parent)),
+    }
 }

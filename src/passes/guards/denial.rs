@@ -3,14 +3,14 @@
 
 use crate::catalog::guards::{MANAGED_POLICIES, Policy};
 use crate::map::links;
-use crate::map::model::Model;
+use crate::map::view::View;
 use crate::passes::guards::guarded::members;
 use crate::value::{InstanceId, Term, Value, parse_json};
 
 /// Stands for a reference in a document's text. Outside a string it is no JSON, and as an effect no `Allow`.
 const HOLE: &str = "?";
 
-pub(super) fn may_deny(cx: &Model<'_, '_>, id: InstanceId, policy: Policy) -> bool {
+pub(super) fn may_deny(cx: &View<'_, '_>, id: InstanceId, policy: Policy) -> bool {
     match policy {
         Policy::Document(argument) => !only_allows(cx, id, argument),
         Policy::Managed(argument) => {
@@ -20,7 +20,7 @@ pub(super) fn may_deny(cx: &Model<'_, '_>, id: InstanceId, policy: Policy) -> bo
     }
 }
 
-fn names_allowing_policy<'a>(cx: &Model<'a, '_>, arn: Value<'a>) -> bool {
+fn names_allowing_policy<'a>(cx: &View<'a, '_>, arn: Value<'a>) -> bool {
     let named = links::keys_of(cx, arn).into_iter().flat_map(|key| cx.links.named(cx, key));
     named.into_iter().any(|id| {
         let type_name = cx.plan[id].resource.type_name;
@@ -28,7 +28,7 @@ fn names_allowing_policy<'a>(cx: &Model<'a, '_>, arn: Value<'a>) -> bool {
     })
 }
 
-fn only_allows(cx: &Model<'_, '_>, id: InstanceId, argument: &str) -> bool {
+fn only_allows(cx: &View<'_, '_>, id: InstanceId, argument: &str) -> bool {
     let [value] = members(cx, id, argument)[..] else { return false };
     let Some(document) = document(cx, value.revealed()) else { return false };
     let statement = document.member("Statement");
@@ -37,7 +37,7 @@ fn only_allows(cx: &Model<'_, '_>, id: InstanceId, argument: &str) -> bool {
 }
 
 /// The structure of a document, whatever the references in its strings will be.
-fn document<'a>(cx: &Model<'a, '_>, value: Value<'a>) -> Option<Value<'a>> {
+fn document<'a>(cx: &View<'a, '_>, value: Value<'a>) -> Option<Value<'a>> {
     let text = match value.as_term() {
         Some(Term::Json { document, .. }) => return Some(*document),
         Some(Term::Concat(parts)) => {

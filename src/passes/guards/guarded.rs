@@ -13,9 +13,9 @@ use crate::link::Stack;
 use crate::map::formula::Reading;
 use crate::map::links;
 use crate::map::links::Key;
-use crate::map::model::Model;
 use crate::map::scope;
 use crate::map::scope::Scope;
+use crate::map::view::View;
 use crate::map::{placement, select};
 use crate::passes::guards::denial;
 use crate::plan::ModuleId;
@@ -37,7 +37,7 @@ impl Guarded {
 
 /// Indexes of what is in the template, so that no guard has to go through all of it.
 pub(super) struct Search<'a, 'c> {
-    cx: &'c Model<'a, 'c>,
+    cx: &'c View<'a, 'c>,
     /// For each Terraform type of the plan, whether an instance of it is in the template.
     is_type_live: BTreeMap<&'a str, bool>,
     /// The first instance in the template of each CloudFormation type and each Terraform type.
@@ -48,7 +48,7 @@ pub(super) struct Search<'a, 'c> {
 }
 
 impl<'a, 'c> Search<'a, 'c> {
-    pub(super) fn new(cx: &'c Model<'a, 'c>, stack: &Stack<'a>) -> Self {
+    pub(super) fn new(cx: &'c View<'a, 'c>, stack: &Stack<'a>) -> Self {
         let mut search = Self {
             cx,
             is_type_live: BTreeMap::new(),
@@ -170,7 +170,7 @@ impl<'a, 'c> Search<'a, 'c> {
 }
 
 /// Two regions may each have a resource of one name. A reference says which is meant.
-fn keys_of_one<'a>(cx: &Model<'a, '_>, value: Value<'a>) -> Vec<Key<'a>> {
+fn keys_of_one<'a>(cx: &View<'a, '_>, value: Value<'a>) -> Vec<Key<'a>> {
     let is_reference = |key: &Key<'_>| match key {
         Key::Instance(id) | Key::Attribute(id, _) => cx.plan[*id].resource.mode == Mode::Managed,
         Key::Text(_) | Key::NotSet => false,
@@ -187,7 +187,7 @@ fn identity_policy(type_name: &str) -> Option<&'static IdentityPolicy> {
 }
 
 /// Whether a setting of an account is switched on, and is for this stack's account and region.
-fn applies_here(cx: &Model<'_, '_>, setting: InstanceId) -> bool {
+fn applies_here(cx: &View<'_, '_>, setting: InstanceId) -> bool {
     let is_global = GLOBAL_GUARDS.contains(&cx.plan[setting].resource.type_name);
     let is_elsewhere = cx[setting].skip.as_ref().is_some_and(|skip| match skip.reason {
         SkipReason::OtherAccount => true,
@@ -198,7 +198,7 @@ fn applies_here(cx: &Model<'_, '_>, setting: InstanceId) -> bool {
 }
 
 /// The arguments that name what an instance guards: by its rule's `protects`, or else by its type's name.
-fn naming_arguments<'a>(cx: &Model<'a, '_>, guard: InstanceId) -> Vec<&'a str> {
+fn naming_arguments<'a>(cx: &View<'a, '_>, guard: InstanceId) -> Vec<&'a str> {
     let (entry, scope) = (cx[guard].entry, Scope::of(cx, guard));
     let mut names = Vec::new();
     for line in entry.iter().flat_map(|entry| &entry.rules).flat_map(|rule| flattened(&rule.lines)) {
@@ -217,7 +217,7 @@ fn naming_arguments<'a>(cx: &Model<'a, '_>, guard: InstanceId) -> Vec<&'a str> {
 }
 
 /// An argument's value, or each member of it. Nothing if it is not set.
-pub(super) fn members<'a>(cx: &Model<'a, '_>, id: InstanceId, argument: &str) -> Vec<Value<'a>> {
+pub(super) fn members<'a>(cx: &View<'a, '_>, id: InstanceId, argument: &str) -> Vec<Value<'a>> {
     let Some(field) = cx[id].body.get(argument).filter(|field| scope::is_set(field)) else {
         return Vec::new();
     };
@@ -226,7 +226,7 @@ pub(super) fn members<'a>(cx: &Model<'a, '_>, id: InstanceId, argument: &str) ->
 }
 
 /// The managed blocks that an argument refers to. `None` if it goes through something that hides them.
-fn referred_blocks<'a>(cx: &Model<'a, '_>, id: InstanceId, argument: &str) -> Option<Vec<Resource<'a>>> {
+fn referred_blocks<'a>(cx: &View<'a, '_>, id: InstanceId, argument: &str) -> Option<Vec<Resource<'a>>> {
     let mut blocks = Vec::new();
     for reference in &cx.plan.config(id)?.body.expression(argument)?.references {
         match reference.subject {

@@ -27,7 +27,8 @@ pub(crate) fn hold_back<'a>(cx: &Model<'a, '_>, acceptances: &Acceptances<'_>, s
         return;
     }
     let excluded: Vec<_> = cx.options.exclude.iter().filter_map(|text| Address::parse(text)).collect();
-    let mut search = Search::new(cx, stack);
+    let view = crate::map::view::View::new(cx);
+    let mut search = Search::new(&view, stack);
     let (mut warnings, mut missing) = (Vec::new(), Vec::new());
     for (id, instance) in cx.plan.managed().filter(|(id, it)| it.is_aws() && cx[*id].skip.is_some()) {
         let guarded = search.guarded_by(id);

@@ -1,70 +1,17 @@
 //! Lowers variables, conditions and lookups.
 
+use crate::map::choices::choice;
 use crate::map::gap::Gap;
 use crate::map::lower::{Lowering, Reduced};
 use crate::map::names;
 use crate::report::ParameterReason;
 use crate::resolve;
 use crate::template::{Condition, Listing, MapKey, Mention, Node, Parameter, ParameterKind, Scalar, quota};
-use crate::value::{Arena, Kind, Symbol, Term, Value, Variable};
+use crate::value::{Arena, Kind, Term, Value, Variable};
 
 /// The most operands of `Fn::And` and `Fn::Or`.
 const MOST_OPERANDS: usize = 10;
 const LONGEST_CONDITION_NAME: usize = 80;
-
-/// The condition and the two results, if the value is a choice. A condition is one between booleans.
-pub(crate) fn choice(value: Value<'_>) -> Option<[Value<'_>; 3]> {
-    match *value.as_term()? {
-        Term::If { condition, then, otherwise } => Some([condition, then, otherwise]),
-        Term::Equals(..) | Term::And(_) | Term::Or(_) | Term::Not(_) => {
-            Some([value, Value::Bool(true), Value::Bool(false)])
-        }
-        _ => None,
-    }
-}
-
-/// Applies `change` to each result that a choice, a switch or a lookup can give.
-pub(crate) fn distribute<'a>(
-    arena: &'a Arena,
-    value: Value<'a>,
-    change: &mut dyn FnMut(Value<'a>) -> Value<'a>,
-) -> Value<'a> {
-    let Value::Symbol(symbol) = value else { return change(value) };
-    let is_switch = symbol.kind == Kind::Bool && matches!(symbol.term, Term::Variable(_));
-    match (choice(value).or(is_switch.then_some([value, Value::Bool(true), Value::Bool(false)])), symbol.term)
-    {
-        (Some([condition, then, otherwise]), _) => {
-            let (then, otherwise) = (distribute(arena, then, change), distribute(arena, otherwise, change));
-            resolve::choose(arena, condition, then, otherwise, symbol.site)
-        }
-        (None, Term::Lookup { name, table, key }) => {
-            let table = arena.map_members(table, |_, _, member| change(member));
-            arena.symbol(Term::Lookup { name, table, key }, symbol.kind, symbol.site)
-        }
-        _ => change(value),
-    }
-}
-
-/// Whether JSON writes the symbol as a number or a boolean that comes from a parameter or a mapping.
-pub(crate) fn is_unquoted(symbol: &Symbol<'_>) -> bool {
-    match symbol.term {
-        Term::Variable(_) | Term::Lookup { .. } => matches!(symbol.kind, Kind::Number | Kind::Bool),
-        Term::If { then, otherwise, .. } => {
-            [then, otherwise].into_iter().any(|it| matches!(it, Value::Symbol(inner) if is_unquoted(inner)))
-        }
-        _ => false,
-    }
-}
-
-/// A variable that is null when it is one of some words that mean "not set".
-pub(crate) fn without_words<'a>(arena: &'a Arena, value: Value<'a>, words: &[&'a str]) -> Option<Value<'a>> {
-    matches!(value.as_term()?, Term::Variable(_)).then(|| {
-        words.iter().fold(value, |rest, word| {
-            let is_word = arena.symbol(Term::Equals(value, Value::String(word)), Kind::Bool, None);
-            resolve::choose(arena, is_word, Value::NULL, rest, None)
-        })
-    })
-}
 
 impl<'a> Lowering<'a, '_> {
     /// Lowers a variable, a choice or a lookup where nothing but a string or a list of them will do.
@@ -151,16 +98,16 @@ impl<'a> Lowering<'a, '_> {
                 Condition::Equals(self.tested(test)?, Scalar::Text("true")),
             ),
         };
-        let mut conditions = cx.portable.conditions.borrow_mut();
+
         let is_free = readable.len() <= LONGEST_CONDITION_NAME
-            && conditions.get(readable.as_str()).is_none_or(|(_, it)| *it == condition);
+            && cx.condition_named(&readable).is_none_or(|other| other == condition);
         let name = if is_free {
             arena.str(&readable)
         } else {
             let start = readable.get(..LONGEST_CONDITION_NAME).unwrap_or(&readable);
             arena.format(format_args!("{start}{}", names::hash(&format!("{condition:?}"))))
         };
-        conditions.insert(name, (test, condition));
+        cx.request_condition(name, test, condition);
         Ok(name)
     }
 
@@ -199,14 +146,14 @@ impl<'a> Lowering<'a, '_> {
             _ if is_lookup => format!("{name}.{field}"),
             "" => format!("var.{name}"),
             // A dot gives the parameter's name a hash, which it needs only if another could have that name.
-            _ if field.contains('.') || cx.portable.lifted.variables.iter().any(is_rival) => {
+            _ if field.contains('.') || cx.lifted.variables.iter().any(is_rival) => {
                 format!("var.{name}.{field}")
             }
             _ => format!("var.{name}_{field}"),
         };
         let reason = if is_lookup { ParameterReason::External } else { ParameterReason::Variable };
         let requested = cx.request(cx.arena.str(&source), reason, parameter);
-        cx.portable.variables.borrow_mut().insert(requested, *variable);
+        cx.request_variable(requested, *variable);
         Ok(self.parameter(requested))
     }
 
@@ -236,16 +183,14 @@ impl<'a> Lowering<'a, '_> {
         let Scalar::Read(key) = self.scalar(key)? else { return Ok(None) };
         let (title, column) = name.split_once('.').unwrap_or((name, "value"));
         let (title, column) = (words(title), arena.str(&words(column)));
-        let mut mappings = self.cx.portable.mappings.borrow_mut();
-        let is_free = mappings.get(title.as_str()).is_none_or(|columns| {
-            let keys = |table: &Value<'a>| table.entries().iter().map(|(key, _)| *key);
-            columns.len() < quota::SECTION_ENTRIES
-                && columns.get(column).is_none_or(|other| *other == table)
-                && columns.values().all(|other| keys(other).eq(keys(&table)))
-        });
+        let columns = self.cx.mapping_named(&title);
+        let keys = |table: &Value<'a>| table.entries().iter().map(|(key, _)| *key);
+        let is_free = columns.len() < quota::SECTION_ENTRIES
+            && columns.get(column).is_none_or(|other| *other == table)
+            && columns.values().all(|other| keys(other).eq(keys(&table)));
         let hash = if is_free { String::new() } else { names::hash(&names::fingerprint(self.cx, table)) };
         let title = arena.format(format_args!("{title}{hash}"));
-        mappings.entry(title).or_default().insert(column, table);
+        self.cx.request_column(title, column, table);
         Ok(Some(Scalar::FindInMap(arena.alloc((title, MapKey::Parameter(key.name), MapKey::Text(column))))))
     }
 }

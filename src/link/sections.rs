@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::link::Stack;
-use crate::map::model::Model;
+use crate::map::choices::each_variable;
+use crate::map::fields::as_value;
+use crate::map::view::{Needed, View};
 use crate::report::ParameterReason;
 use crate::resolve;
 use crate::resolve::{Declared, Rule};
@@ -13,10 +15,10 @@ use crate::value::{Arena, Term, Value, Variable};
 /// CloudFormation's limit on a parameter's description.
 const LONGEST_DESCRIPTION: usize = 4000;
 
-pub(super) fn add<'a>(cx: &Model<'a, '_>, stack: &mut Stack<'a>) {
+pub(crate) fn add<'a>(cx: &View<'a, '_>, stack: &mut Stack<'a>) {
     add_conditions_and_mappings(cx, &mut stack.template);
-    let (variables, requests) = (cx.portable.variables.borrow(), cx.parameters.borrow());
-    let declared = &cx.portable.lifted.variables;
+    let (variables, requests) = (&cx.granted.variables, &cx.granted.parameters);
+    let declared = &cx.lifted.variables;
     let sized = sized_blocks(cx);
     // Each parameter's group in the console's form, its place there, and its label.
     let mut form = Vec::new();
@@ -57,11 +59,11 @@ pub(super) fn add<'a>(cx: &Model<'a, '_>, stack: &mut Stack<'a>) {
 }
 
 /// Only those that the template still reads.
-fn add_conditions_and_mappings<'a>(cx: &Model<'a, '_>, template: &mut Template<'a>) {
+fn add_conditions_and_mappings<'a>(cx: &View<'a, '_>, template: &mut Template<'a>) {
     let mut pending = Vec::new();
     template.resources.iter().for_each(|resource| resource.mentions(&mut pending));
     template.outputs.values().for_each(|output| output.mentions(&mut pending));
-    let (conditions, mappings) = (cx.portable.conditions.borrow(), cx.portable.mappings.borrow());
+    let (conditions, mappings) = (&cx.granted.conditions, &cx.granted.mappings);
     while let Some(mention) = pending.pop() {
         if let Mention::Condition(name) = mention
             && let Some(&(_, condition)) = conditions.get(name)
@@ -101,12 +103,12 @@ fn secret_variable(source: &str) -> Option<Variable<'_>> {
 }
 
 /// Whether a text stays text in a template, and shows no secret.
-fn is_inert(cx: &Model<'_, '_>, text: &str) -> bool {
+fn is_inert(cx: &View<'_, '_>, text: &str) -> bool {
     !text.is_empty() && !is_dynamic_reference(text) && !text.contains("${") && !cx.secrets.is_in(text)
 }
 
 fn describe<'a>(
-    cx: &Model<'a, '_>,
+    cx: &View<'a, '_>,
     parameter: &mut Parameter<'a>,
     variable: &Variable<'a>,
     block: &Declared<'a>,
@@ -145,7 +147,7 @@ fn describe<'a>(
             _ => None,
         });
     }
-    if cx.portable.positive.borrow().contains(&(variable.name, variable.field)) {
+    if cx.granted.positive.contains(&(variable.name, variable.field)) {
         let is_below_one = |least| matches!(least, Node::Number(digits) if digits.starts_with(['-', '0']));
         constraints.retain(|&(name, least)| name != "MinValue" || !is_below_one(least));
         constraints.push(("MinValue", Node::Number("1")));
@@ -183,19 +185,17 @@ fn whole_match(pattern: &str) -> Option<String> {
 }
 
 /// The variables that `Fn::Cidr` divides.
-fn sized_blocks<'a>(cx: &Model<'a, '_>) -> BTreeSet<(&'a str, &'a str)> {
+fn sized_blocks<'a>(cx: &View<'a, '_>) -> BTreeSet<(&'a str, &'a str)> {
     fn find<'a>(value: Value<'a>, found: &mut BTreeSet<(&'a str, &'a str)>) {
         if let Some(Term::Subnets { block, .. }) = value.as_term() {
-            crate::map::portable::each_variable(*block, &mut |variable| {
-                _ = found.insert((variable.name, variable.field))
-            });
+            each_variable(*block, &mut |variable| _ = found.insert((variable.name, variable.field)));
         } else if value.summary().has_symbol {
             value.each_child(|child| find(child, found));
         }
     }
     let mut found = BTreeSet::new();
     let fields = cx.plan.managed().flat_map(|(id, _)| cx[id].body.fields);
-    let values = fields.map(|field| crate::map::scope::as_value(cx.arena, field.content));
+    let values = fields.map(|field| as_value(cx.arena, field.content));
     values.chain(cx.outputs.iter().map(|(_, value)| *value)).for_each(|value| find(value, &mut found));
     found
 }
@@ -218,8 +218,8 @@ fn interface<'a>(arena: &'a Arena, form: &[(usize, Option<usize>, &'a str, &'a s
 }
 
 /// Pins the variables that are used least, until the parameters fit. Nested stacks share out the mappings.
-fn keep_quota<'a>(cx: &Model<'a, '_>, stack: &Stack<'a>) {
-    let variables = cx.portable.variables.borrow();
+fn keep_quota<'a>(cx: &View<'a, '_>, stack: &Stack<'a>) {
+    let variables = &cx.granted.variables;
     let mut lifted: Vec<_> = stack
         .report
         .parameters
@@ -229,6 +229,6 @@ fn keep_quota<'a>(cx: &Model<'a, '_>, stack: &Stack<'a>) {
     lifted.sort_unstable();
     let excess = stack.template.parameters.len().saturating_sub(quota::SECTION_ENTRIES);
     for (_, name) in lifted.into_iter().take(excess) {
-        cx.pin(name, "a template holds at most 200 parameters", None);
+        cx.pin(name, "a template holds at most 200 parameters", Needed::ByTemplate);
     }
 }

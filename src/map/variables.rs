@@ -1,24 +1,21 @@
 //! What a rule can be told of an open variable without pinning it.
 
-use crate::map::model::Model;
+use crate::map::view::View;
 use crate::resolve;
 use crate::value::{Kind, Term, Value, Variable};
 
-impl<'a> Model<'a, '_> {
-    /// A rule needs the value of a variable that was left open.
-    pub(crate) fn pin_for_rule(&self, variable: &Variable<'a>) {
-        let at = self.portable.reading.get().map(|id| (id, ""));
-        self.pin(variable.name, "its value decides the form that CloudFormation takes", at);
-    }
-
+impl<'a> View<'a, '_> {
     /// Whether the value is a variable that can stay open if its parameter is held to 1 or more. It then is.
     pub(crate) fn keeps_positive(&self, value: Value<'a>) -> bool {
-        let Some(&Term::Variable(Variable { name, field, planned: Value::Number(digits) })) = value.as_term()
+        let Some(Term::Variable(variable @ Variable { planned: Value::Number(digits), .. })) =
+            value.as_term()
         else {
             return false;
         };
         let is_positive = digits.parse::<u64>().is_ok_and(|number| number > 0);
-        self.portable.positive.borrow_mut().extend(is_positive.then_some((name, field)));
+        if is_positive {
+            self.request_positive(variable);
+        }
         is_positive
     }
 
@@ -26,7 +23,7 @@ impl<'a> Model<'a, '_> {
     pub(crate) fn unpinned(&self, value: Value<'a>) -> Option<Value<'a>> {
         let settled = |term: &Term<'a>| match term {
             Term::Variable(variable) => Some(variable.planned),
-            Term::Context(context) => self.portable.context(*context).or_else(|| self.settled(term)),
+            Term::Context(context) => self.planned_context(*context).or_else(|| self.settled(term)),
             _ => self.settled(term),
         };
         resolve::concrete(self.arena, &settled, value)
@@ -39,7 +36,7 @@ impl<'a> Model<'a, '_> {
         }
         let input = |term: &Term<'a>| match term {
             Term::Variable(variable) => Some(variable.planned),
-            Term::Context(context) => self.portable.context(*context),
+            Term::Context(context) => self.planned_context(*context),
             _ => None,
         };
         let known = |value: Value<'a>| {

@@ -119,8 +119,7 @@ impl<'a, 's> Defaults<'a, 's> {
             Listing::Zones => {
                 let zones = self
                     .cx
-                    .portable
-                    .context(value::Context::Zones)
+                    .planned_context(value::Context::Zones)
                     .map(value::Value::items)
                     .unwrap_or_default();
                 zones.iter().filter_map(|zone| zone.as_str()).map(str::to_owned).collect()
@@ -130,7 +129,7 @@ impl<'a, 's> Defaults<'a, 's> {
     }
 
     fn read(&self, &Reference { name, attribute }: &Reference<'_>) -> String {
-        let context = |context| self.cx.portable.context(context)?.as_str();
+        let context = |context| self.cx.planned_context(context)?.as_str();
         let known = match name {
             "AWS::AccountId" => context(value::Context::AccountId),
             "AWS::Region" => context(value::Context::Region).or(self.cx.region),

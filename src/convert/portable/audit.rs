@@ -7,10 +7,11 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
+use crate::convert::portable::defaults::Defaults;
 use crate::link::Stack;
+use crate::map::fields::as_value;
 use crate::map::model::Model;
-use crate::map::portable::defaults::Defaults;
-use crate::map::scope::as_value;
+use crate::map::view::{Needed, View};
 use crate::report::{Warning, WarningCode};
 use crate::request::Secrets;
 use crate::template::{Condition, Leaf, Mention, Node};
@@ -21,7 +22,7 @@ const NOT_CARRIED: &str = "a value that it goes into can be carried only as plan
 
 /// Pins the variables behind each difference. Gives the instances that differ with no variable to blame.
 pub(super) fn audit<'a>(
-    cx: &Model<'a, '_>,
+    cx: &View<'a, '_>,
     stack: &Stack<'a>,
     plain_cx: &Model<'a, '_>,
     plain: &Stack<'a>,
@@ -47,7 +48,7 @@ pub(super) fn audit<'a>(
 }
 
 struct Audit<'a, 's> {
-    cx: &'s Model<'a, 's>,
+    cx: &'s View<'a, 's>,
     stack: &'s Stack<'a>,
     ours: Defaults<'a, 's>,
     suspects: BTreeSet<InstanceId>,
@@ -56,15 +57,15 @@ struct Audit<'a, 's> {
 impl<'a> Audit<'a, '_> {
     /// A secret's parameter takes the place of all that is in it, so a variable there would do nothing.
     fn secrets(&self, id: InstanceId) {
-        fn pin<'a>(cx: &Model<'a, '_>, value: Value<'a>, at: (InstanceId, &str)) {
+        fn pin<'a>(cx: &View<'a, '_>, value: Value<'a>, at: Needed<'_>) {
             match value.as_term() {
-                Some(Term::Secret(secret)) => _ = cx.pin_all(secret.value, "it goes into a secret", Some(at)),
+                Some(Term::Secret(secret)) => _ = cx.pin_all(secret.value, "it goes into a secret", at),
                 _ if value.summary().has_secret => value.each_child(|child| pin(cx, child, at)),
                 _ => {}
             }
         }
         for field in self.cx[id].body.fields.iter().filter(|_| self.cx.options.secrets != Secrets::Inline) {
-            pin(self.cx, as_value(self.cx.arena, field.content), (id, field.name));
+            pin(self.cx, as_value(self.cx.arena, field.content), Needed::ByArgument(id, field.name));
         }
     }
 
@@ -78,7 +79,7 @@ impl<'a> Audit<'a, '_> {
         for argument in &lost {
             let value =
                 cx[id].body.get(argument).map_or(Value::NULL, |field| as_value(cx.arena, field.content));
-            if !cx.pin_all(value, NOT_CARRIED, Some((id, argument))) {
+            if !cx.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, argument)) {
                 self.blame_instance(id);
             }
         }
@@ -102,7 +103,7 @@ impl<'a> Audit<'a, '_> {
                 if !only_choices
                     || holds(value, &|term| matches!(term, Term::If { .. } | Term::Lookup { .. }))
                 {
-                    is_blamed |= cx.pin_all(value, NOT_CARRIED, Some((id, field.name)));
+                    is_blamed |= cx.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, field.name));
                 }
             }
             if is_blamed {
@@ -150,7 +151,7 @@ impl<'a> Audit<'a, '_> {
                     _ = self.cx.pin_all(
                         value,
                         &format!("the output `{name}` can be given only as planned"),
-                        None,
+                        Needed::ByTemplate,
                     )
                 }
             }
@@ -194,13 +195,13 @@ impl<'a> Audit<'a, '_> {
 
     /// With no parameter in it, a part can differ only in how it spells a reference.
     fn pin_parameters(&self, node: Node<'a>, owner: Option<InstanceId>) -> bool {
-        let (mut pending, variables) = (Vec::new(), self.cx.portable.variables.borrow());
+        let (mut pending, variables) = (Vec::new(), &self.cx.granted.variables);
         node.mentions(&mut pending);
         while let Some(mention) = pending.pop() {
             if let Mention::Condition(name) = mention {
                 self.stack.template.conditions.get(name).into_iter().for_each(|it| it.mentions(&mut pending));
             } else if let Some(variable) = mention.read_name().and_then(|name| variables.get(name)) {
-                self.cx.pin(variable.name, OTHER_FORM, owner.map(|id| (id, "")));
+                self.cx.pin(variable.name, OTHER_FORM, owner.map_or(Needed::ByTemplate, Needed::By));
             }
         }
         true

@@ -1,0 +1,81 @@
+//! Values that depend on an open variable: choices, look-ups, and the conditions that decide them.
+
+use crate::resolve;
+use crate::value::{Arena, Kind, Symbol, Term, Value, Variable};
+
+/// The condition and the two results, if the value is a choice. A condition is one between booleans.
+pub(crate) fn choice(value: Value<'_>) -> Option<[Value<'_>; 3]> {
+    match *value.as_term()? {
+        Term::If { condition, then, otherwise } => Some([condition, then, otherwise]),
+        Term::Equals(..) | Term::And(_) | Term::Or(_) | Term::Not(_) => {
+            Some([value, Value::Bool(true), Value::Bool(false)])
+        }
+        _ => None,
+    }
+}
+
+/// Applies `change` to each result that a choice, a switch or a lookup can give.
+pub(crate) fn distribute<'a>(
+    arena: &'a Arena,
+    value: Value<'a>,
+    change: &mut dyn FnMut(Value<'a>) -> Value<'a>,
+) -> Value<'a> {
+    let Value::Symbol(symbol) = value else { return change(value) };
+    let is_switch = symbol.kind == Kind::Bool && matches!(symbol.term, Term::Variable(_));
+    match (choice(value).or(is_switch.then_some([value, Value::Bool(true), Value::Bool(false)])), symbol.term)
+    {
+        (Some([condition, then, otherwise]), _) => {
+            let (then, otherwise) = (distribute(arena, then, change), distribute(arena, otherwise, change));
+            resolve::choose(arena, condition, then, otherwise, symbol.site)
+        }
+        (None, Term::Lookup { name, table, key }) => {
+            let table = arena.map_members(table, |_, _, member| change(member));
+            arena.symbol(Term::Lookup { name, table, key }, symbol.kind, symbol.site)
+        }
+        _ => change(value),
+    }
+}
+
+/// Whether JSON writes the symbol as a number or a boolean that comes from a parameter or a mapping.
+pub(crate) fn is_unquoted(symbol: &Symbol<'_>) -> bool {
+    match symbol.term {
+        Term::Variable(_) | Term::Lookup { .. } => matches!(symbol.kind, Kind::Number | Kind::Bool),
+        Term::If { then, otherwise, .. } => {
+            [then, otherwise].into_iter().any(|it| matches!(it, Value::Symbol(inner) if is_unquoted(inner)))
+        }
+        _ => false,
+    }
+}
+
+/// A variable that is null when it is one of some words that mean "not set".
+pub(crate) fn without_words<'a>(arena: &'a Arena, value: Value<'a>, words: &[&'a str]) -> Option<Value<'a>> {
+    matches!(value.as_term()?, Term::Variable(_)).then(|| {
+        words.iter().fold(value, |rest, word| {
+            let is_word = arena.symbol(Term::Equals(value, Value::String(word)), Kind::Bool, None);
+            resolve::choose(arena, is_word, Value::NULL, rest, None)
+        })
+    })
+}
+
+pub(crate) fn each_variable<'a>(value: Value<'a>, visit: &mut impl FnMut(&Variable<'a>)) {
+    match value.as_term() {
+        Some(Term::Variable(variable)) => visit(variable),
+        Some(Term::Attribute(attribute)) => {
+            attribute.configured.into_iter().for_each(|it| each_variable(it, visit))
+        }
+        _ if value.summary().has_symbol => value.each_child(|child| each_variable(child, visit)),
+        _ => {}
+    }
+}
+
+/// The tests that must all hold for a condition to.
+pub(crate) fn conjuncts(condition: Option<Value<'_>>) -> Vec<Value<'_>> {
+    match condition.and_then(Value::as_term) {
+        Some(Term::And(tests)) => tests.iter().flat_map(|test| conjuncts(Some(*test))).collect(),
+        _ => condition.into_iter().collect(),
+    }
+}
+
+pub(crate) fn negated<'a>(arena: &'a Arena, test: Value<'a>) -> Value<'a> {
+    resolve::choose(arena, test, Value::Bool(false), Value::Bool(true), None)
+}

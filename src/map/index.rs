@@ -1,0 +1,86 @@
+//! Finds instances by type, name or ID. Each index is a cache, built when it is first asked for.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::address::Mode;
+use crate::map::model::Model;
+use crate::value::{InstanceId, Value};
+
+/// One way of naming a thing. Two values name the same thing if they share a key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Key<'a> {
+    Text(&'a str),
+    Instance(InstanceId),
+    Attribute(InstanceId, &'a str),
+    NotSet,
+}
+
+pub(super) type Index<'a> = FxHashMap<Key<'a>, Vec<InstanceId>>;
+
+#[derive(Default)]
+pub(crate) struct Links<'a> {
+    by_type: OnceCell<FxHashMap<&'a str, Vec<InstanceId>>>,
+    by_name: OnceCell<FxHashMap<&'a str, Vec<InstanceId>>>,
+    data_by_id: OnceCell<FxHashMap<&'a str, InstanceId>>,
+    /// By type and attribute, each built when first asked for.
+    pub(super) indexes: RefCell<FxHashMap<(&'static str, &'static str), Rc<Index<'a>>>>,
+}
+
+impl<'a> Links<'a> {
+    pub(crate) fn of_type(&self, cx: &Model<'a, '_>, type_name: &str) -> &[InstanceId] {
+        let by_type = self.by_type.get_or_init(|| {
+            let mut by_type: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            cx.plan
+                .managed()
+                .for_each(|(id, instance)| by_type.entry(instance.resource.type_name).or_default().push(id));
+            by_type
+        });
+        by_type.get(type_name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The managed instances that a key names.
+    pub(crate) fn named(&self, cx: &Model<'a, '_>, key: Key<'a>) -> Vec<InstanceId> {
+        let by_name = || {
+            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (id, instance) in cx.plan.managed() {
+                let names =
+                    instance.values.entries().iter().filter(|(attribute, _)| is_identifier(attribute));
+                names
+                    .filter_map(|(_, value)| value.as_str())
+                    .for_each(|name| by_name.entry(name).or_default().push(id));
+            }
+            by_name
+        };
+        match key {
+            Key::Instance(id) | Key::Attribute(id, _) => vec![id],
+            Key::Text(text) => self.by_name.get_or_init(by_name).get(text).cloned().unwrap_or_default(),
+            Key::NotSet => Vec::new(),
+        }
+    }
+
+    /// A known attribute of the data source that has this ID.
+    pub(crate) fn data_attribute(&self, cx: &Model<'a, '_>, id: &str, name: &str) -> Option<Value<'a>> {
+        let by_id = self.data_by_id.get_or_init(|| {
+            let data = cx.plan.instances().filter(|(_, instance)| instance.resource.mode == Mode::Data);
+            data.filter_map(|(id, instance)| Some((instance.values.member("id").as_str()?, id))).collect()
+        });
+        cx.plan[*by_id.get(id)?].values.get(name).filter(|value| value.is_known() && !value.is_blank())
+    }
+}
+
+pub(crate) fn is_identifier(attribute: &str) -> bool {
+    matches!(
+        attribute,
+        "id" | "arn"
+            | "name"
+            | "url"
+            | "bucket"
+            | "function_name"
+            | "key_id"
+            | "qualified_arn"
+            | "identifier"
+    )
+}
