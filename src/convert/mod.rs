@@ -1,5 +1,6 @@
 //! The conversion: choose rules, settle what can be declared, order it, and assemble the answer.
 
+mod finish;
 mod job;
 #[cfg(test)]
 mod made_up;
@@ -9,7 +10,6 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use self::job::{Job, Linked};
-use crate::emit::answer;
 use crate::passes::cautions;
 use crate::place;
 use crate::plan::Plan;
@@ -64,7 +64,7 @@ pub fn convert(
         };
         let Linked { model, drafts, stack } =
             if options.portable { portable::convert(&job)? } else { job.plain()? };
-        answer::answer(&model, job.source, drafts, stack)
+        finish::finish(&model, job.source, drafts, stack)
     })
 }
 

@@ -1,1 +1,84 @@
-//! What is to be deployed.
+//! The one model of what is to be deployed, as plain data.
+//!
+//! `link::deploy` builds a [`Deployment`], `passes` change it, and `emit` writes it. It knows
+//! nothing of rules or of mapping: what a pass needs from those is handed on in the types here.
+
+pub(crate) mod files;
+mod import;
+mod nested_names;
+mod origin;
+mod overrides;
+mod protection;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::import::{
+    Existing, Identifier, ImportStep, NotImportable, Release, ResourceToImport, StackImport,
+};
+pub(crate) use self::nested_names::{MAIN_STACK, nested_stack_of};
+pub(crate) use self::origin::{ResourceOrigin, module_source};
+pub(crate) use self::overrides::{Acceptance, Accepted, StackPins};
+pub(crate) use self::protection::{DataStore, GUARDS_CONSENT, SkippedGuard};
+use crate::report::Report;
+use crate::template::Template;
+use crate::value::InstanceId;
+
+/// The root template's parameter that says where the nested templates are.
+pub(crate) const TEMPLATES_URL: &str = "NestedTemplatesURL";
+
+/// All that a conversion gives.
+pub(crate) struct Deployment<'a> {
+    /// A conversion makes one. Code that relies on that takes it out by the pattern `[stack]`.
+    pub(crate) stacks: [Stack<'a>; 1],
+    pub(crate) converted: ConvertedInstances,
+    /// The caller's `$accept` entries, in the order of their addresses.
+    pub(crate) acceptances: Vec<Acceptance<'a>>,
+    /// The findings, and the assets to upload.
+    pub(crate) report: Report,
+}
+
+/// A stack that is deployed by itself.
+#[derive(Default)]
+pub(crate) struct Stack<'a> {
+    /// `None` if neither the plan nor the caller says.
+    pub(crate) region: Option<&'a str>,
+    pub(crate) template: Template<'a>,
+    /// One for each resource of `template`, in order. The resources that stand for `nested` come
+    /// after all others, and have none.
+    pub(crate) origins: Vec<ResourceOrigin<'a>>,
+    /// By the name of the template's file.
+    pub(crate) nested: BTreeMap<&'a str, NestedStack<'a>>,
+    /// By logical ID, those of nested stacks too.
+    pub(crate) data_stores: FxHashMap<&'a str, DataStore>,
+    /// How the stack adopts what exists. `None` if it creates its resources.
+    pub(crate) import: Option<StackImport<'a>>,
+}
+
+#[derive(Default)]
+pub(crate) struct NestedStack<'a> {
+    pub(crate) template: Template<'a>,
+    /// One for each resource of `template`, in order.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no form of the answer shows them"))]
+    pub(crate) origins: Vec<ResourceOrigin<'a>>,
+}
+
+/// For each instance of the plan, whether a stack has it, by itself or folded into another.
+pub(crate) struct ConvertedInstances(pub(crate) Vec<bool>);
+
+impl<'a> Deployment<'a> {
+    /// Every template that a stack ends up with, root or nested.
+    pub(crate) fn templates_mut(&mut self) -> impl Iterator<Item = &mut Template<'a>> {
+        self.stacks.iter_mut().flat_map(|stack| {
+            let nested = stack.nested.values_mut().map(|nested| &mut nested.template);
+            nested.chain([&mut stack.template])
+        })
+    }
+}
+
+impl ConvertedInstances {
+    pub(crate) fn contains(&self, id: InstanceId) -> bool {
+        self.0.get(id.0) == Some(&true)
+    }
+}

@@ -1,4 +1,42 @@
-//! Writes the answer.
+//! Writes a finished deployment in the form that the options ask for. It adds no finding and
+//! changes no template, and the same deployment gives the same bytes.
 
-pub(crate) mod answer;
-pub(crate) mod bundle;
+mod bundle;
+mod serialise;
+
+use self::serialise::{full_json, template_file};
+use crate::deployment::{Deployment, files};
+use crate::report::{Error, ErrorCode};
+use crate::request::{Cancel, Options, Output};
+
+pub(crate) struct Answer {
+    pub(crate) body: Vec<u8>,
+    pub(crate) content_type: &'static str,
+}
+
+pub(crate) fn answer(
+    deployment: &Deployment<'_>,
+    options: &Options,
+    cancel: &Cancel,
+) -> Result<Answer, Error> {
+    let (body, content_type) = match options.output {
+        Output::Full => (full_json(deployment)?, "application/json"),
+        Output::Template => (only_template(deployment, options)?, files::media_type(options)),
+        Output::Markdown => (deployment.report.to_markdown().into_bytes(), "text/markdown; charset=utf-8"),
+        Output::Bundle => (bundle::bundle(deployment, options, cancel)?, "application/zip"),
+    };
+    Ok(Answer { body, content_type })
+}
+
+fn only_template(deployment: &Deployment<'_>, options: &Options) -> Result<Vec<u8>, Error> {
+    let [stack] = &deployment.stacks;
+    if !stack.nested.is_empty() {
+        let detail = format!(
+            "The answer is a root template and {} nested ones, and `output=template` holds one. \
+             Use `output=bundle`.",
+            stack.nested.len()
+        );
+        return Err(Error::new(ErrorCode::SplitNeedsBundle, detail));
+    }
+    template_file(&stack.template, options)
+}

@@ -1,8 +1,28 @@
-//! Passes over a deployment.
+//! Passes over a deployment. Each changes it, or adds findings to its report.
+//!
+//! A pass reads the deployment, the [`Inputs`] and the facts that it is handed. It reads no rule
+//! and no draft, and imports no other pass. `convert::finish` has their order.
 
 pub(crate) mod accept;
 pub(crate) mod cautions;
 pub(crate) mod guards;
 pub(crate) mod import;
+pub(crate) mod nest;
 pub(crate) mod retention;
-pub(crate) mod split;
+pub(crate) mod verdict;
+
+use crate::plan::Plan;
+use crate::request::{Cancel, Options};
+use crate::source::Source;
+use crate::value::Arena;
+
+/// What a pass may read besides the deployment.
+pub(crate) struct Inputs<'a, 'p> {
+    pub(crate) arena: &'a Arena,
+    pub(crate) plan: &'p Plan<'a>,
+    pub(crate) source: Option<&'p Source<'a>>,
+    pub(crate) options: &'p Options,
+    pub(crate) cancel: &'p Cancel,
+    /// The logical ID that an address gives, whether or not the plan has that address.
+    pub(crate) logical_id_of: &'p dyn Fn(&str) -> String,
+}

@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use crate::map::model::Model;
-use crate::passes::split::TEMPLATES_URL;
-use crate::report::ParameterReason;
+use crate::deployment::TEMPLATES_URL;
+use crate::report::{ParameterReason, Report};
 use crate::template::Template;
 
 /// Stands for a value that only the user has.
@@ -15,7 +14,7 @@ pub(super) const BUCKET_URL: &str = "@BUCKET_URL@";
 
 #[derive(Serialize)]
 #[serde(rename_all = "PascalCase")]
-pub(super) struct Given<'a> {
+pub(super) struct ParameterValue<'a> {
     pub(super) parameter_key: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     parameter_value: Option<String>,
@@ -23,32 +22,32 @@ pub(super) struct Given<'a> {
     use_previous_value: bool,
 }
 
-impl Given<'_> {
+impl ParameterValue<'_> {
     pub(super) fn is_blank(&self) -> bool {
         self.parameter_value.as_deref() == Some(BLANK)
     }
 }
 
-/// What the stack has from an `earlier` change set is kept, so that each secret is typed once.
+/// What the stack has from the template `deployed` before is kept, so that each secret is typed once.
+/// `nested_folder` is where in the bucket the nested templates go, if there are any.
 pub(super) fn values<'a>(
-    cx: &Model<'a, '_>,
     template: &Template<'a>,
-    earlier: Option<&Template<'a>>,
-    folder: &str,
-) -> Vec<Given<'a>> {
-    let requests = &cx.granted.parameters;
-    let given = template.parameters.iter().map(|(&name, parameter)| {
-        let use_previous_value = earlier.is_some_and(|it| it.parameters.contains_key(name));
-        let value = match requests.get(name) {
-            Some(request) if request.reason == ParameterReason::Asset => BUCKET.to_owned(),
-            None if name == TEMPLATES_URL => format!("{BUCKET_URL}/{folder}"),
-            _ => parameter.default.unwrap_or(BLANK).to_owned(),
+    deployed: Option<&Template<'a>>,
+    report: &Report,
+    nested_folder: Option<&str>,
+) -> Vec<ParameterValue<'a>> {
+    let for_assets = report.parameters.iter().filter(|it| it.reason == ParameterReason::Asset);
+    let for_assets: Vec<_> = for_assets.map(|it| it.name.as_str()).collect();
+    let mut values = Vec::new();
+    for (&name, parameter) in &template.parameters {
+        let use_previous_value = deployed.is_some_and(|it| it.parameters.contains_key(name));
+        let parameter_value = match nested_folder {
+            _ if use_previous_value => None,
+            Some(folder) if name == TEMPLATES_URL => Some(format!("{BUCKET_URL}/{folder}")),
+            _ if for_assets.contains(&name) => Some(BUCKET.to_owned()),
+            _ => Some(parameter.default.unwrap_or(BLANK).to_owned()),
         };
-        Given {
-            parameter_key: name,
-            parameter_value: (!use_previous_value).then_some(value),
-            use_previous_value,
-        }
-    });
-    given.collect()
+        values.push(ParameterValue { parameter_key: name, parameter_value, use_previous_value });
+    }
+    values
 }

@@ -4,41 +4,44 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use crate::emit::answer::Answer;
+use crate::deployment::{GUARDS_CONSENT, Release, Stack};
+use crate::emit::bundle::change_sets::{ChangeSet, ChangeSetKind, NESTED_FOLDER, REMOVED_FILE};
 use crate::emit::bundle::parameters::{BLANK, BUCKET, BUCKET_URL};
-use crate::emit::bundle::{ChangeSet, NESTED_FOLDER, REMOVED_FILE, partitions};
-use crate::map::model::Model;
-use crate::passes::guards::CONSENT;
-use crate::passes::import::Release;
-use crate::report::ParameterReason;
+use crate::emit::bundle::partitions;
 use crate::report::markdown::{code, longest_backticks};
+use crate::report::{ParameterReason, Report};
+use crate::request::Options;
 
 const STACK: &str = r#"--region "$REGION" --stack-name "$STACK""#;
 
 pub(super) fn runbook(
-    cx: &Model<'_, '_>,
-    answer: &Answer<'_>,
+    stack: &Stack<'_>,
+    report: &Report,
+    options: &Options,
     change_sets: &[ChangeSet],
     folder: &str,
 ) -> String {
-    let mut book = Runbook { answer, change_sets, folder, blocks: Vec::new(), steps: 0 };
+    let mut book = Runbook { stack, report, change_sets, folder, blocks: Vec::new(), steps: 0 };
     book.introduce();
     if !change_sets.is_empty() {
         let uploads = book.uploads();
-        book.prepare(cx, !uploads.is_empty());
+        book.prepare(options, !uploads.is_empty());
         book.upload(uploads);
         book.fill_in();
         for change_set in change_sets {
             book.change(change_set);
         }
         book.detect_drift();
-        answer.import.iter().for_each(|import| book.release(&import.release));
+        if let Some(import) = &stack.import {
+            book.release(&import.release);
+        }
     }
     book.blocks.join("\n\n") + "\n"
 }
 
 struct Runbook<'r> {
-    answer: &'r Answer<'r>,
+    stack: &'r Stack<'r>,
+    report: &'r Report,
     change_sets: &'r [ChangeSet],
     /// Where templates go in the bucket.
     folder: &'r str,
@@ -48,12 +51,12 @@ struct Runbook<'r> {
 
 impl Runbook<'_> {
     fn introduce(&mut self) {
-        let report = &self.answer.report;
+        let report = self.report;
         let counts = format!("{} of {}", report.mapped.len() + report.folded.len(), report.total);
         self.say("# Runbook");
         self.say(if self.change_sets.is_empty() {
             "No resource is in the template, so there is nothing to run. `report.md` says why.".to_owned()
-        } else if self.answer.import.is_some() {
+        } else if self.stack.import.is_some() {
             format!("This moves {counts} resources from Terraform into a CloudFormation stack, and makes, changes and deletes none of them. Terraform keeps them until the last step. Let nobody run `terraform apply` in between.")
         } else {
             format!("This makes a new stack with {counts} resources. If Terraform has built them already, convert again with `mode=import`: a second copy fails wherever a name is fixed.")
@@ -66,13 +69,13 @@ impl Runbook<'_> {
         }
     }
 
-    fn prepare(&mut self, cx: &Model<'_, '_>, needs_bucket: bool) {
-        let region = cx.region;
+    fn prepare(&mut self, options: &Options, needs_bucket: bool) {
+        let region = self.stack.region;
         self.step("Say where");
         let mut lines =
             vec![format!("REGION={}", quoted(region.unwrap_or(BLANK))), "STACK=from-terraform".to_owned()];
         let mut advice = "Choose the stack's name.".to_owned();
-        if self.answer.import.is_some() || !self.answer.report.assets.is_empty() {
+        if self.stack.import.is_some() || !self.report.assets.is_empty() {
             advice += " `TF_DIR` is the full path of the Terraform root module.";
             lines.push(format!("TF_DIR={BLANK}"));
         }
@@ -80,7 +83,7 @@ impl Runbook<'_> {
             advice += " `BUCKET` is a private S3 bucket of yours in that region.";
             lines.push(format!("BUCKET={BLANK}"));
             // A portable template is meant for other regions too.
-            lines.extend(partitions::bucket_url(if cx.options.portable { None } else { region }));
+            lines.extend(partitions::bucket_url(if options.portable { None } else { region }));
         }
         self.say(advice + " The last command shows which account you are about to change.");
         lines.extend([
@@ -92,18 +95,21 @@ impl Runbook<'_> {
 
     fn uploads(&self) -> Vec<String> {
         let (folder, copy) = (self.folder, r#"aws s3 cp --region "$REGION""#);
-        let assets: BTreeSet<_> = self.answer.report.assets.iter().map(|it| (&it.key, &it.path)).collect();
-        let assets = assets.into_iter().map(|(key, path)| {
+        let assets: BTreeSet<_> = self.report.assets.iter().map(|it| (&it.key, &it.path)).collect();
+        let mut commands = Vec::new();
+        for (key, path) in assets {
             let base = if path.starts_with('/') { "" } else { r#""$TF_DIR"/"# };
-            format!(r#"{copy} {base}{} "s3://$BUCKET/"{}"#, quoted(path), quoted(key))
-        });
-        let nested = (!self.answer.nested_templates.is_empty())
-            .then(|| format!(r#"{copy} --recursive {NESTED_FOLDER} "s3://$BUCKET/{folder}/""#));
-        let large = self.change_sets.iter().filter(|it| it.is_uploaded).map(|it| &it.template);
-        assets
-            .chain(nested)
-            .chain(large.map(|file| format!(r#"{copy} {file} "s3://$BUCKET/{folder}/{file}""#)))
-            .collect()
+            commands.push(format!(r#"{copy} {base}{} "s3://$BUCKET/"{}"#, quoted(path), quoted(key)));
+        }
+        let destination = format!("s3://$BUCKET/{folder}");
+        if !self.stack.nested.is_empty() {
+            commands.push(format!(r#"{copy} --recursive {NESTED_FOLDER} "{destination}/""#));
+        }
+        for change_set in self.change_sets.iter().filter(|it| it.is_uploaded) {
+            let file = &change_set.template;
+            commands.push(format!(r#"{copy} {file} "{destination}/{file}""#));
+        }
+        commands
     }
 
     fn upload(&mut self, mut commands: Vec<String>) {
@@ -113,36 +119,31 @@ impl Runbook<'_> {
         self.step("Upload");
         self.say("CloudFormation reads code, nested templates and templates over 51,200 bytes from S3.");
         let substitute = format!(r#"sed -i.orig -e "s|{BUCKET}|$BUCKET|" -e "s|{BUCKET_URL}|$BUCKET_URL|""#);
-        commands.extend(
-            self.change_sets
-                .iter()
-                .filter_map(|it| Some(format!("{substitute} {}", it.parameters.as_ref()?))),
-        );
+        for file in self.change_sets.iter().filter_map(|it| it.parameters.as_ref()) {
+            commands.push(format!("{substitute} {file}"));
+        }
         self.run(commands);
         self.say("**To go back:** nothing uses these objects yet, so delete them or leave them.");
     }
 
     fn fill_in(&mut self) {
-        let open: Vec<_> = self
-            .change_sets
-            .iter()
-            .filter_map(|it| it.parameters.as_ref().filter(|_| !it.blanks.is_empty()).zip(Some(&it.blanks)))
-            .collect();
+        let with_blanks = self.change_sets.iter().filter(|it| !it.blanks.is_empty());
+        let open: Vec<_> = with_blanks.filter_map(|it| Some((it.parameters.as_ref()?, &it.blanks))).collect();
         if open.is_empty() {
             return;
         }
         self.step("Fill in the parameters");
-        let current = if self.answer.import.is_some() { " Give the values that are in use now." } else { "" };
+        let current = if self.stack.import.is_some() { " Give the values that are in use now." } else { "" };
         self.say(format!("Replace each `{BLANK}`. A parameter's description in the template says what it is.{current} Keep these files out of version control."));
         let listed = open.iter().map(|(file, names)| {
             format!("- `{file}`: {}", names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", "))
         });
         self.say(listed.collect::<Vec<_>>().join("\n"));
-        let parameters = &self.answer.report.parameters;
+        let parameters = &self.report.parameters;
         if let Some(guards) = parameters.iter().find(|it| it.reason == ParameterReason::MissingGuard) {
             self.say(format!(
                 "**The template lacks guards that the Terraform has.** `report.md` lists them as `guard_missing`. \
-                 Mend them and convert again. Only to deploy without them, give {} the value `{CONSENT}`.",
+                 Mend them and convert again. Only to deploy without them, give {} the value `{GUARDS_CONSENT}`.",
                 code(&guards.name)
             ));
         }
@@ -154,19 +155,25 @@ impl Runbook<'_> {
     }
 
     fn change(&mut self, change_set: &ChangeSet) {
-        let is_importing = self.answer.import.is_some();
-        let (title, kind, expected) = match &change_set.identifiers {
-            Some((_, count)) => {
-                (format!("Import {count} resources"), "IMPORT", "Every action must be `Import`.")
+        let is_importing = self.stack.import.is_some();
+        let (title, name, kind, expected) = match &change_set.kind {
+            ChangeSetKind::Create => {
+                ("Create the stack".to_owned(), "create".to_owned(), "CREATE", "Every action must be `Add`.")
             }
-            None if is_importing => (
+            ChangeSetKind::Import { step, count, .. } => (
+                format!("Import {count} resources"),
+                format!("import-{step}"),
+                "IMPORT",
+                "Every action must be `Import`.",
+            ),
+            ChangeSetKind::AddOutputs => (
                 "Add the outputs".to_owned(),
+                "outputs".to_owned(),
                 "UPDATE",
                 "It must list no resource, since an import cannot add outputs and this adds nothing else.",
             ),
-            None => ("Create the stack".to_owned(), "CREATE", "Every action must be `Add`."),
         };
-        let named = format!("{STACK} --change-set-name {}", change_set.name);
+        let named = format!("{STACK} --change-set-name {name}");
         self.step(&title);
         self.say(format!("Make the change set, and review it. {expected}"));
         self.run([
@@ -193,24 +200,30 @@ impl Runbook<'_> {
     }
 
     fn arguments(&self, change_set: &ChangeSet) -> String {
-        let (file, capabilities) = (&change_set.template, &self.answer.report.capabilities);
-        let arguments = [
-            Some(if change_set.is_uploaded {
-                format!(r#"--template-url "$BUCKET_URL/{}/{file}""#, self.folder)
-            } else {
-                format!("--template-body file://{file}")
-            }),
-            change_set.identifiers.as_ref().map(|(file, _)| format!("--resources-to-import file://{file}")),
-            change_set.parameters.as_ref().map(|file| format!("--parameters file://{file}")),
-            (!capabilities.is_empty()).then(|| format!("--capabilities {}", capabilities.join(" "))),
-            (!self.answer.nested_templates.is_empty()).then(|| "--include-nested-stacks".to_owned()),
-        ];
-        arguments.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let (file, capabilities) = (&change_set.template, &self.report.capabilities);
+        let mut arguments = vec![if change_set.is_uploaded {
+            format!(r#"--template-url "$BUCKET_URL/{}/{file}""#, self.folder)
+        } else {
+            format!("--template-body file://{file}")
+        }];
+        if let ChangeSetKind::Import { identifiers, .. } = &change_set.kind {
+            arguments.push(format!("--resources-to-import file://{identifiers}"));
+        }
+        if let Some(parameters) = &change_set.parameters {
+            arguments.push(format!("--parameters file://{parameters}"));
+        }
+        if !capabilities.is_empty() {
+            arguments.push(format!("--capabilities {}", capabilities.join(" ")));
+        }
+        if !self.stack.nested.is_empty() {
+            arguments.push("--include-nested-stacks".to_owned());
+        }
+        arguments.join(" ")
     }
 
     fn detect_drift(&mut self) {
         self.step("Detect drift");
-        self.say(if self.answer.import.is_some() {
+        self.say(if self.stack.import.is_some() {
             "An import does not compare the template with what exists, and this does. Repeat the second command until it says `DETECTION_COMPLETE`. The third lists each difference: mend the template before you go on, because a later update would apply it."
         } else {
             "Repeat the second command until it says `DETECTION_COMPLETE`. The third lists each difference between the template and what exists. A nested stack needs a detection of its own."

@@ -6,37 +6,40 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use crate::address::{Address, Mode};
-use crate::map::model::Model;
-use crate::passes::cautions::module_at;
-use crate::plan::ModuleId;
+use crate::deployment::{ConvertedInstances, module_source};
+use crate::plan::{ModuleId, Plan};
 use crate::report::{Warning, WarningCode};
 use crate::source::hcl::Expr;
 use crate::source::{Declaration, Name, Source};
 use crate::value::Value;
 
-pub(super) fn warnings<'a>(cx: &Model<'a, '_>, source: Option<&Source<'a>>) -> Vec<Warning> {
-    let mut found = Found::default();
-    found.checked.extend(cx.plan.checked.iter().map(|address| (*address).to_owned()));
+pub(super) fn warnings<'a>(
+    plan: &Plan<'a>,
+    source: Option<&Source<'a>>,
+    converted: &ConvertedInstances,
+) -> Vec<Warning> {
+    let mut found = Cautions::default();
+    found.checked.extend(plan.checked.iter().map(|address| (*address).to_owned()));
     let mut seen = FxHashSet::default();
     let mut blocks_in_use = BTreeSet::new();
     // One instance of each module stands for the others.
     let mut modules = BTreeMap::from([(String::new(), ModuleId::ROOT)]);
-    for (id, instance) in cx.plan.instances() {
-        if instance.resource.mode == Mode::Managed && !cx.is_live(id) {
+    for (id, instance) in plan.instances() {
+        if instance.resource.mode == Mode::Managed && !converted.contains(id) {
             continue;
         }
-        if cx.plan.config(id).is_some_and(|config| config.has_provisioner) {
+        if plan.config(id).is_some_and(|config| config.has_provisioner) {
             let what = "has provisioners, which a stack does not run. Run them after the deployment.";
             found.warn(WarningCode::Provisioner, instance.address, what);
         }
-        let module = &cx.plan[instance.module];
+        let module = &plan[instance.module];
         if !seen.insert((module.config.ok_or(instance.module), instance.resource)) {
             continue;
         }
         let prefix: String = module.path.iter().flat_map(|call| ["module.", call.name, "."]).collect();
         let block = format!("{prefix}{}", instance.resource);
         modules.entry(prefix).or_insert(instance.module);
-        let declared = module_at(source, &module.path)
+        let declared = module_source(source, &module.path)
             .and_then(|module| module.declarations.get(Name::Resource(instance.resource)));
         if blocks_in_use.insert(block.clone())
             && let Some(declaration) = declared
@@ -45,10 +48,10 @@ pub(super) fn warnings<'a>(cx: &Model<'a, '_>, source: Option<&Source<'a>>) -> V
         }
     }
     for (prefix, module) in modules {
-        for (type_name, name) in cx.plan.module_config(module).iter().flat_map(|config| &config.actions) {
+        for (type_name, name) in plan.module_config(module).iter().flat_map(|config| &config.actions) {
             found.actions.insert(format!("{prefix}action.{type_name}.{name}"));
         }
-        let declarations = module_at(source, &cx.plan[module].path).map(|module| module.declarations.iter());
+        let declarations = module_source(source, &plan[module].path).map(|module| module.declarations.iter());
         for declaration in declarations.into_iter().flatten() {
             if let Name::Output(name) = declaration.name
                 && declaration.body.writes("precondition")
@@ -58,7 +61,7 @@ pub(super) fn warnings<'a>(cx: &Model<'a, '_>, source: Option<&Source<'a>>) -> V
         }
     }
     if found.actions.is_empty() {
-        found.actions.extend(cx.plan.invoked.iter().map(|address| (*address).to_owned()));
+        found.actions.extend(plan.invoked.iter().map(|address| (*address).to_owned()));
     }
     // What stays with Terraform keeps its conditions.
     found.checked.retain(|block| blocks_in_use.contains(block) || !is_resource(block));
@@ -66,14 +69,14 @@ pub(super) fn warnings<'a>(cx: &Model<'a, '_>, source: Option<&Source<'a>>) -> V
 }
 
 #[derive(Default)]
-struct Found {
+struct Cautions {
     warnings: Vec<Warning>,
     /// The blocks that have conditions. Both the plan and the source may name one.
     checked: BTreeSet<String>,
     actions: BTreeSet<String>,
 }
 
-impl Found {
+impl Cautions {
     fn warn(&mut self, code: WarningCode, subject: &str, what: &str) {
         self.warnings.push(Warning::new(code, format!("{subject} {what}")));
     }

@@ -1,23 +1,18 @@
-//! What Terraform does around its resources, and a stack does not. The plan, the source and the
-//! assembled stack go in, and warnings come out. Nothing here changes the template.
+//! What Terraform does around its resources, and a stack does not. The plan, the source and a
+//! deployment that is not yet nested go in, and warnings come out. Nothing here changes a template.
 
 mod absent;
 mod lifecycle;
 mod moves;
 
 pub(crate) use self::absent::absent_block;
-use crate::address::Call;
-use crate::link::Stack;
-use crate::map::model::Model;
-use crate::source::{Module, Source};
+use crate::deployment::{Deployment, StackPins};
+use crate::passes::Inputs;
 
-pub(crate) fn add<'a>(cx: &Model<'a, '_>, source: Option<&Source<'a>>, stack: &mut Stack<'a>) {
-    moves::add(cx, source, stack);
-    stack.report.warnings.extend(lifecycle::warnings(cx, source));
-}
-
-/// The source of the module that a path of calls leads to, if it was sent and still has those calls.
-fn module_at<'a, 's>(source: Option<&'s Source<'a>>, path: &[Call<'_>]) -> Option<&'s Module<'a>> {
-    let source = source?;
-    path.iter().try_fold(source.root()?, |caller, call| source.called(caller, call.name))
+pub(crate) fn warn<'a>(deployment: &mut Deployment<'a>, pins: &StackPins<'a>, inputs: &Inputs<'a, '_>) {
+    let Deployment { stacks, converted, report, .. } = deployment;
+    for stack in stacks {
+        moves::report_moves(stack, pins, inputs, report);
+    }
+    report.warnings.extend(lifecycle::warnings(inputs.plan, inputs.source, converted));
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Call, Resource};
-use crate::map::model::Model;
+use crate::deployment::ConvertedInstances;
 use crate::plan::{ModuleId, Plan};
 use crate::source::normalise;
 use crate::value::InstanceId;
@@ -27,25 +27,24 @@ pub(super) struct Kept<'a> {
     /// The blocks, and the calls at every depth around them, with no keys.
     addresses: BTreeSet<Address<'a>>,
     /// The same by the folder that declares them, which other calls may share.
-    in_folders: FxHashMap<(String, Block<'a>), BTreeSet<Address<'a>>>,
+    in_folders: FxHashMap<(String, BlockName<'a>), BTreeSet<Address<'a>>>,
     /// The plan may not show every instance.
     is_partial: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Block<'a> {
+enum BlockName<'a> {
     Call(&'a str),
     Resource(Resource<'a>),
 }
 
 impl<'a> Kept<'a> {
-    pub(super) fn new(cx: &Model<'a, '_>) -> Self {
-        let plan = cx.plan;
+    pub(super) fn new(plan: &Plan<'a>, imported: &ConvertedInstances) -> Self {
         let is_partial = plan.warnings.iter().any(|warning| warning.code.marks_partial_plan());
         let mut kept = Self { is_partial, ..Self::default() };
         kept.addresses
             .extend(plan.leaving.iter().filter_map(|text| Some(Address::parse(text)?.without_keys())));
-        for (id, _) in plan.managed().filter(|(id, _)| !cx.is_live(*id)) {
+        for (id, _) in plan.managed().filter(|(id, _)| !imported.contains(*id)) {
             let address = plan.address(id).without_keys();
             for (depth, folder) in folders(plan, plan[id].module).into_iter().enumerate() {
                 kept.addresses.insert(outer_block(&address, depth));
@@ -116,9 +115,9 @@ fn is_inside(folder: &str) -> bool {
 }
 
 /// The block that leads to an instance in the module at a depth: a call, or at last the resource.
-fn block_at<'a>(plan: &Plan<'a>, id: InstanceId, depth: usize) -> Block<'a> {
+fn block_at<'a>(plan: &Plan<'a>, id: InstanceId, depth: usize) -> BlockName<'a> {
     let path: &[Call<'a>] = &plan[plan[id].module].path;
-    path.get(depth).map_or(Block::Resource(plan[id].resource), |call| Block::Call(call.name))
+    path.get(depth).map_or(BlockName::Resource(plan[id].resource), |call| BlockName::Call(call.name))
 }
 
 /// The address of that block.

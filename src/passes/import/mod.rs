@@ -1,58 +1,44 @@
-//! `mode=import`: describes what exists, adopts it in steps, and releases it from Terraform.
+//! `mode=import`. A deployment of one template goes in, with what is known of the resources that
+//! exist. It comes out with the steps that adopt them, the way to release them from Terraform, and
+//! findings on what that leaves behind.
 
 mod edits;
+mod leftovers;
 mod release;
 mod steps;
 
-use serde::Serialize;
-
-pub(crate) use self::release::Release;
-pub(crate) use self::steps::Step;
-use crate::link::Stack;
-use crate::map::model::Model;
-use crate::map::settle::Drafts;
+use crate::deployment::{ConvertedInstances, Deployment, Existing, NotImportable, StackImport};
+use crate::plan::Plan;
 use crate::report::{LossReason, Lost, Report, SkipReason};
 
-/// The `import` member of the answer.
-#[derive(Serialize)]
-pub(crate) struct Import<'a> {
-    pub(crate) steps: Vec<Step<'a>>,
-    pub(crate) not_importable: Vec<NotImportable>,
-    #[serde(flatten)]
-    pub(crate) release: Release<'a>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct NotImportable {
-    address: String,
-    detail: String,
-}
-
-/// Adds to the report, and gives the way to import the template.
-pub(crate) fn import<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>, stack: &mut Stack<'a>) -> Import<'a> {
-    let Stack { template, report, .. } = stack;
-    let warnings = release::warnings(cx, report);
+pub(crate) fn import<'a>(deployment: &mut Deployment<'a>, existing: Existing<'a>, plan: &Plan<'a>) {
+    let Deployment { stacks: [stack], converted, report, .. } = deployment;
+    let warnings = leftovers::warnings(plan, converted, &existing, &report.lost);
     report.warnings.extend(warnings);
-    add_pending_changes(cx, report);
-    let kept = report.skipped.iter().filter(|entry| entry.reason == SkipReason::NotImportable);
-    Import {
-        steps: steps::steps(drafts, template),
-        not_importable: kept
-            .map(|entry| NotImportable { address: entry.address.clone(), detail: entry.detail.clone() })
-            .collect(),
-        release: release::release(cx),
-    }
+    add_pending_changes(plan, converted, report);
+    stack.import = Some(StackImport {
+        steps: steps::steps(&stack.template, existing.identifiers),
+        not_importable: not_importable(report),
+        release: release::release(plan, converted),
+    });
 }
 
-fn add_pending_changes(cx: &Model<'_, '_>, report: &mut Report) {
-    for (id, instance) in cx.plan.managed().filter(|(id, _)| cx.is_live(*id)) {
-        report.lost.extend(cx.plan.pending_arguments(id).into_iter().map(|argument| Lost {
+fn add_pending_changes(plan: &Plan<'_>, imported: &ConvertedInstances, report: &mut Report) {
+    let detail = "The plan would change it, and the template holds the live value. To keep the \
+                  change, apply first, and plan again.";
+    for (id, instance) in plan.managed().filter(|(id, _)| imported.contains(*id)) {
+        report.lost.extend(plan.pending_arguments(id).into_iter().map(|argument| Lost {
             address: instance.address.to_owned(),
             attribute: argument.to_owned(),
             reason: LossReason::PendingChange,
-            detail: "The plan would change it, and the template holds the live value. To keep the change, apply first, and plan again.".to_owned(),
+            detail: detail.to_owned(),
             accepted: false,
             harmless: false,
         }));
     }
+}
+
+fn not_importable(report: &Report) -> Vec<NotImportable> {
+    let skipped = report.skipped.iter().filter(|skip| skip.reason == SkipReason::NotImportable);
+    skipped.map(|skip| NotImportable { address: skip.address.clone(), detail: skip.detail.clone() }).collect()
 }

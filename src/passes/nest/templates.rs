@@ -4,34 +4,32 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use crate::emit::answer;
-use crate::link::Stack;
-use crate::map::model::Model;
+use crate::deployment::{NestedStack, ResourceOrigin, Stack, TEMPLATES_URL};
 use crate::map::names;
-use crate::passes::split::graph::Graph;
-use crate::passes::split::{Layout, Nested};
-use crate::report;
-use crate::report::{Error, ParameterReason};
+use crate::passes::nest::graph::ResourceGraph;
+use crate::passes::nest::layout::StackLayout;
+use crate::report::Error;
 use crate::template::{
     Condition, Listing, Mention, Node, Output, Parameter, ParameterKind, Reference, Resource, Rewriter,
     Scalar, Template, quota,
 };
+use crate::value::Arena;
 
-/// The parameter that says where the nested templates are.
-pub(crate) const TEMPLATES_URL: &str = "NestedTemplatesURL";
-
-/// Leaves the root in `stack`.
-pub(super) fn nest<'a>(
-    cx: &Model<'a, '_>,
-    graph: &Graph<'a>,
-    layout: &Layout<'a>,
+/// Moves each resource of a stack, with its origin, to where the layout says. `files` has the file
+/// name of each nested stack.
+pub(super) fn distribute<'a>(
     stack: &mut Stack<'a>,
-) -> Result<Vec<Nested<'a>>, Error> {
+    origins: &[ResourceOrigin<'a>],
+    graph: &ResourceGraph<'a>,
+    layout: &StackLayout<'a>,
+    files: &[&'a str],
+    arena: &'a Arena,
+) -> Result<(), Error> {
     let mut whole = std::mem::take(&mut stack.template);
     let resources = std::mem::take(&mut whole.resources);
-    let child = |name| Child { logical_id: cx.arena.format(format_args!("{name}Stack")), ..Child::default() };
+    let child = |name| Child { logical_id: arena.format(format_args!("{name}Stack")), ..Child::default() };
     let mut nesting = Nesting {
-        cx,
+        arena,
         graph,
         layout,
         conditions: resources.iter().map(|resource| resource.condition).collect(),
@@ -47,32 +45,31 @@ pub(super) fn nest<'a>(
     }
     nesting.add_outputs();
 
-    let Nesting { mut root, children, .. } = nesting;
-    let mut nested = Vec::with_capacity(children.len());
-    for (name, child) in layout.names.iter().zip(children) {
-        let file = cx.arena.format(format_args!("{name}.{}", answer::extension(cx)));
-        root.resources.push(child.resource(cx, file));
-        nested.push(Nested { file, template: child.template });
+    let Nesting { mut root, mut children, .. } = nesting;
+    for (&origin, home) in origins.iter().zip(&layout.stack_of) {
+        match *home {
+            Some(child) => children[child].origins.push(origin),
+            None => stack.origins.push(origin),
+        }
+    }
+    for (&file, child) in files.iter().zip(children) {
+        root.resources.push(child.resource(arena, file));
+        stack.nested.insert(file, NestedStack { template: child.template, origins: child.origins });
     }
     (root.parameters, root.rules) = (whole.parameters, whole.rules);
     let description =
         Some("The https URL of the S3 folder that holds the nested templates, with no final slash");
     root.parameters.insert(TEMPLATES_URL, Parameter { description, ..Parameter::default() });
     stack.template = root;
-    stack.report.parameters.push(report::Parameter {
-        name: TEMPLATES_URL.to_owned(),
-        reason: ParameterReason::Asset,
-        variable: None,
-        used_by: Vec::new(),
-        accepted: false,
-    });
-    Ok(nested)
+    Ok(())
 }
 
+/// The templates while they are written. A "home" is a position in `children`, or `None` for the
+/// root.
 struct Nesting<'a, 'n> {
-    cx: &'n Model<'a, 'n>,
-    graph: &'n Graph<'a>,
-    layout: &'n Layout<'a>,
+    arena: &'a Arena,
+    graph: &'n ResourceGraph<'a>,
+    layout: &'n StackLayout<'a>,
     /// The template before the split, without its resources.
     whole: &'n Template<'a>,
     /// Of each resource.
@@ -81,13 +78,17 @@ struct Nesting<'a, 'n> {
     children: Vec<Child<'a>>,
     /// For each need that leaves its stack, the name of its output and its parameters.
     passed_as: Vec<Option<&'a str>>,
+    /// The names that have been made up for those.
     taken: FxHashSet<&'a str>,
 }
 
+/// A nested stack, and what the root gives it.
 #[derive(Default)]
 struct Child<'a> {
     logical_id: &'a str,
     template: Template<'a>,
+    origins: Vec<ResourceOrigin<'a>>,
+    /// The value that the root gives each of its parameters.
     arguments: BTreeMap<&'a str, Scalar<'a>>,
     /// The root's resources that its arguments read, and those that it only waits for.
     reads: BTreeSet<&'a str>,
@@ -100,28 +101,32 @@ impl<'a> Nesting<'a, '_> {
     fn check_names(&self) -> Result<(), Error> {
         let in_root = |name: &str| self.graph.positions.get(name).is_some_and(|it| self.home(*it).is_none());
         let mut own = self.children.iter().map(|child| child.logical_id).chain([TEMPLATES_URL]);
-        own.find(|name| self.whole.parameters.contains_key(name) || in_root(name)).map_or(Ok(()), |name| {
-            Err(names::collision(name, "A part of the split", "a parameter or resource"))
-        })
+        match own.find(|name| self.whole.parameters.contains_key(name) || in_root(name)) {
+            Some(name) => Err(names::collision(name, "A part of the split", "a parameter or resource")),
+            None => Ok(()),
+        }
     }
 
     fn home(&self, position: usize) -> Option<usize> {
-        self.layout.homes[position]
+        self.layout.stack_of[position]
     }
 
     fn place(&mut self, position: usize, mut resource: Resource<'a>) {
         let (graph, home) = (self.graph, self.home(position));
         let mut is_rewritten = false;
-        for &need in &graph.members[position].needs {
+        for &need in &graph.resources[position].needs {
             is_rewritten |= self.provide(need, home);
         }
         if is_rewritten {
             resource.properties = self.rewriting(home, |rewriter| rewriter.entries(resource.properties));
-            if let Some(child) = home.filter(|child| !self.children[*child].lists.is_empty()) {
+            if let Some(child) = home
+                && !self.children[child].lists.is_empty()
+            {
                 resource.properties = self.keep_lists_empty(child, resource.properties);
             }
         }
-        let waits = std::mem::take(&mut resource.depends_on).into_iter().zip(&graph.members[position].waits);
+        let waits =
+            std::mem::take(&mut resource.depends_on).into_iter().zip(&graph.resources[position].depends_on);
         for (name, &other) in waits {
             let in_root = self.home(other).map_or(name, |child| self.children[child].logical_id);
             match home {
@@ -135,7 +140,9 @@ impl<'a> Nesting<'a, '_> {
     }
 
     fn add_outputs(&mut self) {
-        self.graph.output_needs.iter().for_each(|need| _ = self.provide(*need, None));
+        for &need in &self.graph.output_needs {
+            self.provide(need, None);
+        }
         for (name, output) in &self.whole.outputs {
             let value = self.rewriting(None, |rewriter| rewriter.scalar(output.value));
             self.root.outputs.insert(name, Output { value, ..output.clone() });
@@ -143,7 +150,10 @@ impl<'a> Nesting<'a, '_> {
     }
 
     fn template(&mut self, home: Option<usize>) -> &mut Template<'a> {
-        home.map_or(&mut self.root, |child| &mut self.children[child].template)
+        match home {
+            Some(child) => &mut self.children[child].template,
+            None => &mut self.root,
+        }
     }
 
     /// Makes a need available in a template. Returns whether it has another name there.
@@ -196,7 +206,7 @@ impl<'a> Nesting<'a, '_> {
         let argument = if in_root == reference {
             self.as_text(need, reference)
         } else {
-            Scalar::Read(self.cx.arena.alloc(in_root))
+            Scalar::Read(self.arena.alloc(in_root))
         };
         let is_list = matches!(self.graph.needs[need].mention, Mention::List(_));
         let kind = if is_list { ParameterKind::CommaDelimitedList } else { ParameterKind::String };
@@ -222,11 +232,11 @@ impl<'a> Nesting<'a, '_> {
         child: usize,
         entries: &[(&'a str, Node<'a>)],
     ) -> &'a [(&'a str, Node<'a>)] {
-        self.cx.arena.collect(entries.iter().map(|&(key, node)| (key, self.keep_empty(child, node))))
+        self.arena.collect(entries.iter().map(|&(key, node)| (key, self.keep_empty(child, node))))
     }
 
     fn keep_empty(&mut self, child: usize, node: Node<'a>) -> Node<'a> {
-        let arena = self.cx.arena;
+        let arena = self.arena;
         match node {
             Node::Listing(&list @ Listing::Read(parameter))
                 if self.children[child].lists.contains(parameter.name) =>
@@ -253,19 +263,21 @@ impl<'a> Nesting<'a, '_> {
 
     /// A value as the one string that an output or an argument must be.
     fn as_text(&self, need: usize, reference: Reference<'a>) -> Scalar<'a> {
-        let (arena, need) = (self.cx.arena, &self.graph.needs[need]);
+        let (arena, need) = (self.arena, &self.graph.needs[need]);
         let text = match need.mention {
             Mention::List(_) => Scalar::Join(arena.alloc((",", Listing::Read(arena.alloc(reference))))),
             _ => Scalar::Read(arena.alloc(reference)),
         };
         // The root reads the output even when the resource is switched off.
-        let condition = need.maker.and_then(|maker| self.conditions[maker]);
-        condition.map_or(text, |condition| Scalar::If(arena.alloc((condition, text, Scalar::Text("")))))
+        match need.maker.and_then(|maker| self.conditions[maker]) {
+            Some(condition) => Scalar::If(arena.alloc((condition, text, Scalar::Text("")))),
+            None => text,
+        }
     }
 
     /// How the root reads a value that a nested stack has sent.
     fn output(&self, need: usize) -> Option<Reference<'a>> {
-        let attribute = self.cx.arena.format(format_args!("Outputs.{}", self.passed_as[need]?));
+        let attribute = self.arena.format(format_args!("Outputs.{}", self.passed_as[need]?));
         Some(Reference { name: self.children[self.source(need)?].logical_id, attribute: Some(attribute) })
     }
 
@@ -277,7 +289,7 @@ impl<'a> Nesting<'a, '_> {
                 None => self.output(need),
             }
         };
-        rewrite(&Rewriter { arena: self.cx.arena, replace: &replace, splits_lists: home.is_none() })
+        rewrite(&Rewriter { arena: self.arena, replace: &replace, splits_lists: home.is_none() })
     }
 
     /// A `Ref` keeps its name, so that it reads the same in every template.
@@ -289,27 +301,28 @@ impl<'a> Nesting<'a, '_> {
         };
         stem.retain(|letter| letter.is_ascii_alphanumeric());
         stem.truncate(quota::NAME_LENGTH - 15);
-        let (mut name, mut number) = (self.cx.arena.str(&stem), 1);
+        let (mut name, mut number) = (self.arena.str(&stem), 1);
         while self.graph.positions.contains_key(name)
             || self.whole.parameters.contains_key(name)
             || !self.taken.insert(name)
         {
             number += 1;
-            name = self.cx.arena.format(format_args!("{stem}{number}"));
+            name = self.arena.format(format_args!("{stem}{number}"));
         }
         name
     }
 }
 
 impl<'a> Child<'a> {
-    fn resource(&self, cx: &Model<'a, '_>, file: &str) -> Resource<'a> {
-        let arena = cx.arena;
+    fn resource(&self, arena: &'a Arena, file: &str) -> Resource<'a> {
         let folder = Scalar::Read(&Reference { name: TEMPLATES_URL, attribute: None });
         let url = Scalar::Concat(arena.slice(&[folder, Scalar::Text(arena.format(format_args!("/{file}")))]));
         let arguments: Vec<_> = self.arguments.iter().map(|(name, it)| (*name, Node::Scalar(*it))).collect();
-        let arguments =
-            (!arguments.is_empty()).then(|| ("Parameters", Node::Object(arena.slice(&arguments))));
-        let properties: Vec<_> = arguments.into_iter().chain([("TemplateURL", Node::Scalar(url))]).collect();
+        let mut properties = Vec::new();
+        if !arguments.is_empty() {
+            properties.push(("Parameters", Node::Object(arena.slice(&arguments))));
+        }
+        properties.push(("TemplateURL", Node::Scalar(url)));
         Resource {
             logical_id: self.logical_id,
             type_name: "AWS::CloudFormation::Stack",

@@ -9,7 +9,8 @@ use crate::catalog::flattened;
 use crate::catalog::guards;
 use crate::catalog::guards::{ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, Identity, IdentityPolicy};
 use crate::catalog::rule::{Action, Mark};
-use crate::link::Stack;
+use crate::deployment::Stack;
+use crate::link::deploy::guards::denial;
 use crate::map::formula::Reading;
 use crate::map::links;
 use crate::map::links::Key;
@@ -17,7 +18,6 @@ use crate::map::scope;
 use crate::map::scope::Scope;
 use crate::map::view::View;
 use crate::map::{placement, select};
-use crate::passes::guards::denial;
 use crate::plan::ModuleId;
 use crate::report::{SkipReason, Support};
 use crate::value::{InstanceId, Value};
@@ -56,11 +56,8 @@ impl<'a, 'c> Search<'a, 'c> {
             grants: FxHashMap::default(),
             is_block_live: FxHashMap::default(),
         };
-        if stack.report.skipped.is_empty() {
-            return search;
-        }
-        for (resource, owner) in stack.template.resources.iter().zip(&stack.owners) {
-            search.first_of_type.entry(resource.type_name).or_insert(*owner);
+        for (resource, origin) in stack.template.resources.iter().zip(&stack.origins) {
+            search.first_of_type.entry(resource.type_name).or_insert(origin.instance);
         }
         for (id, instance) in cx.plan.managed() {
             *search.is_type_live.entry(instance.resource.type_name).or_default() |= cx.is_live(id);

@@ -2,9 +2,8 @@
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::address::Address;
+use crate::deployment::{Stack, StackPins};
 use crate::graph::{Positions, dependencies_first};
-use crate::map::model::Model;
 use crate::template::{Mention, Reference, Resource, Template};
 use crate::value::InstanceId;
 
@@ -14,9 +13,10 @@ const PASSING_BYTES: usize = 400;
 const SECRET_ENDINGS: [&str; 7] =
     ["Secret", "SecretAccessKey", "SecretKey", "Password", "Token", "PrivateKey", "ApiKey"];
 
-pub(super) struct Graph<'a> {
+pub(super) struct ResourceGraph<'a> {
     /// In the order of the template's resources.
-    pub(super) members: Vec<Member<'a>>,
+    pub(super) resources: Vec<GraphResource<'a>>,
+    /// By logical ID.
     pub(super) positions: FxHashMap<&'a str, usize>,
     pub(super) needs: Vec<Need<'a>>,
     need_positions: FxHashMap<Mention<'a>, usize>,
@@ -24,21 +24,24 @@ pub(super) struct Graph<'a> {
     pub(super) output_needs: Positions,
 }
 
-pub(super) struct Member<'a> {
+pub(super) struct GraphResource<'a> {
     /// The instance that it belongs to. For what a fold makes, that is the fold's parent.
-    pub(super) owner: InstanceId,
+    pub(super) carrier: InstanceId,
+    /// The nested stack that `$stack` gives it.
     pub(super) pin: Option<&'a str>,
+    /// A bound on its size in a template.
     pub(super) bytes: usize,
     pub(super) needs: Positions,
     /// The needs that it meets.
     pub(super) gives: Positions,
     /// The resources in its `DependsOn`.
-    pub(super) waits: Positions,
+    pub(super) depends_on: Positions,
 }
 
 /// A value, a condition or a mapping that some resource or output names.
 pub(super) struct Need<'a> {
     pub(super) mention: Mention<'a>,
+    /// The resource that gives the value, if a resource does.
     pub(super) maker: Option<usize>,
     /// The outputs together count as one.
     pub(super) readers: usize,
@@ -48,40 +51,48 @@ pub(super) struct Need<'a> {
     pub(super) is_secret: bool,
 }
 
-impl<'a> Graph<'a> {
-    pub(super) fn new(cx: &Model<'a, '_>, template: &Template<'a>, owners: &[InstanceId]) -> Self {
+impl<'a> ResourceGraph<'a> {
+    pub(super) fn new(stack: &Stack<'a>, pins: &StackPins<'a>) -> Self {
+        let template = &stack.template;
         let resources = &template.resources;
         let mut graph = Self {
-            members: Vec::with_capacity(resources.len()),
+            resources: Vec::with_capacity(resources.len()),
             positions: resources.iter().enumerate().map(|(position, it)| (it.logical_id, position)).collect(),
             needs: Vec::with_capacity(resources.len()),
             need_positions: FxHashMap::with_capacity_and_hasher(resources.len(), FxBuildHasher),
             output_needs: Positions::new(),
         };
-        let (mut mentions, has_pins) = (Vec::new(), cx.overrides.has_key("$stack"));
-        for (resource, owner) in resources.iter().zip(owners) {
+        let mut mentions = Vec::new();
+        for (resource, origin) in resources.iter().zip(&stack.origins) {
             resource.mentions(&mut mentions);
-            let owner = cx.carrier(*owner);
-            let member = Member {
-                owner,
-                pin: has_pins.then(|| pin_of(cx, owner)).flatten(),
+            let node = GraphResource {
+                carrier: origin.carrier,
+                pin: pins.get(&origin.carrier).copied(),
                 bytes: resource.most_bytes(),
-                needs: graph.note(template, &mut mentions),
+                needs: graph.count_readers(template, &mut mentions),
                 gives: Positions::new(),
-                waits: resource.depends_on.iter().filter_map(|it| graph.positions.get(it).copied()).collect(),
+                depends_on: resource
+                    .depends_on
+                    .iter()
+                    .filter_map(|it| graph.positions.get(it).copied())
+                    .collect(),
             };
-            graph.members.push(member);
+            graph.resources.push(node);
         }
-        template.outputs.values().for_each(|output| output.mentions(&mut mentions));
-        graph.output_needs = graph.note(template, &mut mentions);
+        for output in template.outputs.values() {
+            output.mentions(&mut mentions);
+        }
+        graph.output_needs = graph.count_readers(template, &mut mentions);
         for (position, need) in graph.needs.iter().enumerate() {
-            need.maker.into_iter().for_each(|maker| graph.members[maker].gives.push(position));
+            if let Some(maker) = need.maker {
+                graph.resources[maker].gives.push(position);
+            }
         }
         graph
     }
 
     /// Counts one reader of each mention, and of all that the conditions among them name. Empties the list.
-    fn note(&mut self, template: &Template<'a>, mentions: &mut Vec<Mention<'a>>) -> Positions {
+    fn count_readers(&mut self, template: &Template<'a>, mentions: &mut Vec<Mention<'a>>) -> Positions {
         let (mut found, mut conditions) = (Positions::new(), Vec::new());
         while let Some(mention) = mentions.pop() {
             match mention {
@@ -89,7 +100,9 @@ impl<'a> Graph<'a> {
                 Mention::Condition(name) if conditions.contains(&name) => continue,
                 Mention::Condition(name) => {
                     conditions.push(name);
-                    template.conditions.get(name).into_iter().for_each(|it| it.mentions(mentions));
+                    if let Some(condition) = template.conditions.get(name) {
+                        condition.mentions(mentions);
+                    }
                 }
                 _ => {}
             }
@@ -112,9 +125,9 @@ impl<'a> Graph<'a> {
 
     /// Pairs of a resource and one that may not be in a later stack. A secret gives a pair each way.
     pub(super) fn edges(&self, from: usize) -> impl Iterator<Item = (usize, usize)> {
-        let member = &self.members[from];
-        let needs = || member.needs.iter().map(|need| &self.needs[*need]);
-        let forward = needs().filter_map(|need| need.maker).chain(member.waits.iter().copied());
+        let node = &self.resources[from];
+        let needs = || node.needs.iter().map(|need| &self.needs[*need]);
+        let forward = needs().filter_map(|need| need.maker).chain(node.depends_on.iter().copied());
         let back = needs().filter(|need| need.is_secret).filter_map(|need| need.maker);
         forward.map(move |to| (from, to)).chain(back.map(move |maker| (maker, from)))
     }
@@ -175,19 +188,4 @@ fn gives_secret((resource, attribute): (&Resource<'_>, &str)) -> bool {
 /// A nested stack has a name and an ID of its own, so the root's are passed down.
 fn is_same_in_every_stack(reference: Reference<'_>) -> bool {
     reference.name.starts_with("AWS::") && !matches!(reference.name, "AWS::StackName" | "AWS::StackId")
-}
-
-/// The `$stack` of an instance, or else of its block, or else of the nearest module around it.
-pub(super) fn pin_of<'a>(cx: &Model<'a, '_>, id: InstanceId) -> Option<&'a str> {
-    let pin = |address: &Address<'_>| cx.overrides.pin(&address.to_string(), "$stack");
-    let mut address = cx.plan.address(id);
-    address.resource = address.resource.map(|(resource, _)| (resource, None));
-    let mut found = cx.overrides.pin(cx.plan[id].address, "$stack");
-    while found.is_none() && (address.resource.is_some() || !address.module.is_empty()) {
-        found = pin(&address).or_else(|| pin(&address.without_keys()));
-        if address.resource.take().is_none() {
-            address.module.pop();
-        }
-    }
-    found
 }

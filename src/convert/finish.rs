@@ -1,0 +1,96 @@
+//! The last stage: a mapped and assembled plan goes in, the passes run over its deployment in the
+//! order written here, and the answer comes out.
+//!
+//! Warnings are reported in the order in which the passes add them.
+
+use crate::convert::Conversion;
+use crate::deployment::{Deployment, Existing, StackPins};
+use crate::link::{conditions, deploy};
+use crate::map::model::Model;
+use crate::map::names;
+use crate::map::settle::Drafts;
+use crate::passes::{Inputs, accept, cautions, guards, import, nest, retention, verdict};
+use crate::report::Error;
+use crate::request::{Data, Mode};
+use crate::source::Source;
+use crate::{emit, link};
+
+pub(super) fn finish<'a>(
+    model: &Model<'a, '_>,
+    source: Option<&Source<'a>>,
+    drafts: Drafts<'a>,
+    assembled: link::Stack<'a>,
+) -> Result<Conversion, Error> {
+    let options = model.options;
+    let inputs = &Inputs {
+        arena: model.arena,
+        plan: model.plan,
+        source,
+        options,
+        cancel: model.cancel,
+        logical_id_of: &|address| names::of_address(model, address),
+    };
+    // Only an import reads the drafts. Their memory then serves for the passes and the answer.
+    let existing = match options.mode {
+        Mode::Create => None,
+        Mode::Import => Some(deploy::existing(model, &drafts)),
+    };
+    drop(drafts);
+    let mut deployment = deploy::deployment(model, source, assembled);
+
+    match options.data {
+        Data::Retain => retention::retain_stores(&mut deployment),
+        Data::Delete => retention::warn_of_deletions(&mut deployment),
+    }
+    match existing {
+        None => create(&mut deployment, model, inputs)?,
+        Some(existing) => adopt(&mut deployment, existing, inputs)?,
+    }
+    let unused = deploy::unused_overrides(model, &deployment);
+    deployment.report.warnings.extend(unused);
+    verdict::judge(&mut deployment);
+    if options.strict {
+        deployment = verdict::require_exact(deployment)?;
+    }
+
+    let emit::Answer { body, content_type } = emit::answer(&deployment, options, model.cancel)?;
+    Ok(Conversion { body, content_type, report: deployment.report })
+}
+
+/// The passes for a stack that makes its resources.
+fn create<'a>(
+    deployment: &mut Deployment<'a>,
+    model: &Model<'a, '_>,
+    inputs: &Inputs<'a, '_>,
+) -> Result<(), Error> {
+    accept::mark(deployment);
+    let skipped_guards = deploy::skipped_guards(model, deployment);
+    guards::hold_back(deployment, &skipped_guards, inputs.arena);
+    if nest::is_wanted(deployment, inputs.options) {
+        let pins = deploy::stack_pins(model, deployment);
+        cautions::warn(deployment, &pins, inputs);
+        nest::nest(deployment, &pins, inputs)?;
+    } else {
+        cautions::warn(deployment, &StackPins::default(), inputs);
+        nest::check_quotas(deployment, inputs)?;
+    }
+    for template in deployment.templates_mut() {
+        conditions::wait_if_switched_on(model, template);
+    }
+    Ok(())
+}
+
+/// The passes for a stack that imports its resources. A guard that is skipped stays in force, so
+/// nothing is held back.
+fn adopt<'a>(
+    deployment: &mut Deployment<'a>,
+    existing: Existing<'a>,
+    inputs: &Inputs<'a, '_>,
+) -> Result<(), Error> {
+    cautions::warn(deployment, &StackPins::default(), inputs);
+    nest::require_one_template(deployment, inputs)?;
+    nest::check_quotas(deployment, inputs)?;
+    import::import(deployment, existing, inputs.plan);
+    accept::mark(deployment);
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! The change sets that deploy a stack. The stack goes in, and out come their files and, for the
+//! runbook, what each is made from.
+
+use crate::deployment::{Stack, files};
+use crate::emit::bundle::parameters;
+use crate::emit::serialise::{json_file, template_file};
+use crate::report::{Error, Report};
+use crate::request::Options;
+use crate::template::{Template, quota};
+
+pub(super) const NESTED_FOLDER: &str = "nested";
+pub(super) const REMOVED_FILE: &str = "import/removed.tf";
+
+/// A path in the bundle, and the bytes there.
+pub(super) type BundleFile = (String, Vec<u8>);
+
+/// One change set, by the names of its files.
+pub(super) struct ChangeSet {
+    pub(super) kind: ChangeSetKind,
+    pub(super) template: String,
+    /// The template is too large to send in the request.
+    pub(super) is_uploaded: bool,
+    /// `None` if the template has no parameters.
+    pub(super) parameters: Option<String>,
+    /// The parameters that the user must fill in.
+    pub(super) blanks: Vec<String>,
+}
+
+pub(super) enum ChangeSetKind {
+    Create,
+    /// A step of an import, with its file of identifiers and how many that holds.
+    Import {
+        step: usize,
+        identifiers: String,
+        count: usize,
+    },
+    /// The update after an import, which cannot add outputs itself.
+    AddOutputs,
+}
+
+/// Adds the files of every change set to `bundle`, and gives those to execute, in order.
+pub(super) fn write(
+    stack: &Stack<'_>,
+    report: &Report,
+    options: &Options,
+    folder: &str,
+    bundle: &mut Vec<BundleFile>,
+) -> Result<Vec<ChangeSet>, Error> {
+    let mut writer = ChangeSetWriter { stack, report, options, folder, bundle, deployed: None };
+    let mut change_sets = Vec::new();
+    for (number, step) in (1..).zip(stack.import.iter().flat_map(|import| &import.steps)) {
+        let prefix = format!("import/step-{number}.");
+        let identifiers = format!("{prefix}resources.json");
+        writer.bundle.push((identifiers.clone(), json_file(&step.resources_to_import)?));
+        let count = step.resources_to_import.len();
+        let kind = ChangeSetKind::Import { step: number, identifiers, count };
+        change_sets.push(writer.write(kind, &prefix, &step.template)?);
+    }
+
+    let template = &stack.template;
+    let (kind, changes_nothing) = match stack.import {
+        None => (ChangeSetKind::Create, false),
+        Some(_) => (ChangeSetKind::AddOutputs, template.outputs.is_empty()),
+    };
+    let last = writer.write(kind, "", template)?;
+    // A change set that changes nothing fails.
+    if !template.resources.is_empty() && !changes_nothing {
+        change_sets.push(last);
+    }
+    Ok(change_sets)
+}
+
+struct ChangeSetWriter<'w> {
+    stack: &'w Stack<'w>,
+    report: &'w Report,
+    options: &'w Options,
+    /// Where templates go in the bucket.
+    folder: &'w str,
+    bundle: &'w mut Vec<BundleFile>,
+    /// The template of the change set before, whose parameters the stack has.
+    deployed: Option<&'w Template<'w>>,
+}
+
+impl<'w> ChangeSetWriter<'w> {
+    fn write(
+        &mut self,
+        kind: ChangeSetKind,
+        prefix: &str,
+        template: &'w Template<'w>,
+    ) -> Result<ChangeSet, Error> {
+        let template_path = format!("{prefix}template.{}", files::extension(self.options));
+        let bytes = template_file(template, self.options)?;
+        let is_uploaded = bytes.len() > quota::INLINE_BYTES;
+        self.bundle.push((template_path.clone(), bytes));
+
+        let deployed = self.deployed.replace(template);
+        let nested_folder = if self.stack.nested.is_empty() { None } else { Some(self.folder) };
+        let values = parameters::values(template, deployed, self.report, nested_folder);
+        let parameters_path = format!("{prefix}parameters.json");
+        self.bundle.push((parameters_path.clone(), json_file(&values)?));
+
+        let blanks = values.iter().filter(|value| value.is_blank());
+        Ok(ChangeSet {
+            kind,
+            template: template_path,
+            is_uploaded,
+            parameters: if values.is_empty() { None } else { Some(parameters_path) },
+            blanks: blanks.map(|value| value.parameter_key.to_owned()).collect(),
+        })
+    }
+}

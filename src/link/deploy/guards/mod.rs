@@ -1,0 +1,54 @@
+//! Finds the skipped guards: each policy, ACL or the like that is not in the template, while what
+//! it protects is or may be.
+
+mod denial;
+mod guarded;
+
+use self::guarded::Search;
+use crate::address::Address;
+use crate::deployment::{Deployment, SkippedGuard};
+use crate::map::model::Model;
+use crate::map::view::View;
+use crate::report::SkipReason;
+use crate::value::InstanceId;
+
+/// In the order of the plan.
+pub(crate) fn skipped_guards<'a>(
+    model: &Model<'a, '_>,
+    deployment: &Deployment<'a>,
+) -> Vec<SkippedGuard<'a>> {
+    let [stack] = &deployment.stacks;
+    if stack.template.resources.is_empty() || deployment.report.skipped.is_empty() {
+        return Vec::new();
+    }
+    let exclusions: Vec<_> = model.options.exclude.iter().filter_map(|text| Address::parse(text)).collect();
+    let view = View::new(model);
+    let mut search = Search::new(&view, stack);
+    let mut guards = Vec::new();
+    for (id, instance) in model.plan.managed() {
+        if !instance.is_aws() || model[id].skip.is_none() {
+            continue;
+        }
+        let guarded = search.guarded_by(id);
+        if guarded.is_empty() {
+            continue;
+        }
+        guards.push(SkippedGuard {
+            address: instance.address,
+            protected: guarded.certain.iter().map(|target| model.plan[*target].address).collect(),
+            may_protect_more: guarded.may_be_more,
+            is_excluded: is_excluded(model, &exclusions, id),
+        });
+    }
+    guards
+}
+
+/// A guard that `target` merely does not reach is not excluded: nobody chose to go without it.
+fn is_excluded(model: &Model<'_, '_>, exclusions: &[Address<'_>], id: InstanceId) -> bool {
+    let is_named = |id: &InstanceId| {
+        let address = model.plan.address(*id);
+        exclusions.iter().any(|exclusion| exclusion.contains(&address))
+    };
+    model[id].skip.as_ref().is_some_and(|skip| skip.reason == SkipReason::NotTargeted)
+        && std::iter::once(&id).chain(&model[id].parents).any(is_named)
+}

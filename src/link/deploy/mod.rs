@@ -1,0 +1,40 @@
+//! Hands a conversion over from mapping to the passes.
+//!
+//! The model, its drafts and the assembled stack go in. Out come a [`Deployment`] and, on request,
+//! the facts that only one pass needs. All of it is plain data, so no pass reads a rule.
+
+mod existing;
+mod guards;
+mod origins;
+mod overrides;
+mod stores;
+
+pub(crate) use self::existing::existing;
+pub(crate) use self::guards::skipped_guards;
+pub(crate) use self::overrides::{stack_pins, unused_overrides};
+use crate::deployment::{ConvertedInstances, Deployment, Stack};
+use crate::link;
+use crate::map::model::Model;
+use crate::source::Source;
+
+pub(crate) fn deployment<'a>(
+    model: &Model<'a, '_>,
+    source: Option<&Source<'a>>,
+    assembled: link::Stack<'a>,
+) -> Deployment<'a> {
+    let link::Stack { template, owners, report } = assembled;
+    let stack = Stack {
+        region: model.region,
+        origins: origins::origins(model, source, &owners),
+        data_stores: stores::data_stores(model, &template, &owners),
+        template,
+        ..Stack::default()
+    };
+    let converted = model.plan.instances().map(|(id, _)| model.is_live(id));
+    Deployment {
+        stacks: [stack],
+        converted: ConvertedInstances(converted.collect()),
+        acceptances: overrides::acceptances(model),
+        report,
+    }
+}

@@ -1,0 +1,38 @@
+//! The layout for `split=always`. A resource's stack depends on its address and its pin alone, so
+//! growth never moves it.
+
+use rustc_hash::FxHashMap;
+
+use crate::deployment::{MAIN_STACK, nested_stack_of};
+use crate::passes::Inputs;
+use crate::passes::nest::advice;
+use crate::passes::nest::graph::ResourceGraph;
+use crate::passes::nest::layout::StackLayout;
+use crate::report::Error;
+
+pub(super) fn layout<'a>(
+    graph: &ResourceGraph<'a>,
+    inputs: &Inputs<'a, '_>,
+) -> Result<StackLayout<'a>, Error> {
+    let stacks = stack_names(graph, inputs);
+    let all: Vec<_> = (0..stacks.len()).collect();
+    let mut layout = StackLayout::new(stacks.len());
+    for set in graph.clusters(&all, |position| stacks[position]) {
+        let names: Vec<_> = set.iter().map(|position| stacks[*position]).collect();
+        let name = names.first().copied().unwrap_or(MAIN_STACK);
+        advice::require_one_stack(inputs.plan, graph, &set, &names, name)?;
+        layout.add_stack(name, &set);
+    }
+    Ok(layout)
+}
+
+/// The name of each resource's stack.
+fn stack_names<'a>(graph: &ResourceGraph<'a>, inputs: &Inputs<'a, '_>) -> Vec<&'a str> {
+    let Inputs { arena, plan, logical_id_of, .. } = *inputs;
+    let mut by_module = FxHashMap::default();
+    let mut unpinned = |id| {
+        let name = || arena.str(&nested_stack_of(&plan.address(id), logical_id_of));
+        *by_module.entry(plan[id].module).or_insert_with(name)
+    };
+    graph.resources.iter().map(|it| it.pin.unwrap_or_else(|| unpinned(it.carrier))).collect()
+}

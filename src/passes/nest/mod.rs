@@ -1,0 +1,184 @@
+//! Cuts a template into nested stacks, and says which of CloudFormation's quotas are still passed.
+//!
+//! A stack with one template goes in. It comes out as a root template that passes values between
+//! nested ones, and each resource takes its origin along. No nested stacks need each other, and no
+//! secret goes through an output.
+
+mod advice;
+mod by_address;
+mod by_size;
+mod graph;
+mod layout;
+mod quotas;
+mod templates;
+mod usage;
+
+use self::graph::ResourceGraph;
+use self::layout::StackLayout;
+use crate::deployment::{Deployment, StackPins, TEMPLATES_URL, files};
+use crate::passes::Inputs;
+use crate::report;
+use crate::report::{Error, ParameterReason, Report};
+use crate::request::{Options, Split};
+use crate::template::quota;
+
+/// Whether nested stacks are asked for, or needed and allowed.
+pub(crate) fn is_wanted(deployment: &Deployment<'_>, options: &Options) -> bool {
+    let [stack] = &deployment.stacks;
+    match options.split {
+        Split::Always => !stack.template.resources.is_empty(),
+        Split::Auto => quotas::excess(&stack.template, options).is_some(),
+        Split::Never => false,
+    }
+}
+
+/// Moves the resources into nested templates, and checks the quotas afterwards.
+pub(crate) fn nest<'a>(
+    deployment: &mut Deployment<'a>,
+    pins: &StackPins<'a>,
+    inputs: &Inputs<'a, '_>,
+) -> Result<(), Error> {
+    let Deployment { stacks: [stack], report, .. } = deployment;
+    let graph = ResourceGraph::new(stack, pins);
+    let layout = match inputs.options.split {
+        Split::Always => by_address::layout(&graph, inputs)?,
+        Split::Auto | Split::Never => by_size::layout(&graph, inputs)?,
+    };
+    if layout.names.is_empty() {
+        return quotas::check(stack, &stack.origins, inputs, report);
+    }
+    let extension = files::extension(inputs.options);
+    let file_of = |name| inputs.arena.format(format_args!("{name}.{extension}"));
+    let files: Vec<_> = layout.names.iter().map(file_of).collect();
+    let origins = std::mem::take(&mut stack.origins);
+    templates::distribute(stack, &origins, &graph, &layout, &files, inputs.arena)?;
+    report_layout(&graph, &layout, &files, report);
+    quotas::check(stack, &origins, inputs, report)
+}
+
+/// Checks the quotas of a deployment that is not nested.
+pub(crate) fn check_quotas(deployment: &mut Deployment<'_>, inputs: &Inputs<'_, '_>) -> Result<(), Error> {
+    for stack in &deployment.stacks {
+        quotas::check(stack, &stack.origins, inputs, &mut deployment.report)?;
+    }
+    Ok(())
+}
+
+/// Refuses an import that would need nested stacks.
+pub(crate) fn require_one_template(
+    deployment: &Deployment<'_>,
+    inputs: &Inputs<'_, '_>,
+) -> Result<(), Error> {
+    let [stack] = &deployment.stacks;
+    // Each step of an import repeats those before it, so one that no stack could take is not
+    // written out, even under `split=never`.
+    let is_huge = stack.template.resources.len() > quota::RESOURCES_PER_OPERATION;
+    if !is_huge && !is_wanted(deployment, inputs.options) {
+        return Ok(());
+    }
+    let cause = match quotas::excess(&stack.template, inputs.options) {
+        Some(excess) => format!("one template would have {excess}"),
+        None => "drop `split=always`".to_owned(),
+    };
+    let advice = advice::separate_stacks(inputs.plan, &stack.origins);
+    Err(advice::impossible(format!("`mode=import` makes one stack, with no nested ones: {cause}. {advice}")))
+}
+
+/// Gives each entry of the report its nested template, and lists the root's new parameter.
+fn report_layout(graph: &ResourceGraph<'_>, layout: &StackLayout<'_>, files: &[&str], report: &mut Report) {
+    let file_of = |logical_ids: &[String]| {
+        let position = *graph.positions.get(logical_ids.first()?.as_str())?;
+        let nested = layout.stack_of[position]?;
+        Some(files[nested].to_owned())
+    };
+    for entry in &mut report.mapped {
+        entry.stack = file_of(&entry.logical_ids);
+    }
+    for entry in &mut report.folded {
+        entry.stack = file_of(&entry.logical_ids);
+    }
+    report.parameters.push(report::Parameter {
+        name: TEMPLATES_URL.to_owned(),
+        reason: ParameterReason::Asset,
+        variable: None,
+        used_by: Vec::new(),
+        accepted: false,
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::deployment::{ConvertedInstances, ResourceOrigin, Stack};
+    use crate::plan::Plan;
+    use crate::request::Cancel;
+    use crate::template::Resource;
+    use crate::value::{Arena, Site};
+
+    #[test]
+    fn each_resource_takes_its_origin_to_its_nested_stack() {
+        let change = |name| {
+            serde_json::json!({"address": format!("aws_sns_topic.{name}"), "mode": "managed",
+                "type": "aws_sns_topic", "name": name,
+                "change": {"actions": ["create"], "after": {}}})
+        };
+        let changes = ["a", "b", "c"].map(change);
+        let json = serde_json::json!({"format_version": "1.2", "resource_changes": changes}).to_string();
+        let arena = Arena::for_tests();
+        let plan = Plan::read(&arena, json.as_bytes()).unwrap();
+        let mut stack = Stack::default();
+        for (line, (id, instance)) in (1..).zip(plan.managed()) {
+            stack.template.resources.push(Resource {
+                logical_id: instance.resource.name,
+                type_name: "AWS::SNS::Topic",
+                condition: None,
+                depends_on: Vec::new(),
+                metadata: None,
+                deletion_policy: None,
+                update_policy: None,
+                properties: &[],
+            });
+            stack.origins.push(ResourceOrigin {
+                instance: id,
+                address: instance.address,
+                site: Some(Site { file: &"main.tf", line }),
+                carrier: id,
+                has_pinned_logical_id: false,
+                is_named_by_content: false,
+            });
+        }
+        let pins = StackPins::from_iter([(stack.origins[1].instance, "Pinned")]);
+        let mut deployment = Deployment {
+            stacks: [stack],
+            converted: ConvertedInstances(vec![true; 3]),
+            acceptances: Vec::new(),
+            report: Report::default(),
+        };
+        let inputs = Inputs {
+            arena: &arena,
+            plan: &plan,
+            source: None,
+            options: &Options { split: Split::Always, ..Options::default() },
+            cancel: &Cancel::new(),
+            logical_id_of: &str::to_owned,
+        };
+
+        nest(&mut deployment, &pins, &inputs).unwrap();
+
+        let [stack] = &deployment.stacks;
+        let mut found = Vec::new();
+        for (file, nested) in &stack.nested {
+            for (resource, origin) in nested.template.resources.iter().zip(&nested.origins) {
+                let site = origin.site.unwrap();
+                found.push(format!("{file} {} {} {site}", resource.logical_id, origin.address));
+            }
+        }
+        let expected = [
+            "Main.json a aws_sns_topic.a main.tf:1",
+            "Main.json c aws_sns_topic.c main.tf:3",
+            "Pinned.json b aws_sns_topic.b main.tf:2",
+        ];
+        assert_eq!(found, expected);
+        assert!(stack.origins.is_empty());
+    }
+}
