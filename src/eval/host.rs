@@ -1,7 +1,7 @@
 //! What the built-in functions and operators need from the evaluator.
 
-use crate::resolve::identity::Identity;
-use crate::value::{Arena, Attribute, Site, Value};
+use crate::source::Files;
+use crate::value::{Arena, Attribute, Cause, Site, Value};
 
 /// Terraform would raise an error here. `try` and `can` catch it. The text quotes no value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,8 +29,8 @@ pub(crate) trait Host<'a> {
     fn open(&mut self, value: Value<'a>) -> Value<'a>;
 
     /// How far a generated identifier can be told from other texts before it exists.
-    fn identity(&self, _attribute: &Attribute<'a>) -> Identity<'a> {
-        Identity::Shared
+    fn uniqueness(&self, _attribute: &Attribute<'a>) -> Uniqueness<'a> {
+        Uniqueness::Shared
     }
 
     /// Whether an error here would not fail the plan, as inside `try`. Elsewhere the plan shows that there was none.
@@ -60,13 +60,54 @@ pub(crate) trait Host<'a> {
     fn files_under(&self, folder: &str) -> Vec<&'a str>;
 
     /// `sources`, to ask which of its paths were not read.
-    fn sources(&self) -> Option<&crate::source::Files<'a>> {
+    fn sources(&self) -> Option<&Files<'a>> {
         None
     }
 
     /// Renders a template with an object of variables. `name` is its file, for sites.
     fn render(&mut self, template: &'a str, name: &'a str, variables: Value<'a>) -> Outcome<'a>;
 
-    /// Pays for work that is about to be done. On `false` the budget is spent: stop and return anything.
+    /// Counts work that is about to be done. On `false` the budget is spent: return anything.
     fn charge(&mut self, steps: usize) -> bool;
+
+    /// Counts a walk over the value.
+    fn charge_for(&mut self, value: Value<'a>) -> bool {
+        self.charge(value.summary().weight as usize / WEIGHT_PER_STEP)
+    }
+
+    /// An unknown for what we could not work out here.
+    fn unresolved(&self, detail: impl std::fmt::Display) -> Value<'a>
+    where
+        Self: Sized,
+    {
+        self.arena().unknown(Cause::Unresolved, detail, self.site())
+    }
+
+    /// The value, or an unknown in place of the error.
+    fn or_unknown(&self, outcome: Outcome<'a>) -> Value<'a>
+    where
+        Self: Sized,
+    {
+        outcome
+            .unwrap_or_else(|Invalid(why)| self.unresolved(format_args!("it could not be evaluated: {why}")))
+    }
+
+    /// The value, marked as secret if what chose it is.
+    fn marked_like(&self, value: Value<'a>, chooser: Value<'a>) -> Value<'a> {
+        if chooser.summary().has_secret { self.arena().secret(value, None) } else { value }
+    }
+}
+
+/// The weight of a value that can be walked in one step.
+const WEIGHT_PER_STEP: usize = 32;
+
+/// What can be said of an ID, an ARN or a name before it has been generated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Uniqueness<'a> {
+    /// It is drawn at random, so nobody can have written it beforehand.
+    Random,
+    /// No other instance of its type has it. It is random, or is spelled from `name`.
+    Own { type_name: &'a str, name: Option<&'a str> },
+    /// It may equal anything.
+    Shared,
 }

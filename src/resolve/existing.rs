@@ -1,8 +1,8 @@
 //! For an import, the source must not overrule what exists.
 
-use super::infer::Inference;
-use super::{Content, Field, Resolved};
 use crate::plan::Plan;
+use crate::resolve::block::{Content, Field, Resolved};
+use crate::resolve::infer::Inference;
 use crate::value::{Attribute, InstanceId, Term, Value};
 
 /// Takes from the live values each argument that the plan would change, or that evaluation got otherwise.

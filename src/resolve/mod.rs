@@ -4,15 +4,15 @@ mod block;
 mod evaluate;
 mod existing;
 mod generated;
-pub(crate) mod identity;
 mod infer;
+mod lift;
+mod reconcile;
 mod secrets;
 
-pub(crate) use crate::eval::detached::{call, concrete};
-pub(crate) use crate::eval::functions::number::parse as parse_number;
-pub(crate) use crate::eval::functions::{choose, decode_document, decode_yaml};
+pub(crate) use crate::eval::{call, choose, concrete, decode_document, decode_yaml, parse_number};
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};
-pub(crate) use evaluate::{Declared, Lifted, Pins, Rule, evaluate_providers, is_lookup};
+pub(crate) use evaluate::evaluate_providers;
+pub(crate) use lift::state::{Lifted, Pins, RootVariable as Declared, Validation as Rule, is_lookup};
 
 pub(crate) use secrets::{KnownSecrets, Piece, mark as mark_secrets, with_values_replaced};
 

@@ -4,8 +4,7 @@ use crate::eval::functions::facts;
 use crate::eval::functions::facts::underlying;
 use crate::eval::functions::invocation::{Call, Step};
 use crate::eval::functions::unify;
-use crate::eval::host::Host;
-use crate::resolve::identity::Identity;
+use crate::eval::host::{Host, Uniqueness};
 use crate::value::{Arena, Attribute, Kind, Site, Term, Value};
 
 /// Whether two values are equal: a boolean, or a condition on a template's inputs.
@@ -199,8 +198,8 @@ fn start_with_other_arns<'a>(host: &dyn Host<'a>, left: &[Value<'a>], right: &[V
         let arn = facts::identifier(*pieces.first()?).filter(|it| it.path == "arn")?;
         let is_whole =
             pieces.get(1).is_none_or(|next| next.as_str().is_some_and(|it| it.starts_with(['/', ':'])));
-        match host.identity(arn) {
-            Identity::Own { type_name, .. } if is_whole => Some((arn.instance, type_name)),
+        match host.uniqueness(arn) {
+            Uniqueness::Own { type_name, .. } if is_whole => Some((arn.instance, type_name)),
             _ => None,
         }
     };
@@ -223,18 +222,19 @@ fn holds_other_identifier<'a>(host: &dyn Host<'a>, one: &[Value<'a>], other: &[V
             }
             [only]
                 if is_arn
-                    && facts::identifier(*only).is_some_and(|it| host.identity(it) == Identity::Random) =>
+                    && facts::identifier(*only)
+                        .is_some_and(|it| host.uniqueness(it) == Uniqueness::Random) =>
             {
                 true
             }
             // Several pieces can spell between them whatever is not random.
             _ => {
-                host.identity(generated) == Identity::Random
+                host.uniqueness(generated) == Uniqueness::Random
                     && other.iter().all(|piece| {
                         match (underlying(*piece).as_text(), facts::identifier(*piece)) {
                             (Some(text), _) => cannot_be_in(host, generated, text),
                             (_, Some(it)) => {
-                                host.identity(it) == Identity::Random && it.instance != generated.instance
+                                host.uniqueness(it) == Uniqueness::Random && it.instance != generated.instance
                             }
                             _ => false,
                         }
@@ -250,12 +250,12 @@ fn cannot_be_in<'a>(host: &dyn Host<'a>, generated: &Attribute<'a>, text: &str) 
     if let Some(planned) = generated.planned.and_then(Value::as_str) {
         return !text.contains(planned);
     }
-    match host.identity(generated) {
-        Identity::Random => true,
-        Identity::Own { name: Some(name), .. } => {
+    match host.uniqueness(generated) {
+        Uniqueness::Random => true,
+        Uniqueness::Own { name: Some(name), .. } => {
             !text.to_ascii_lowercase().contains(&name.to_ascii_lowercase())
         }
-        Identity::Own { name: None, .. } | Identity::Shared => false,
+        Uniqueness::Own { name: None, .. } | Uniqueness::Shared => false,
     }
 }
 
@@ -265,12 +265,12 @@ fn are_distinct<'a>(host: &dyn Host<'a>, one: &Attribute<'a>, other: &Attribute<
         return one != other;
     }
     let are_arns = [one, other].map(|it| facts::last_word(it) == "arn");
-    match (host.identity(one), host.identity(other)) {
+    match (host.uniqueness(one), host.uniqueness(other)) {
         _ if one.instance == other.instance => false,
-        (Identity::Random, Identity::Random) => true,
-        (Identity::Random, _) => are_arns[1],
-        (_, Identity::Random) => are_arns[0],
-        (Identity::Own { type_name: a, .. }, Identity::Own { type_name: b, .. }) => {
+        (Uniqueness::Random, Uniqueness::Random) => true,
+        (Uniqueness::Random, _) => are_arns[1],
+        (_, Uniqueness::Random) => are_arns[0],
+        (Uniqueness::Own { type_name: a, .. }, Uniqueness::Own { type_name: b, .. }) => {
             one.path == other.path && (a == b || are_arns[0])
         }
         _ => false,

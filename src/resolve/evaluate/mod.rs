@@ -1,53 +1,52 @@
-//! Resolves by evaluating the source: lazily, once for each named value, and as far as it goes.
+//! Evaluates a configuration: its modules, variables, locals and instances.
 //!
-//! An attribute of a managed resource stays a symbol. What evaluation gives is then reconciled with
-//! what the plan knows, and the plan wins where they differ.
+//! The source and the plan go in, and the fields of each instance and the root's outputs come out.
+//! Each named value is evaluated lazily, once, and as far as it goes. An attribute of a managed
+//! resource stays a symbol. Expressions are `eval`'s, joining the result with the plan is
+//! `reconcile`'s, and leaving variables open is `lift`'s.
 
-mod agree;
 mod attributes;
+mod bodies;
 mod concrete;
-mod conditional;
-mod constraint;
+mod contexts;
 mod data;
-mod documents;
-mod draft;
-mod expression;
-mod findings;
+mod declarations;
+mod depends_on;
+mod evaluator;
 mod frames;
-mod instance;
-mod lift;
+mod hosts;
+mod instances;
+mod lazy;
+mod members;
 mod memo;
-mod merge;
+mod modules;
+mod planned_parts;
 mod providers;
-
-mod reconcile;
+mod references;
+mod repetition;
 mod schema_types;
+mod shape;
 mod surroundings;
+mod switches;
 #[cfg(test)]
 mod tests;
-mod traverse;
+mod uniqueness;
+mod usages;
 
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
-
-use rustc_hash::FxHashMap;
-
-use self::attributes::Place;
-use self::constraint::Constraint;
-use self::findings::Findings;
-use self::frames::{Frames, Scope};
-use self::lift::Lifting;
-pub(crate) use self::lift::{Declared, Lifted, Pins, Rule, is_lookup};
-use self::memo::{Memo, Slot};
 pub(crate) use self::providers::evaluate_providers;
-use self::surroundings::Surroundings;
-use super::Resolved;
-use crate::plan::Plan;
+
+use crate::plan::{ModuleId, Plan};
+use crate::provider::data_sources::CONTEXTS;
 use crate::report::{Error, Warning};
 use crate::request::{Cancel, Limits};
-use crate::source::Source;
-use crate::source::hcl::{Expr, Position};
-use crate::value::{Arena, InstanceId, Type, Value};
+use crate::resolve::block::Resolved;
+use crate::resolve::evaluate::evaluator::{Evaluator, Inputs};
+use crate::resolve::evaluate::memo::{Memo, Thunk};
+use crate::resolve::evaluate::surroundings::Surroundings;
+use crate::resolve::lift::state::{Lifted, Pins, RootVariable};
+use crate::resolve::lift::validation;
+use crate::source::{Declaration, Name, Source};
+use crate::value::{Arena, Value};
 
 pub(crate) struct Evaluation<'a> {
     /// By `InstanceId`. `None` if its module did not parse. Data sources and other providers'
@@ -73,8 +72,8 @@ pub(crate) fn evaluate<'a>(
     let (mut evaluator, outputs) = run(inputs, pins.cloned().unwrap_or_default())?;
     let warnings =
         evaluator.findings.warnings(plan).into_iter().chain(evaluator.lifting.warnings()).collect();
-    let lifted = evaluator.lifted();
-    evaluator.failure()?;
+    let lifted = describe_variables(&mut evaluator);
+    evaluator.memo.failure()?;
     Ok(Evaluation {
         instances: evaluator.instances,
         outputs,
@@ -84,13 +83,16 @@ pub(crate) fn evaluate<'a>(
     })
 }
 
-type Outputs<'a> = Vec<(&'a str, Value<'a>)>;
+type RootOutputs<'a> = Vec<(&'a str, Value<'a>)>;
 
 /// Evaluates everything, and again for as long as a pass learns something that it had to assume.
-fn run<'a, 'e>(inputs: Inputs<'a, 'e>, pins: Pins<'a>) -> Result<(Evaluator<'a, 'e>, Outputs<'a>), Error> {
+fn run<'a, 'e>(
+    inputs: Inputs<'a, 'e>,
+    pins: Pins<'a>,
+) -> Result<(Evaluator<'a, 'e>, RootOutputs<'a>), Error> {
     let mut evaluator = Evaluator::new(inputs, Memo::new(inputs.arena), Surroundings::default(), pins);
     loop {
-        let outputs = evaluator.pass()?;
+        let outputs = pass(&mut evaluator)?;
         let (surroundings, pins) =
             match (evaluator.surroundings.learned(inputs.source), evaluator.lifting.learned()) {
                 // What was pinned with a stand-in for a name may not be with the name.
@@ -102,84 +104,38 @@ fn run<'a, 'e>(inputs: Inputs<'a, 'e>, pins: Pins<'a>) -> Result<(Evaluator<'a, 
     }
 }
 
-#[derive(Clone, Copy)]
-struct Inputs<'a, 'e> {
-    arena: &'a Arena,
-    plan: &'e Plan<'a>,
-    source: &'e Source<'a>,
-    portable: bool,
-    limits: &'e Limits,
-    cancel: &'e Cancel,
+fn pass<'a>(evaluator: &mut Evaluator<'a, '_>) -> Result<RootOutputs<'a>, Error> {
+    evaluator.inputs.cancel.check()?;
+    let plan = evaluator.plan;
+    switches::sweep(evaluator)?;
+    for (id, _) in plan.instances() {
+        lazy::drive(evaluator, Thunk::Instance(id))?;
+    }
+    plan.outputs
+        .iter()
+        .map(|&(name, planned)| Ok((name, declarations::root_output(evaluator, name, planned)?)))
+        .collect()
 }
 
-struct Evaluator<'a, 'e> {
-    arena: &'a Arena,
-    plan: &'e Plan<'a>,
-    inputs: Inputs<'a, 'e>,
-    frames: Frames<'a, 'e>,
-    memo: Memo<'a, 'e>,
-    scope: Scope<'a, 'e>,
-    /// The variables of the loops and dynamic blocks that are open, innermost last.
-    bindings: Vec<(&'a str, Value<'a>)>,
-    /// The expression being evaluated.
-    at: Position,
-    instances: Vec<Option<Resolved<'a>>>,
-    /// What lies behind each attribute symbol that has members.
-    places: FxHashMap<(InstanceId, &'a str), Place<'a>>,
-    /// Parsed template files, by their text.
-    templates: FxHashMap<&'a str, Option<Expr<'a>>>,
-    /// By the address of the expression. `None` for one that is no type.
-    constraints: FxHashMap<usize, Option<Constraint<'a>>>,
-    /// By the address of the provider's type or block, the depth, and whether it is a block.
-    schema_types: FxHashMap<(usize, u8, bool), &'a Type<'a>>,
-    /// A part of the expression that `try` is attempting was unknown, and so may be an error.
-    has_met_unknown: bool,
-    /// The keys that were made from a secret. A key has no place for a mark.
-    secret_keys: BTreeSet<&'a str>,
-    surroundings: Surroundings<'a>,
-    findings: Findings<'a>,
-    lifting: Lifting<'a>,
-    /// What the plan's data sources say of where the stack runs.
-    contexts: [OnceCell<Option<Value<'a>>>; 5],
-}
-
-impl<'a, 'e> Evaluator<'a, 'e> {
-    fn new(
-        inputs: Inputs<'a, 'e>,
-        memo: Memo<'a, 'e>,
-        surroundings: Surroundings<'a>,
-        pins: Pins<'a>,
-    ) -> Self {
-        Self {
-            arena: inputs.arena,
-            plan: inputs.plan,
-            inputs,
-            frames: Frames::default(),
-            memo,
-            scope: Scope::default(),
-            bindings: Vec::new(),
-            at: Position::default(),
-            instances: inputs.plan.instances().map(|_| None).collect(),
-            places: FxHashMap::default(),
-            templates: FxHashMap::default(),
-            constraints: FxHashMap::default(),
-            schema_types: FxHashMap::default(),
-            has_met_unknown: false,
-            secret_keys: BTreeSet::new(),
-            surroundings,
-            findings: Findings::new(inputs.plan),
-            lifting: Lifting::new(pins),
-            contexts: Default::default(),
-        }
+fn describe_variables<'a>(evaluator: &mut Evaluator<'a, '_>) -> Lifted<'a> {
+    let Some(root) = modules::frame_of(evaluator, ModuleId::ROOT) else { return Lifted::default() };
+    if !evaluator.inputs.portable {
+        return Lifted::default();
     }
-
-    fn pass(&mut self) -> Result<Outputs<'a>, Error> {
-        self.inputs.cancel.check()?;
-        let plan = self.plan;
-        self.sweep()?;
-        for (id, _) in plan.instances() {
-            self.drive(Slot::Instance(id))?;
-        }
-        plan.outputs.iter().map(|&(name, planned)| Ok((name, self.root_output(name, planned)?))).collect()
-    }
+    evaluator.scope = root.scope(None);
+    let describe = |declaration: &Declaration<'a>| {
+        let Name::Variable(name) = declaration.name else { return None };
+        let description = declaration.body.literal("description").as_str();
+        Some(RootVariable {
+            name,
+            description,
+            rules: validation::read_validations(evaluator, name, declaration),
+        })
+    };
+    let variables = root.module.declarations.iter().filter_map(describe).collect();
+    let contexts = CONTEXTS
+        .iter()
+        .filter_map(|&(.., context)| Some((context, evaluator.context_value(context)?)))
+        .collect();
+    Lifted { variables, contexts, pins: std::mem::take(&mut evaluator.lifting.pins) }
 }

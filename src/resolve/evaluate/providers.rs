@@ -1,27 +1,26 @@
 //! Evaluates the `provider` blocks that AWS instances use, ahead of everything else.
 //!
-//! What a look-up of the account or region stands for depends on them, so they get a pass of their own.
-//! What that pass cannot work out is unknown, and any error is left for the main pass to report.
+//! What a lookup of the account or region stands for depends on them, so they get a pass of their
+//! own. What that pass cannot work out is unknown, and any error is left for the main pass to report.
 
-use std::collections::hash_map::Entry;
+use std::collections::hash_map;
 
 use rustc_hash::FxHashMap;
 
+use crate::eval::environment::Environment;
 use crate::plan::{EvaluatedProviders, ModuleId, Plan};
 use crate::request::{Cancel, Limits};
-use crate::resolve::evaluate::frames::Frame;
+use crate::resolve::evaluate::contexts::Contexts;
+use crate::resolve::evaluate::evaluator::{Evaluator, Inputs};
+use crate::resolve::evaluate::frames::ModuleFrame;
 use crate::resolve::evaluate::memo::Memo;
 use crate::resolve::evaluate::surroundings::Surroundings;
-use crate::resolve::evaluate::{Evaluator, Inputs, Pins};
+use crate::resolve::evaluate::{bodies, modules};
+use crate::resolve::lift::state::Pins;
+use crate::resolve::reconcile::pairing;
 use crate::source::hcl::{Expr, Node, Step};
 use crate::source::{Declaration, Name, Source};
-use crate::value::{Arena, InstanceId, Unknown, Value};
-
-/// What is addressed to Terraform, or says nothing of the account or region.
-const IGNORED: [&str; 6] = ["alias", "default_tags", "endpoints", "for_each", "ignore_tags", "version"];
-
-/// A provider's name and its alias, which may be empty.
-type LocalName<'a> = (&'a str, &'a str);
+use crate::value::{Arena, InstanceId, Value};
 
 pub(crate) fn evaluate_providers<'a>(
     arena: &'a Arena,
@@ -31,29 +30,28 @@ pub(crate) fn evaluate_providers<'a>(
     cancel: &Cancel,
 ) -> EvaluatedProviders<'a> {
     let inputs = Inputs { arena, plan, source, portable: false, limits, cancel };
-    let mut evaluator = Evaluator::new(inputs, Memo::new(arena), Surroundings::default(), Pins::new());
+    let evaluator = &mut Evaluator::new(inputs, Memo::new(arena), Surroundings::default(), Pins::new());
     // No stack is chosen yet, so one provider's look-up must not answer for another's.
-    for context in &evaluator.contexts {
-        context.get_or_init(|| None);
-    }
+    evaluator.contexts = Contexts::unknown();
     let mut providers = EvaluatedProviders::default();
     let mut blocks = FxHashMap::default();
     for (id, _) in plan.instances().filter(|(_, instance)| instance.is_aws()) {
         let Some(key) = plan.config(id).map(|config| config.provider) else { continue };
-        let Some((frame, block)) = *blocks.entry(key).or_insert_with(|| evaluator.provider_block(id, key))
+        let Some((frame, block)) = *blocks.entry(key).or_insert_with(|| provider_block(evaluator, id, key))
         else {
             continue;
         };
         let mut chosen = "";
         if block.body.argument("for_each").is_some() {
-            let Some(instance_key) = evaluator.chosen_provider(id) else { continue };
+            let Some(instance_key) = chosen_provider(evaluator, id) else { continue };
             chosen = instance_key;
             providers.chosen.insert(id, chosen);
         }
-        if let Entry::Vacant(entry) = providers.arguments.entry((key, chosen)) {
+        if let hash_map::Entry::Vacant(entry) = providers.arguments.entry((key, chosen)) {
             let scope = frame.scope(Some((block, Value::String(chosen))));
-            let draft = evaluator.within(scope, |this| this.draft(block.body, None, &IGNORED));
-            let arguments = evaluator.plain(draft.to_value(arena));
+            let configured =
+                evaluator.within(scope, |evaluator| bodies::eval_body(evaluator, block.body, None, &IGNORED));
+            let arguments = pairing::as_plan_shows(evaluator, configured.to_value(arena));
             if evaluator.memo.is_halted() {
                 return EvaluatedProviders::default();
             }
@@ -63,52 +61,41 @@ pub(crate) fn evaluate_providers<'a>(
     providers
 }
 
-impl<'a, 'e> Evaluator<'a, 'e> {
-    /// The key is `name.alias`, after `module.path:` unless the plan has traced it to the root module.
-    fn provider_block(
-        &mut self,
-        user: InstanceId,
-        key: &'a str,
-    ) -> Option<(&'e Frame<'a, 'e>, &'e Declaration<'a>)> {
-        let (module, name) = match key.rsplit_once(':') {
-            Some((_, name)) => (self.plan[user].module, name),
-            None => (ModuleId::ROOT, key),
-        };
-        configuring_block(self.frame_of(module)?, split_alias(name))
-    }
+/// The key is `name.alias`, after `module.path:` unless the plan has traced it to the root module.
+fn provider_block<'a, 'e>(
+    evaluator: &mut Evaluator<'a, 'e>,
+    user: InstanceId,
+    key: &'a str,
+) -> Option<(&'e ModuleFrame<'a, 'e>, &'e Declaration<'a>)> {
+    let (module, name) = match key.rsplit_once(':') {
+        Some((_, name)) => (evaluator.plan[user].module, name),
+        None => (ModuleId::ROOT, key),
+    };
+    configuring_block(modules::frame_of(evaluator, module)?, split_alias(name))
+}
 
-    /// The index in `provider = aws.name[index]`, on the instance's block or on a call around it.
-    fn chosen_provider(&mut self, user: InstanceId) -> Option<&'a str> {
-        let (mut frame, block) = self.declaration(user)?;
-        let mut each = (block, self.key_value(self.plan[user].key.as_ref()));
-        let mut reference = block.body.argument("provider").copied();
-        let mut name = split_alias(self.plan[user].resource.type_name.split('_').next()?);
-        loop {
-            if let Some(Node::Reference(_, [_, Step::Index(index)])) = reference.map(|it| it.node) {
-                let key = self.within(frame.scope(Some(each)), |this| this.argument(Some(index)));
-                return self.plain(key).as_text();
-            }
-            name = reference.as_ref().and_then(local_name).unwrap_or(name);
-            let (caller, call) = frame.caller?;
-            (reference, each, frame) = (passed(call, name), (call, frame.key), caller);
+/// The index in `provider = aws.name[index]`, on the instance's block or on a call around it.
+fn chosen_provider<'a>(evaluator: &mut Evaluator<'a, '_>, user: InstanceId) -> Option<&'a str> {
+    let (mut frame, block) = modules::declaration_of(evaluator, user)?;
+    let mut each = (block, modules::key_value(evaluator.arena, evaluator.plan[user].key.as_ref()));
+    let mut reference = block.body.argument("provider").copied();
+    let mut name = split_alias(evaluator.plan[user].resource.type_name.split('_').next()?);
+    loop {
+        if let Some(Node::Reference(_, [_, Step::Index(index)])) = reference.map(|it| it.node) {
+            let key = evaluator.within(frame.scope(Some(each)), |evaluator| evaluator.argument(Some(index)));
+            return pairing::as_plan_shows(evaluator, key).as_text();
         }
-    }
-
-    /// The value as the plan has it, unknown only in the parts that the plan lacks.
-    fn plain(&mut self, value: Value<'a>) -> Value<'a> {
-        match value {
-            _ if value.is_known() => value,
-            Value::Symbol(_) | Value::Unknown(_) => self.planned(value).unwrap_or(Unknown::AFTER_APPLY),
-            _ => self.arena.map_members(value, |_, _, member| self.plain(member)),
-        }
+        name = reference.as_ref().and_then(local_name).unwrap_or(name);
+        let (caller, call) = frame.caller?;
+        (reference, each, frame) = (passed(call, name), (call, frame.key), caller);
     }
 }
 
 /// Goes up through the calls, and their `providers`, to the block that configures a provider.
 fn configuring_block<'a, 'e>(
-    mut frame: &'e Frame<'a, 'e>,
+    mut frame: &'e ModuleFrame<'a, 'e>,
     mut name: LocalName<'a>,
-) -> Option<(&'e Frame<'a, 'e>, &'e Declaration<'a>)> {
+) -> Option<(&'e ModuleFrame<'a, 'e>, &'e Declaration<'a>)> {
     loop {
         let block = frame.get(Name::Provider(name.0, name.1));
         let Some((caller, call)) = frame.caller else { return Some((frame, block?)) };
@@ -146,3 +133,9 @@ fn local_name<'a>(expr: &Expr<'a>) -> Option<LocalName<'a>> {
 fn split_alias(name: &str) -> LocalName<'_> {
     name.split_once('.').unwrap_or((name, ""))
 }
+
+/// What is addressed to Terraform, or says nothing of the account or region.
+const IGNORED: [&str; 6] = ["alias", "default_tags", "endpoints", "for_each", "ignore_tags", "version"];
+
+/// A provider's name and its alias, which may be empty.
+type LocalName<'a> = (&'a str, &'a str);

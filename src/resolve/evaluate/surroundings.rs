@@ -1,25 +1,24 @@
 //! The names of the workspace and of the working folder, which the plan's JSON does not give.
 //!
-//! A first pass gives each a stand-in. Where that shows in a text that the plan knows, the name can be
-//! read off, and a second pass uses it.
+//! A first pass gives each a stand-in. Where that shows in a text that the plan knows, the name can
+//! be read off, and a second pass uses it.
 
-use super::Evaluator;
 use crate::source::Source;
-use crate::source::hcl::{Call, Node, Step};
 use crate::value::Value;
 
 /// Any function of case, space or punctuation changes these, so one is found only where the name is whole.
 const WORKSPACE: &str = "\u{f8ff}Work-space_ ./\u{f8ff}";
+
 const FOLDER: &str = "\u{f8ff}Fol-der_ ./\u{f8ff}";
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Surroundings<'a> {
-    workspace: Name<'a>,
-    folder: Name<'a>,
+    workspace: HiddenName<'a>,
+    folder: HiddenName<'a>,
 }
 
 #[derive(Clone, Copy, Default)]
-enum Name<'a> {
+enum HiddenName<'a> {
     #[default]
     Unasked,
     /// The stand-in has been given out, and this is the name that the plan's values show.
@@ -33,11 +32,24 @@ impl<'a> Surroundings<'a> {
     /// What another pass should start from, if this one used a stand-in.
     pub(super) fn learned(self, source: &Source<'a>) -> Option<Self> {
         let selected = || str::from_utf8(source.files.as_ref()?.get(".terraform/environment")?).ok();
-        let is_asked = |name| matches!(name, Name::Asked(_) | Name::Contradicted);
-        (is_asked(self.workspace) || is_asked(self.folder)).then(|| Self {
+        let is_asked = |name| matches!(name, HiddenName::Asked(_) | HiddenName::Contradicted);
+        if !is_asked(self.workspace) && !is_asked(self.folder) {
+            return None;
+        }
+        Some(Self {
             workspace: self.workspace.settled(selected().map(str::trim)),
             folder: self.folder.settled(None),
         })
+    }
+
+    /// `terraform.workspace`, or `None` if the plan does not show it.
+    pub(super) fn workspace(&mut self) -> Option<Value<'a>> {
+        self.workspace.ask(WORKSPACE)
+    }
+
+    /// `basename(path.cwd)`, or `None` if the plan does not show it.
+    pub(super) fn folder(&mut self) -> Option<Value<'a>> {
+        self.folder.ask(FOLDER)
     }
 
     /// Compares an evaluated text with the plan's.
@@ -48,21 +60,21 @@ impl<'a> Surroundings<'a> {
             planned.strip_prefix(before)?.strip_suffix(after)
         };
         for (name, stand_in) in [(&mut self.workspace, WORKSPACE), (&mut self.folder, FOLDER)] {
-            let Name::Asked(earlier) = *name else { continue };
+            let HiddenName::Asked(earlier) = *name else { continue };
             // Names often pass through `replace(name, "_", "-")`, which left one with no dash as it was.
             let undashed = || read_off(&stand_in.replace('_', "-")).filter(|it| !it.contains('-'));
             if let Some(seen) = read_off(stand_in).or_else(undashed) {
                 *name = if earlier.is_none_or(|it| it == seen) {
-                    Name::Asked(Some(seen))
+                    HiddenName::Asked(Some(seen))
                 } else {
-                    Name::Contradicted
+                    HiddenName::Contradicted
                 };
             }
         }
     }
 }
 
-impl<'a> Name<'a> {
+impl<'a> HiddenName<'a> {
     fn settled(self, otherwise: Option<&'a str>) -> Self {
         match self {
             Self::Asked(name) => Self::Settled(name.or(otherwise)),
@@ -78,20 +90,5 @@ impl<'a> Name<'a> {
             Self::Asked(_) | Self::Contradicted => {}
         }
         Some(Value::String(stand_in))
-    }
-}
-
-impl<'a> Evaluator<'a, '_> {
-    pub(super) fn workspace_name(&mut self) -> Value<'a> {
-        let name = self.surroundings.workspace.ask(WORKSPACE);
-        name.unwrap_or_else(|| self.unresolved("the plan does not show `terraform.workspace`"))
-    }
-
-    /// The value of the call, if it is `basename(path.cwd)`.
-    pub(super) fn folder_name(&mut self, call: &Call<'a>) -> Option<Value<'a>> {
-        let ("basename", [argument]) = (call.name, call.arguments) else { return None };
-        let Node::Reference("path", [Step::Attribute("cwd")]) = argument.node else { return None };
-        let name = self.surroundings.folder.ask(FOLDER);
-        Some(name.unwrap_or_else(|| self.unresolved("the plan does not show `path.cwd`")))
     }
 }

@@ -1,8 +1,7 @@
 //! A host that evaluates literals, calls and operators, and has no plan or module behind it.
 
 use crate::eval::functions::{call, operators, planned, substitute};
-use crate::eval::host::{Host, Invalid, Outcome};
-use crate::resolve::identity::Identity;
+use crate::eval::host::{Host, Invalid, Outcome, Uniqueness};
 use crate::source::hcl::{Expr, Node, Position, parse_expression, parse_template};
 use crate::value::{Arena, Attribute, Cause, Site, Term, Value};
 
@@ -96,11 +95,11 @@ impl<'a> Host<'a> for TestHost<'a> {
         value
     }
 
-    fn identity(&self, attribute: &Attribute<'a>) -> Identity<'a> {
+    fn uniqueness(&self, attribute: &Attribute<'a>) -> Uniqueness<'a> {
         match attribute.path {
-            "id" => Identity::Random,
-            "arn" => Identity::Own { type_name: "aws_s3_bucket", name: None },
-            _ => Identity::Shared,
+            "id" => Uniqueness::Random,
+            "arn" => Uniqueness::Own { type_name: "aws_s3_bucket", name: None },
+            _ => Uniqueness::Shared,
         }
     }
 

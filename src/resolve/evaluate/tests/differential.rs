@@ -12,15 +12,15 @@ use std::path::{Path, PathBuf};
 use super::show;
 use crate::plan::Plan;
 use crate::request::{Cancel, Input, Limits, Sources};
-use crate::resolve::evaluate::findings::Verdict;
 use crate::resolve::evaluate::{Inputs, Pins, run};
+use crate::resolve::reconcile::findings::Agreement;
 use crate::source::Source;
 use crate::value::Arena;
 
 #[test]
 
 fn differential() {
-    let mut totals = BTreeMap::<Verdict, usize>::new();
+    let mut totals = BTreeMap::<Agreement, usize>::new();
     let roots: Vec<_> = match std::env::var_os("TF2CFN_PLANS") {
         Some(folders) => std::env::split_paths(&folders).collect(),
         None => ["tests/fixtures", "tests/faults", "examples"]
@@ -43,16 +43,16 @@ fn differential() {
     }
     let count = |verdict| totals.get(&verdict).copied().unwrap_or_default();
     let (agreed, unevaluated) =
-        (count(Verdict::Equal) + count(Verdict::Equivalent), count(Verdict::Unevaluated));
+        (count(Agreement::Equal) + count(Agreement::Equivalent), count(Agreement::Unevaluated));
     println!(
         "{totals:?}\nagreed {agreed}, disagreed {}, not evaluated {unevaluated}",
-        count(Verdict::Differs)
+        count(Agreement::Differs)
     );
-    assert_eq!(count(Verdict::Differs), 0);
+    assert_eq!(count(Agreement::Differs), 0);
     assert!(unevaluated * 100 < agreed + unevaluated);
 }
 
-fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Verdict, usize> {
+fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Agreement, usize> {
     let (plan, tfplan, folder) =
         (fs::read(plan).unwrap(), fs::read(saved).unwrap(), saved.with_file_name("config"));
     let relative = |path: &Path| path.strip_prefix(&folder).unwrap().to_string_lossy().into_owned();

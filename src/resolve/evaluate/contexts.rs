@@ -1,7 +1,38 @@
-//! Whether a look-up of the account, region, partition or zones speaks of the stack's, or of another.
+//! What the plan's data sources say of the account, region, partition and zones.
+//!
+//! A lookup may speak of the stack's, or of another.
 
-use crate::plan::Plan;
+use std::cell::OnceCell;
+
+use crate::plan::{Action, Plan};
+use crate::provider::data_sources::CONTEXTS;
 use crate::value::{Context, InstanceId, Value};
+
+/// Each is worked out when it is first asked for. By position in `CONTEXTS`.
+#[derive(Default)]
+pub(super) struct Contexts<'a>([OnceCell<Option<Value<'a>>>; CONTEXTS.len()]);
+
+impl<'a> Contexts<'a> {
+    /// For a pass in which none is known.
+    pub(super) fn unknown() -> Self {
+        Self(std::array::from_fn(|_| OnceCell::from(None)))
+    }
+
+    /// What the data sources that have been read say of a context, if they all say the same.
+    pub(super) fn value(&self, plan: &Plan<'a>, context: Context) -> Option<Value<'a>> {
+        let ((type_name, names, _), cell) =
+            CONTEXTS.iter().zip(&self.0).find(|((.., it), _)| *it == context)?;
+        *cell.get_or_init(|| {
+            let read = plan
+                .instances()
+                .filter(|(_, it)| it.resource.type_name == *type_name && it.action == Action::Keep)
+                .filter(|(id, _)| is_of_stack(plan, *id, context));
+            let mut values = read.filter_map(|(_, it)| names.iter().find_map(|name| it.values.get(name)));
+            let first = values.next()?;
+            if values.all(|value| value == first) { Some(first) } else { None }
+        })
+    }
+}
 
 /// Whether the look-up's provider is where the stack is, as far as `context` goes.
 pub(super) fn is_of_stack(plan: &Plan<'_>, id: InstanceId, context: Context) -> bool {

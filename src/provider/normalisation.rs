@@ -5,14 +5,18 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value as Json;
 use sha1::Digest;
 
-use crate::resolve::evaluate::documents::canonical;
+use crate::provider::json_documents::canonical;
 use crate::value::Value;
 
 /// The provider writes an IP protocol by its name on some types, and by its number on others.
 const PROTOCOLS: [[&str; 2]; 5] =
     [["-1", "all"], ["1", "icmp"], ["6", "tcp"], ["17", "udp"], ["58", "icmpv6"]];
 
-pub(super) fn agrees(ours: Value<'_>, theirs: Value<'_>) -> bool {
+/// Arguments that hold the hash of a file. An archive that is built again has another hash for the same
+/// code, so a difference here says nothing of the source.
+pub(crate) const FILE_HASHES: [&str; 4] = ["code_sha256", "etag", "source_code_hash", "source_hash"];
+
+pub(crate) fn agrees(ours: Value<'_>, theirs: Value<'_>) -> bool {
     match (ours.as_text(), theirs.as_text()) {
         (Some(ours), Some(theirs)) => texts_agree(ours, theirs),
         _ if ours.is_null() || theirs.is_null() => is_unset(ours) && is_unset(theirs),
@@ -21,7 +25,7 @@ pub(super) fn agrees(ours: Value<'_>, theirs: Value<'_>) -> bool {
 }
 
 /// Providers built on the old SDK cannot tell these from null.
-pub(super) fn is_unset(value: Value<'_>) -> bool {
+pub(crate) fn is_unset(value: Value<'_>) -> bool {
     match value.revealed() {
         Value::Null(_) | Value::Bool(false) | Value::Number("0") | Value::String("") => true,
         Value::List(list) | Value::Set(list) => list.items.iter().all(|item| is_unset(*item)),
@@ -31,13 +35,19 @@ pub(super) fn is_unset(value: Value<'_>) -> bool {
 }
 
 /// Whether the plan holds only a digest of the text, as it does for `user_data` before provider 6.
-pub(super) fn is_digest_of(planned: Value<'_>, text: Value<'_>, name: &str) -> bool {
+pub(crate) fn is_digest_of(planned: Value<'_>, text: Value<'_>, name: &str) -> bool {
     let is_hex = |it: &&str| matches!(it.len(), 40 | 64) && it.bytes().all(|byte| byte.is_ascii_hexdigit());
     let Some(digest) = planned.as_str().filter(is_hex) else { return false };
     let hashes_to_it = |text: &str| {
         digest == hex::encode(sha1::Sha1::digest(text)) || digest == hex::encode(sha2::Sha256::digest(text))
     };
     name == "user_data" || text.as_str().is_some_and(|text| hashes_to_it(text) || hashes_to_it(text.trim()))
+}
+
+/// Whether the plan has one more member in this argument than was written. The provider adds a
+/// certificate's own domain, as ACM itself does.
+pub(crate) fn gains_a_member(argument: &str) -> bool {
+    argument == "subject_alternative_names"
 }
 
 fn texts_agree(ours: &str, theirs: &str) -> bool {

@@ -1,0 +1,41 @@
+//! Joins a provider's evaluated `default_tags` with the plan's `tags_all`.
+
+use crate::resolve::reconcile::findings::MergeSubject;
+use crate::resolve::reconcile::host::ReconcileHost;
+use crate::resolve::reconcile::merge;
+use crate::value::{InstanceId, Value};
+
+/// `tags_all`, if the plan's will not do: it does not know some default tags, or shows them as old IDs.
+pub(crate) fn all_tags<'a>(
+    host: &mut impl ReconcileHost<'a>,
+    id: InstanceId,
+    defaults: Value<'a>,
+    is_portable: bool,
+) -> Option<Value<'a>> {
+    let values = host.plan()[id].values;
+    let mut planned = values.member("tags_all");
+    if is_portable && let Value::Object(all) = planned {
+        // With other inputs a resource may lack a tag that it has now.
+        let is_inherited = |(key, _): &(&str, Value<'a>)| {
+            defaults.get(key).is_some() || values.member("tags").get(key).is_none()
+        };
+        let own = |(key, tag): (&'a str, Value<'a>)| {
+            (key, defaults.get(key).filter(|_| values.member("tags").get(key).is_some()).unwrap_or(tag))
+        };
+        planned = host
+            .arena()
+            .object(&all.entries.iter().copied().filter(is_inherited).map(own).collect::<Vec<_>>());
+    }
+    let subject = MergeSubject { is_quiet: true, ..MergeSubject::new(Some(id), "tags_all", None) };
+    Some(match defaults {
+        _ if defaults.is_blank() && !is_portable => return None,
+        _ if defaults.is_blank() && planned.summary().has_unknown => return None,
+        _ if planned.summary().has_unknown => defaults,
+        _ if planned.is_null() || defaults.is_known() && !is_portable => return None,
+        _ if defaults.is_known() => planned,
+        Value::Object(_) => host.arena().map_members(planned, |_, key, tag| {
+            key.and_then(|key| defaults.get(key)).map_or(tag, |ours| merge::merge(host, ours, tag, subject))
+        }),
+        _ => merge::merge(host, defaults, planned, subject),
+    })
+}
