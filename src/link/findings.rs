@@ -1,13 +1,15 @@
-//! The report on a settled conversion.
+//! The report on a settled conversion: each managed instance is mapped, folded or skipped, and each
+//! attribute that the template lacks is lost.
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::map::draft::Draft;
-use crate::map::gap::{Loss, Step};
-use crate::map::model::Assumption;
+use crate::map::gap::{Loss, Skip, Step};
 use crate::map::model::Model;
+use crate::map::model::{Assumption, Grounds};
 use crate::map::settle::Drafts;
+use crate::place::Placement;
 use crate::report::{
     Assumed, Folded, LossReason, Lost, Mapped, Report, SkipReason, Skipped, Support, Warning, WarningCode,
 };
@@ -19,39 +21,12 @@ pub(super) fn report<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>, template: &Tem
         Report { warnings: cx.warnings.clone(), capabilities: capabilities(template), ..Report::default() };
     report.mapped.reserve_exact(drafts.iter().flatten().count());
     report.assumed.reserve_exact(cx.plan.managed().map(|(id, _)| cx[id].assumed.len()).sum());
-    for (id, instance) in cx.plan.managed() {
+    for (id, _) in cx.plan.managed() {
         report.total += 1;
-        let (address, type_name) = (instance.address.to_owned(), instance.resource.type_name.to_owned());
-        if let Some(skip) = &cx[id].skip {
-            let cause = skip.cause.map(|cause| cx.plan[cause].address.to_owned());
-            let is_excluded = skip.reason == SkipReason::NotTargeted
-                || skip.reason == SkipReason::OtherRegion && cx.options.region.is_some();
-            report.skipped.push(Skipped {
-                is_excluded,
-                accepted: false,
-                address,
-                type_name,
-                reason: skip.reason,
-                detail: skip.detail.clone(),
-                cause,
-            });
-            continue;
+        match &cx[id].skip {
+            Some(skip) => report.skipped.push(skipped(cx, id, skip)),
+            None => add_converted(cx, id, drafts, &mut report),
         }
-        let groups = if cx[id].parents.is_empty() { std::slice::from_ref(&id) } else { &cx[id].parents };
-        let drafts: SmallVec<[_; 2]> =
-            groups.iter().filter_map(|group| drafts.get(group.0)?.as_deref()).collect();
-        let logical_ids = logical_ids(cx, id, &drafts);
-        if cx[id].parents.is_empty() {
-            let support = if cx[id].entry.is_some_and(|entry| entry.is_derived) {
-                Support::Derived
-            } else {
-                Support::Curated
-            };
-            report.mapped.push(Mapped { address, type_name, logical_ids, support, stack: None });
-        } else {
-            report.folded.push(Folded { address, type_name, logical_ids, stack: None });
-        }
-        add_attributes(cx, id, &drafts, &mut report);
     }
     for draft in drafts.iter().flatten() {
         report.assets.extend(draft.assets.iter().cloned());
@@ -66,6 +41,36 @@ pub(super) fn report<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>, template: &Tem
         report.warnings.push(Warning::new(WarningCode::TemplateEmpty, detail));
     }
     report
+}
+
+fn skipped(cx: &Model<'_, '_>, id: InstanceId, skip: &Skip) -> Skipped {
+    let is_region_chosen = skip.reason == SkipReason::OtherRegion && cx.options.region.is_some();
+    Skipped {
+        address: cx.plan[id].address.to_owned(),
+        type_name: cx.plan[id].resource.type_name.to_owned(),
+        reason: skip.reason,
+        detail: skip.detail.clone(),
+        cause: skip.cause.map(|cause| cx.plan[cause].address.to_owned()),
+        is_excluded: cx.placement(id) == Placement::NotTargeted || is_region_chosen,
+        accepted: false,
+    }
+}
+
+fn add_converted<'a>(cx: &Model<'a, '_>, id: InstanceId, drafts: &Drafts<'a>, report: &mut Report) {
+    let (instance, member) = (&cx.plan[id], &cx[id]);
+    let (address, type_name) = (instance.address.to_owned(), instance.resource.type_name.to_owned());
+    let groups = if member.parents.is_empty() { std::slice::from_ref(&id) } else { &member.parents };
+    let drafts: SmallVec<[_; 2]> =
+        groups.iter().filter_map(|group| drafts.get(group.0)?.as_deref()).collect();
+    let logical_ids = logical_ids(cx, id, &drafts);
+    if member.parents.is_empty() {
+        let is_derived = member.entry.is_some_and(|entry| entry.is_derived);
+        let support = if is_derived { Support::Derived } else { Support::Curated };
+        report.mapped.push(Mapped { address, type_name, logical_ids, support, stack: None });
+    } else {
+        report.folded.push(Folded { address, type_name, logical_ids, stack: None });
+    }
+    add_attributes(cx, id, &drafts, report);
 }
 
 fn logical_ids(cx: &Model<'_, '_>, id: InstanceId, drafts: &[&Draft<'_>]) -> Vec<String> {
@@ -100,9 +105,13 @@ fn add_attributes<'a>(cx: &Model<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>],
             report.lost.push(lost);
         }
     }
-    for Assumption { place, target, path, why } in
+    for Assumption { place, target, path, grounds } in
         member.assumed.iter().filter(|it| !member.dropped.contains(&it.place.argument))
     {
+        let why = match grounds {
+            Grounds::SameValue => "whose value it holds",
+            Grounds::OnlyReference => "which is all that it refers to",
+        };
         report.assumed.push(Assumed {
             address: address.to_owned(),
             attribute: place.to_string(),
@@ -151,12 +160,11 @@ fn capabilities(template: &Template<'_>) -> Vec<String> {
         ["RoleName", "UserName", "GroupName", "ManagedPolicyName", "InstanceProfileName"];
     let needs_consent = |name: &str| name.starts_with("AWS::IAM::") || name == "AWS::CloudFormation::Stack";
     let mut resources = template.resources.iter().filter(|it| needs_consent(it.type_name)).peekable();
-    let has_any = resources.peek().is_some();
+    if resources.peek().is_none() {
+        return Vec::new();
+    }
     let is_named = resources.any(|it| {
         !it.type_name.starts_with("AWS::IAM::") || it.properties.iter().any(|(name, _)| NAMES.contains(name))
     });
-    has_any
-        .then(|| if is_named { "CAPABILITY_NAMED_IAM" } else { "CAPABILITY_IAM" }.to_owned())
-        .into_iter()
-        .collect()
+    vec![if is_named { "CAPABILITY_NAMED_IAM" } else { "CAPABILITY_IAM" }.to_owned()]
 }

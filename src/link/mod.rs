@@ -1,6 +1,7 @@
 //! Builds the template and the report from settled drafts.
 
 pub(crate) mod conditions;
+mod constraints;
 pub(crate) mod deploy;
 mod findings;
 mod order;

@@ -1,10 +1,13 @@
 //! Restores, as `DependsOn`, the order that Terraform has and that no intrinsic shows.
+//!
+//! Intrinsics give the references, which have no cycle. Rules and Terraform's graph then propose
+//! waits, and each is kept unless it would close a cycle or another dependency implies it.
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::graph::{Positions, components};
-use crate::map::draft::Declared;
+use crate::map::draft::{Declared, Draft};
 use crate::map::lower::EdgeKind;
 use crate::map::model::Model;
 use crate::map::placement;
@@ -15,9 +18,9 @@ use crate::value::InstanceId;
 /// Past this many, a resource's dependencies are not searched for ones that others imply.
 const MOST_TO_SIMPLIFY: usize = 64;
 
-/// A resource should wait for another. Where wishes conflict, that of lower rank wins.
+/// A resource should wait for another. Where waits conflict, that of lower rank wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Wish {
+struct Wait {
     rank: Rank,
     from: usize,
     to: usize,
@@ -38,72 +41,25 @@ pub(super) fn depends_on<'a>(
     declared: &[&Declared<'a>],
     positions: &FxHashMap<&'a str, usize>,
 ) -> Result<Vec<Vec<&'a str>>, Error> {
-    let mut order = Order {
-        cx,
-        declared,
-        positions,
-        made_by: vec![Positions::new(); cx.plan.instance_count()],
-        through: FxHashMap::default(),
-    };
-    declared.iter().enumerate().for_each(|(position, it)| order.made_by[it.place.member.0].push(position));
-    let mut needs = vec![Positions::new(); declared.len()];
-    let mut wishes = Vec::new();
-    for (group, draft) in
-        drafts.iter().enumerate().filter_map(|(id, draft)| Some((InstanceId(id), draft.as_deref()?)))
-    {
-        cx.cancel.check()?;
-        for edge in &draft.effects.edges {
-            let Some(&from) = positions.get(edge.from) else { continue };
-            let by_rule = |to| Wish { rank: Rank::Rule, from, to };
-            if matches!(edge.kind, EdgeKind::Await { .. }) {
-                wishes.extend(order.resources_of(edge.target).map(by_rule));
-            } else if let Some(&to) = positions.get(edge.to) {
-                needs[from].push(to);
-                if edge.target != group {
-                    wishes.extend(
-                        order.made_by[edge.target.0]
-                            .iter()
-                            .copied()
-                            .filter(|it| declared[*it].is_awaited)
-                            .map(by_rule),
-                    );
-                }
-            }
-        }
-        for (from, resource) in
-            draft.resources.iter().filter_map(|it| Some((*positions.get(it.logical_id)?, it)))
-        {
-            let earlier = order.made_by[resource.place.member.0]
-                .iter()
-                .filter(|to| resource.after.contains(&declared[**to].part));
-            wishes.extend(
-                earlier.take(if resource.after.is_empty() { 0 } else { usize::MAX }).map(|&to| Wish {
-                    rank: Rank::Rule,
-                    from,
-                    to,
-                }),
-            );
-        }
-        let members = std::iter::once(&group).chain(&cx[group].folds).filter(|member| cx.is_live(**member));
-        let after = members.flat_map(|&member| cx[member].after.iter().map(move |target| (member, *target)));
-        let mut referred: SmallVec<[_; 8]> = draft.effects.edges.iter().map(|edge| edge.target).collect();
-        referred.sort_unstable();
-        let reads =
-            draft.effects.reads.iter().copied().filter(|(_, target)| referred.binary_search(target).is_err());
-        for (member, target) in after.chain(reads) {
-            let is_ignored = draft.ignored.contains(&(member, cx.plan[target].resource.type_name));
-            if !is_ignored && cx.carrier(target) != group {
-                order.wish(member, group, target, &mut wishes);
-            }
-        }
+    let mut made_by = vec![Positions::new(); cx.plan.instance_count()];
+    for (position, resource) in declared.iter().enumerate() {
+        made_by[resource.place.member.0].push(position);
     }
-    let granted = grant(cx, &mut needs, wishes)?;
-    let name = |to: &usize| declared[*to].logical_id;
-    Ok(granted
-        .iter()
-        .enumerate()
-        .map(|(from, waits)| simplified(waits, &needs[from], &needs).iter().map(name).collect())
-        .collect())
+    let mut order = Order { cx, declared, positions, made_by, through: FxHashMap::default() };
+    let mut needs = vec![Positions::new(); declared.len()];
+    let mut waits = Vec::new();
+    for (position, draft) in drafts.iter().enumerate() {
+        let Some(draft) = draft.as_deref() else { continue };
+        cx.cancel.check()?;
+        order.add_edges(InstanceId(position), draft, &mut needs, &mut waits);
+        order.add_order_of_parts(draft, &mut waits);
+        order.add_terraform_order(InstanceId(position), draft, &mut waits);
+    }
+    let kept = keep_acyclic(cx, &mut needs, waits)?;
+    let names = |(from, waits): (usize, &Positions)| {
+        simplified(waits, &needs[from], &needs).iter().map(|to| declared[*to].logical_id).collect()
+    };
+    Ok(kept.iter().enumerate().map(names).collect())
 }
 
 struct Order<'a, 'o> {
@@ -117,6 +73,59 @@ struct Order<'a, 'o> {
 }
 
 impl Order<'_, '_> {
+    /// References are needs. An `await` line, and a part that all readers await, are waits.
+    fn add_edges(
+        &self,
+        group: InstanceId,
+        draft: &Draft<'_>,
+        needs: &mut [Positions],
+        waits: &mut Vec<Wait>,
+    ) {
+        for edge in &draft.effects.edges {
+            let Some(&from) = self.positions.get(edge.from) else { continue };
+            let by_rule = |to| Wait { rank: Rank::Rule, from, to };
+            if matches!(edge.kind, EdgeKind::Await { .. }) {
+                waits.extend(self.resources_of(edge.target).map(by_rule));
+                continue;
+            }
+            let Some(&to) = self.positions.get(edge.to) else { continue };
+            needs[from].push(to);
+            if edge.target != group {
+                let parts = self.made_by[edge.target.0].iter().copied();
+                waits.extend(parts.filter(|part| self.declared[*part].is_awaited).map(by_rule));
+            }
+        }
+    }
+
+    /// A rule's `after` lines.
+    fn add_order_of_parts(&self, draft: &Draft<'_>, waits: &mut Vec<Wait>) {
+        for resource in draft.resources.iter().filter(|it| !it.after.is_empty()) {
+            let Some(&from) = self.positions.get(resource.logical_id) else { continue };
+            for &to in &self.made_by[resource.place.member.0] {
+                if resource.after.contains(&self.declared[to].part) {
+                    waits.push(Wait { rank: Rank::Rule, from, to });
+                }
+            }
+        }
+    }
+
+    /// `depends_on`, and what was read with no intrinsic to show for it.
+    fn add_terraform_order(&mut self, group: InstanceId, draft: &Draft<'_>, waits: &mut Vec<Wait>) {
+        let cx = self.cx;
+        let members = std::iter::once(&group).chain(&cx[group].folds).filter(|member| cx.is_live(**member));
+        let after = members.flat_map(|&member| cx[member].after.iter().map(move |target| (member, *target)));
+        let mut referred: SmallVec<[_; 8]> = draft.effects.edges.iter().map(|edge| edge.target).collect();
+        referred.sort_unstable();
+        let reads =
+            draft.effects.reads.iter().copied().filter(|(_, target)| referred.binary_search(target).is_err());
+        for (member, target) in after.chain(reads) {
+            let is_ignored = draft.ignored.contains(&(member, cx.plan[target].resource.type_name));
+            if !is_ignored && cx.carrier(target) != group {
+                self.add_dependency(member, group, target, waits);
+            }
+        }
+    }
+
     /// The resources that must exist before an instance counts as made.
     fn resources_of(&self, id: InstanceId) -> impl Iterator<Item = usize> {
         let parents = self.cx[id]
@@ -126,15 +135,21 @@ impl Order<'_, '_> {
         self.made_by[id.0].iter().copied().chain(parents)
     }
 
-    fn wish(&mut self, member: InstanceId, group: InstanceId, target: InstanceId, wishes: &mut Vec<Wish>) {
+    fn add_dependency(
+        &mut self,
+        member: InstanceId,
+        group: InstanceId,
+        target: InstanceId,
+        waits: &mut Vec<Wait>,
+    ) {
         let cx = self.cx;
         if !cx.is_live(target) {
             self.trace_through(target);
         }
         let rank = if member == group { Rank::Terraform } else { Rank::Fold };
         // The other resources of an instance refer to its main one, so only that needs to wait.
-        let waiting =
-            self.made_by[group.0].iter().take(if cx[group].declares().is_some() { 1 } else { usize::MAX });
+        let made = &self.made_by[group.0];
+        let waiting = made.iter().take(if cx[group].declares().is_some() { 1 } else { made.len() });
         for &from in waiting {
             for &target in self.through.get(&target).map_or(std::slice::from_ref(&target), Vec::as_slice) {
                 let is_main_or_awaited = |to: &usize| {
@@ -142,11 +157,10 @@ impl Order<'_, '_> {
                         || self.declared[*to].is_awaited
                         || cx[target].declares().is_none()
                 };
-                let resources = self
-                    .resources_of(target)
-                    .filter(is_main_or_awaited)
-                    .filter(|_| cx.carrier(target) != group);
-                wishes.extend(resources.map(|to| Wish { rank, from, to }));
+                if cx.carrier(target) != group {
+                    let resources = self.resources_of(target).filter(is_main_or_awaited);
+                    waits.extend(resources.map(|to| Wait { rank, from, to }));
+                }
             }
         }
     }
@@ -172,33 +186,33 @@ impl Order<'_, '_> {
     }
 }
 
-/// Adds to `needs` each wish that closes no cycle, and returns those wishes for each resource.
-fn grant(
+/// Adds to `needs` each wait that closes no cycle, and returns those waits for each resource.
+fn keep_acyclic(
     cx: &Model<'_, '_>,
     needs: &mut [Positions],
-    mut wishes: Vec<Wish>,
+    mut waits: Vec<Wait>,
 ) -> Result<Vec<Positions>, Error> {
     for list in needs.iter_mut() {
         list.sort_unstable();
         list.dedup();
     }
-    wishes.retain(|wish| wish.from != wish.to && needs[wish.from].binary_search(&wish.to).is_err());
-    wishes.sort_unstable();
-    let mut granted = vec![Positions::new(); needs.len()];
-    if wishes.is_empty() {
-        return Ok(granted);
+    waits.retain(|wait| wait.from != wait.to && needs[wait.from].binary_search(&wait.to).is_err());
+    waits.sort_unstable();
+    let mut kept = vec![Positions::new(); needs.len()];
+    if waits.is_empty() {
+        return Ok(kept);
     }
     let certain = needs.iter().enumerate().flat_map(|(from, list)| list.iter().map(move |to| (from, *to)));
-    let component = components(needs.len(), certain.chain(wishes.iter().map(|wish| (wish.from, wish.to))));
-    let mut seen = FxHashSet::with_capacity_and_hasher(wishes.len(), FxBuildHasher);
-    for Wish { from, to, .. } in wishes.into_iter().filter(|wish| seen.insert((wish.from, wish.to))) {
+    let component = components(needs.len(), certain.chain(waits.iter().map(|wait| (wait.from, wait.to))));
+    let mut seen = FxHashSet::with_capacity_and_hasher(waits.len(), FxBuildHasher);
+    for Wait { from, to, .. } in waits.into_iter().filter(|wait| seen.insert((wait.from, wait.to))) {
         cx.cancel.check()?;
         if component[from] != component[to] || !reaches(needs, &component, to, from) {
             needs[from].push(to);
-            granted[from].push(to);
+            kept[from].push(to);
         }
     }
-    Ok(granted)
+    Ok(kept)
 }
 
 fn reaches(needs: &[Positions], component: &[usize], start: usize, goal: usize) -> bool {

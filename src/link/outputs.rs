@@ -16,67 +16,82 @@ use crate::value::{Arena, Value};
 
 const STACK_NAME: Scalar<'static> = Scalar::Read(&Reference { name: "AWS::StackName", attribute: None });
 
+/// By the name of the parameter.
+pub(super) type Uses<'a> = BTreeMap<&'a str, Vec<Use>>;
+
+/// Adds each output that can be given, and a warning for each other.
 pub(super) fn add<'a>(
     cx: &View<'a, '_>,
     resources: &FxHashMap<&'a str, usize>,
     template: &mut Template<'a>,
-    uses: &mut BTreeMap<&'a str, Vec<Use>>,
+    uses: &mut Uses<'a>,
     warnings: &mut Vec<Warning>,
 ) {
     for &(name, value) in cx.outputs.iter().filter(|(_, value)| !value.is_null()) {
         let mut effects = Effects::default();
         let (condition, value) = switched_output(cx, &mut effects, value);
         let lowered = lower(cx, &mut effects, value).and_then(|scalar| {
-            let is_secret = |name: &str| cx.parameter_named(name).is_some_and(|it| it.parameter.no_echo);
-            let is_external = |name: &str| {
-                cx.parameter_named(name).is_some_and(|it| it.reason == ParameterReason::External)
-            };
-            if effects.parameters.iter().any(|(name, _)| is_secret(name)) {
-                Err(secret())
-            } else if effects.parameters.iter().any(|(name, _)| is_external(name) && !uses.contains_key(name))
-            {
-                Err(Gap::inexpressible(
-                    "it comes from outside the template, which would need a parameter only to repeat it",
-                ))
-            } else if effects.edges.iter().any(|edge| !resources.contains_key(edge.to)) {
-                Err(Gap::inexpressible("it reads a part of a resource that the template does not have"))
-            } else if template.outputs.len() == quota::SECTION_ENTRIES {
-                Err(Gap::inexpressible("a template holds at most 200 outputs"))
-            } else {
-                Ok(scalar)
+            check_reads(cx, &effects, resources, uses)?;
+            if template.outputs.len() == quota::SECTION_ENTRIES {
+                return Err(Gap::inexpressible("a template holds at most 200 outputs"));
             }
+            Ok(scalar)
         });
         let value = match lowered {
             Ok(value) => value,
             Err(gap) => {
-                warnings.push(Warning::new(
-                    WarningCode::OutputOmitted,
-                    format!("The output `{name}` is left out: {}.", gap.detail),
-                ));
+                let detail = format!("The output `{name}` is left out: {}.", gap.detail);
+                warnings.push(Warning::new(WarningCode::OutputOmitted, detail));
                 continue;
             }
         };
         for (parameter, _) in effects.parameters {
-            uses.entry(parameter)
-                .or_default()
-                .push(Use { address: format!("output.{name}"), attribute: "value".to_owned() });
+            let by_output = Use { address: format!("output.{name}"), attribute: "value".to_owned() };
+            uses.entry(parameter).or_default().push(by_output);
         }
         let key = cx.arena.str(&names::of_identifier(name));
-        let description =
-            cx.plan.module_config(ModuleId::ROOT).and_then(|config| config.outputs.get(name)?.description);
-        let description =
-            description.filter(|text| !text.is_empty() && !text.contains("${") && !text.contains("{{"));
-        // An export cannot be empty.
-        let is_exported = cx.options.exports && value != Scalar::Text("");
-        let export = is_exported.then(|| {
-            Scalar::Concat(
-                cx.arena.slice(&[STACK_NAME, Scalar::Text(cx.arena.format(format_args!("-{key}")))]),
-            )
-        });
-        let description =
-            description.and_then(|text| text.get(..text.floor_char_boundary(quota::DESCRIPTION_BYTES)));
+        let (description, export) = (description(cx, name), export(cx, key, value));
         template.outputs.insert(key, Output { description, condition, value, export });
     }
+}
+
+fn check_reads<'a>(
+    cx: &View<'a, '_>,
+    effects: &Effects<'a>,
+    resources: &FxHashMap<&'a str, usize>,
+    uses: &Uses<'a>,
+) -> Result<(), Gap> {
+    let parameters =
+        || effects.parameters.iter().filter_map(|(name, _)| Some((name, cx.parameter_named(name)?)));
+    if parameters().any(|(_, request)| request.parameter.no_echo) {
+        return Err(secret());
+    }
+    if parameters().any(|(name, it)| it.reason == ParameterReason::External && !uses.contains_key(name)) {
+        return Err(Gap::inexpressible(
+            "it comes from outside the template, which would need a parameter only to repeat it",
+        ));
+    }
+    if effects.edges.iter().any(|edge| !resources.contains_key(edge.to)) {
+        return Err(Gap::inexpressible("it reads a part of a resource that the template does not have"));
+    }
+    Ok(())
+}
+
+fn description<'a>(cx: &View<'a, '_>, name: &str) -> Option<&'a str> {
+    let text = cx.plan.module_config(ModuleId::ROOT)?.outputs.get(name)?.description?;
+    if text.is_empty() || text.contains("${") || text.contains("{{") {
+        return None;
+    }
+    text.get(..text.floor_char_boundary(quota::DESCRIPTION_BYTES))
+}
+
+fn export<'a>(cx: &View<'a, '_>, key: &str, value: Scalar<'a>) -> Option<Scalar<'a>> {
+    // An export cannot be empty.
+    if !cx.options.exports || value == Scalar::Text("") {
+        return None;
+    }
+    let suffix = Scalar::Text(cx.arena.format(format_args!("-{key}")));
+    Some(Scalar::Concat(cx.arena.slice(&[STACK_NAME, suffix])))
 }
 
 fn secret() -> Gap {

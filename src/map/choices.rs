@@ -49,12 +49,11 @@ pub(crate) fn is_unquoted(symbol: &Symbol<'_>) -> bool {
 
 /// A variable that is null when it is one of some words that mean "not set".
 pub(crate) fn without_words<'a>(arena: &'a Arena, value: Value<'a>, words: &[&'a str]) -> Option<Value<'a>> {
-    matches!(value.as_term()?, Term::Variable(_)).then(|| {
-        words.iter().fold(value, |rest, word| {
-            let is_word = arena.symbol(Term::Equals(value, Value::String(word)), Kind::Bool, None);
-            resolve::choose(arena, is_word, Value::NULL, rest, None)
-        })
-    })
+    let Term::Variable(_) = value.as_term()? else { return None };
+    Some(words.iter().fold(value, |rest, word| {
+        let is_word = arena.symbol(Term::Equals(value, Value::String(word)), Kind::Bool, None);
+        resolve::choose(arena, is_word, Value::NULL, rest, None)
+    }))
 }
 
 pub(crate) fn each_variable<'a>(value: Value<'a>, visit: &mut impl FnMut(&Variable<'a>)) {

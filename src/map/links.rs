@@ -83,7 +83,9 @@ pub(crate) fn keys_of_attribute<'a>(cx: &View<'a, '_>, id: InstanceId, attribute
         return values.flat_map(|value| keys_of(cx, value)).collect();
     }
     let mut keys = vec![Key::Attribute(id, attribute)];
-    keys.extend(names_itself(cx, id, attribute).then_some(Key::Instance(id)));
+    if names_itself(cx, id, attribute) {
+        keys.push(Key::Instance(id));
+    }
     let planned = cx.plan[id].values.member(attribute);
     match cx[id].body.get(attribute).filter(|field| scope::is_set(field)) {
         Some(field) => {
@@ -103,7 +105,9 @@ pub(crate) fn keys_of<'a>(cx: &View<'a, '_>, mut value: Value<'a>) -> Vec<Key<'a
         let Some(attribute) = referred(value) else { break };
         let (id, name) = (attribute.instance, attribute.path.split(['.', '[']).next().unwrap_or_default());
         keys.push(Key::Attribute(id, name));
-        keys.extend(names_itself(cx, id, name).then_some(Key::Instance(id)));
+        if names_itself(cx, id, name) {
+            keys.push(Key::Instance(id));
+        }
         match attribute.configured.or_else(|| copied_argument(cx, id, name)) {
             Some(copied) => value = copied,
             None => return keys,

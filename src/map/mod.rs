@@ -20,6 +20,7 @@ pub(crate) mod model;
 pub(crate) mod names;
 pub(crate) mod open_bodies;
 pub(crate) mod overrides;
+mod parents;
 pub(crate) mod placement;
 pub(crate) mod prepare;
 pub(crate) mod requests;

@@ -95,7 +95,15 @@ pub(crate) struct Assumption<'a> {
     pub(crate) place: Place<'a>,
     pub(crate) target: InstanceId,
     pub(crate) path: &'a str,
-    pub(crate) why: &'static str,
+    pub(crate) grounds: Grounds,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Grounds {
+    /// The argument's planned value is the attribute's.
+    SameValue,
+    /// The argument refers to nothing else, and takes just such an attribute.
+    OnlyReference,
 }
 
 impl<'a, 'p> Model<'a, 'p> {

@@ -35,10 +35,9 @@ pub(crate) fn name(cx: &mut Model<'_, '_>) -> Result<(), Error> {
             cx.arena.str(&name)
         };
         cx[id].logical_id = name;
-        if let Some(other) = cx
-            .owners
-            .insert(name, id)
-            .filter(|other| cx[id].parents.is_empty() && cx[*other].parents.is_empty())
+        if let Some(other) = cx.owners.insert(name, id)
+            && cx[id].parents.is_empty()
+            && cx[other].parents.is_empty()
         {
             return Err(collision(name, plan[other].address, instance.address));
         }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::address::Mode;
 use crate::catalog::{Entry, convention};
 use crate::map::gap::{Place, Step};
-use crate::map::model::{Assumption, Model};
+use crate::map::model::{Assumption, Grounds, Model};
 use crate::map::secrets::{Pieces, Shown};
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::cloudformation;
@@ -125,14 +125,12 @@ impl<'a> Preparation<'a, '_> {
             Term::Attribute(guess @ Attribute { guessed: true, .. }) => {
                 let target = &plan[guess.instance];
                 let named = Some(guess.path).filter(|path| !path.is_empty());
-                let (path, why) = if guess.planned.is_some() {
-                    (named, "whose value it holds")
+                let (path, grounds) = if guess.planned.is_some() {
+                    (named, Grounds::SameValue)
+                } else if target.is_aws() || target.resource.mode == Mode::Data {
+                    (self.entry.takes(argument, target.resource.type_name, named), Grounds::OnlyReference)
                 } else {
-                    let may_be_read = target.is_aws() || target.resource.mode == Mode::Data;
-                    (
-                        self.entry.takes(argument, target.resource.type_name, named).filter(|_| may_be_read),
-                        "which is all that it refers to",
-                    )
+                    (None, Grounds::OnlyReference)
                 };
                 let Some(path) = path else {
                     let detail = format_args!(
@@ -143,7 +141,7 @@ impl<'a> Preparation<'a, '_> {
                 };
                 // What exists is imported as it is, so there a value that matches is no guess.
                 if !self.cx.is_importing() {
-                    self.assumed.push(Assumption { place, target: guess.instance, path, why });
+                    self.assumed.push(Assumption { place, target: guess.instance, path, grounds });
                 }
                 arena.symbol(Term::Attribute(Attribute { path, guessed: false, ..guess }), symbol.kind, None)
             }

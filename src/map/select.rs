@@ -1,4 +1,9 @@
-//! Chooses each resource's rule, and finds the parents of those that fold.
+//! Chooses each resource's rule, and the parents of those that fold.
+//!
+//! Afterwards every managed instance has a rule or a skip. A guard whose parent cannot be told
+//! takes with it every resource that it might belong to.
+
+use std::fmt::Display;
 
 use crate::address::Subject;
 use crate::catalog::flattened;
@@ -6,38 +11,30 @@ use crate::catalog::rule::{Action, Head, Mark, Pair, Rule};
 use crate::map::conditions::Undecided;
 use crate::map::formula::Reading;
 use crate::map::gap::{Gap, Skip};
-use crate::map::links;
-use crate::map::links::Key;
 use crate::map::model::Model;
-use crate::map::scope;
+use crate::map::parents::find_parents;
 use crate::map::scope::Scope;
 use crate::map::view::View;
-use crate::place::Placement;
 use crate::report::{Error, SkipReason};
-use crate::resolve::{Content, Field};
-use crate::value::{InstanceId, Value};
+use crate::resolve::Content;
+use crate::value::InstanceId;
 
 pub(crate) fn select(cx: &mut Model<'_, '_>) -> Result<(), Error> {
     let plan = cx.plan;
     let mut doubtful_guards = Vec::new();
-    for (id, instance) in plan.managed() {
+    for (id, _) in plan.managed() {
         cx.cancel.check()?;
-        let type_name = instance.resource.type_name;
-        if !instance.is_aws() {
-            cx.skip(id, SkipReason::NotAws, "It belongs to another provider. Keep it in Terraform.");
-        } else if cx[id].entry.is_none() {
-            cx.skip(id, SkipReason::NoMapping, format!("There is no rule for {type_name}. Add it to the template yourself, or keep it in Terraform."));
-        } else if is_beyond_reading(cx, id) {
-            let detail = "This release does not know what the plan does to it. Upgrade tf2cfn, or apply the plan \
-                          and plan again.";
-            cx.skip(id, SkipReason::Refused, detail);
-        } else if cx[id].skip.is_none() {
-            match cx.read(|view| choose(view, id, 0)) {
-                Ok(choice) => adopt(cx, id, choice),
-                Err(Unplaced { skip, doubtful_guard }) => {
-                    doubtful_guards.extend(doubtful_guard.map(|rule| (id, rule)));
-                    cx[id].skip = Some(skip);
-                }
+        if cx[id].skip.is_none() {
+            cx[id].skip = without_rule(cx, id);
+        }
+        if cx[id].skip.is_some() {
+            continue;
+        }
+        match cx.read(|view| choose(view, id, 0)) {
+            Ok(selection) => adopt(cx, id, selection),
+            Err(Unselected { skip, doubtful_guard }) => {
+                doubtful_guards.extend(doubtful_guard.map(|rule| (id, rule)));
+                cx[id].skip = Some(skip);
             }
         }
     }
@@ -47,85 +44,112 @@ pub(crate) fn select(cx: &mut Model<'_, '_>) -> Result<(), Error> {
     Ok(())
 }
 
-/// Whether an action that we do not know leaves no values to convert, or no certainty that it exists to import.
-fn is_beyond_reading(cx: &Model<'_, '_>, id: InstanceId) -> bool {
+/// The skip of an instance that no rule can be tried on.
+fn without_rule(cx: &Model<'_, '_>, id: InstanceId) -> Option<Skip> {
     let instance = &cx.plan[id];
-    cx.plan.unknown_changes.contains(instance.address) && (instance.values.is_blank() || cx.is_importing())
+    if !instance.is_aws() {
+        let detail = "It belongs to another provider. Keep it in Terraform.";
+        return Some(Skip::new(SkipReason::NotAws, detail));
+    }
+    if cx[id].entry.is_none() {
+        let detail = format!(
+            "There is no rule for {}. Add it to the template yourself, or keep it in Terraform.",
+            instance.resource.type_name
+        );
+        return Some(Skip::new(SkipReason::NoMapping, detail));
+    }
+    // An action that we do not know may leave no values to convert, and no certainty that it exists.
+    let has_unknown_action = cx.plan.unknown_changes.contains(instance.address);
+    if has_unknown_action && (instance.values.is_blank() || cx.plan.is_rewound) {
+        let detail = "This release does not know what the plan does to it. Upgrade tf2cfn, or apply \
+                      the plan and plan again.";
+        return Some(Skip::new(SkipReason::Refused, detail));
+    }
+    None
 }
 
-pub(crate) struct Choice {
+pub(crate) struct Selection {
     rule: (usize, &'static Rule),
     pub(crate) parents: Vec<InstanceId>,
 }
 
-pub(crate) struct Unplaced {
+pub(crate) struct Unselected {
     skip: Skip,
     /// It is a guard that folds by this rule, and nothing says into which resource.
     doubtful_guard: Option<&'static Rule>,
 }
 
+impl Unselected {
+    fn new(reason: SkipReason, detail: impl Into<String>) -> Self {
+        Self { skip: Skip::new(reason, detail), doubtful_guard: None }
+    }
+
+    fn undecided(argument: impl Display, gap: &Gap) -> Self {
+        let detail =
+            format!("`{argument}` decides what it becomes, and cannot be worked out: {}.", gap.detail);
+        Self::new(SkipReason::UnresolvedRequired, detail)
+    }
+
+    fn without_parent(types: &[&str]) -> Self {
+        let detail = format!(
+            "In CloudFormation it is a part of the {} that it names, which is not in this plan. \
+             Convert the two together, or keep it in Terraform.",
+            types.join(" or ")
+        );
+        Self::new(SkipReason::FoldTargetMissing, detail)
+    }
+}
+
 /// The first rule, from position `first` on, whose condition holds and whose parents are found.
-pub(crate) fn choose(cx: &View<'_, '_>, id: InstanceId, first: usize) -> Result<Choice, Unplaced> {
+pub(crate) fn choose(cx: &View<'_, '_>, id: InstanceId, first: usize) -> Result<Selection, Unselected> {
     let scope = Scope::of(cx, id);
-    let unplaced =
-        |reason, detail| Unplaced { skip: Skip { reason, detail, cause: None }, doubtful_guard: None };
-    let unresolved = |argument: &dyn std::fmt::Display, gap: Gap| {
-        unplaced(
-            SkipReason::UnresolvedRequired,
-            format!("`{argument}` decides what it becomes, and cannot be worked out: {}.", gap.detail),
-        )
-    };
-    let mut failure: Option<Unplaced> = None;
+    let mut failure: Option<Unselected> = None;
     for (position, rule) in cx[id].entry.iter().flat_map(|entry| &entry.rules).enumerate().skip(first) {
         match Reading::new(cx, &scope).holds(&rule.when) {
             Ok(true) => {}
             Ok(false) => continue,
-            Err(Undecided(place, gap)) => return Err(unresolved(&place, gap)),
+            Err(Undecided(place, gap)) => return Err(Unselected::undecided(place, &gap)),
         }
         match &rule.head {
             Head::Declare(_) | Head::Expand => {
-                return Ok(Choice { rule: (position, rule), parents: Vec::new() });
+                return Ok(Selection { rule: (position, rule), parents: Vec::new() });
             }
             Head::None(advice) => {
-                let is_in_doubt =
-                    failure.as_ref().is_some_and(|it| it.skip.reason == SkipReason::UnresolvedRequired);
-                return Err(failure
-                    .filter(|_| is_in_doubt)
-                    .unwrap_or_else(|| unplaced(SkipReason::NoEquivalent, (*advice).to_owned())));
+                return Err(match failure {
+                    Some(doubt) if doubt.skip.reason == SkipReason::UnresolvedRequired => doubt,
+                    _ => Unselected::new(SkipReason::NoEquivalent, *advice),
+                });
             }
-            Head::Fold { parents: types, on } => match parents(cx, id, types, on) {
-                Ok(parents) if !parents.is_empty() => return Ok(Choice { rule: (position, rule), parents }),
+            Head::Fold { parents: types, on } => match find_parents(cx, id, types, on) {
+                Ok(parents) if !parents.is_empty() => {
+                    return Ok(Selection { rule: (position, rule), parents });
+                }
                 Ok(_) => {
-                    let detail = format!(
-                        "In CloudFormation it is a part of the {} that it names, which is not in this plan. Convert the two together, or keep it in Terraform.",
-                        types.join(" or ")
-                    );
-                    failure.get_or_insert_with(|| unplaced(SkipReason::FoldTargetMissing, detail));
+                    failure.get_or_insert_with(|| Unselected::without_parent(types));
                 }
                 Err((argument, gap)) => {
-                    let doubtful_guard = is_guard_fold(cx, id, rule).then_some(rule);
-                    failure = Some(Unplaced { doubtful_guard, ..unresolved(&argument, gap) });
+                    let mut doubt = Unselected::undecided(argument, &gap);
+                    if is_guard_fold(cx, id, rule) {
+                        doubt.doubtful_guard = Some(rule);
+                    }
+                    failure = Some(doubt);
                 }
             },
         }
     }
-    Err(failure.unwrap_or_else(|| {
-        unplaced(
-            SkipReason::Refused,
-            "CloudFormation has no resource for it as it is configured. Keep it in Terraform.".to_owned(),
-        )
-    }))
+    let detail = "CloudFormation has no resource for it as it is configured. Keep it in Terraform.";
+    Err(failure.unwrap_or_else(|| Unselected::new(SkipReason::Refused, detail)))
 }
 
-pub(crate) fn adopt(cx: &mut Model<'_, '_>, id: InstanceId, choice: Choice) {
+pub(crate) fn adopt(cx: &mut Model<'_, '_>, id: InstanceId, selection: Selection) {
     for parent in std::mem::take(&mut cx[id].parents) {
         cx[parent].folds.retain(|fold| *fold != id);
     }
-    for &parent in &choice.parents {
+    for &parent in &selection.parents {
         let position = cx[parent].folds.partition_point(|fold| *fold < id);
         cx[parent].folds.insert(position, id);
     }
-    (cx[id].rule, cx[id].parents) = (Some(choice.rule), choice.parents);
+    (cx[id].rule, cx[id].parents) = (Some(selection.rule), selection.parents);
 }
 
 /// Whether the parent is skipped with this fold.
@@ -137,72 +161,14 @@ pub(crate) fn is_guard_fold(cx: &View<'_, '_>, id: InstanceId, rule: &'static Ru
     })
 }
 
-/// The parents, or none if any is missing. An error names the argument that is unknown.
-fn parents<'a>(
-    cx: &View<'a, '_>,
-    id: InstanceId,
-    types: &[&'static str],
-    on: &'static [Pair],
-) -> Result<Vec<InstanceId>, (&'static str, Gap)> {
-    let mut wanted = Vec::with_capacity(on.len());
-    for pair in on {
-        let value = cx[id]
-            .body
-            .get(pair.mine)
-            .filter(|field| scope::is_set(field))
-            .map(|it| scope::as_value(cx.arena, it.content));
-        if let Some(unknown) = value.and_then(Value::first_unknown) {
-            return Err((pair.mine, unknown.into()));
-        }
-        let members = value.map(|value| {
-            value.as_items().unwrap_or(&[value]).iter().map(|it| links::keys_of(cx, *it)).collect()
-        });
-        wanted.push((pair, members.unwrap_or_else(|| vec![vec![Key::NotSet]])));
-    }
-    let sides = |pair: &'static Pair| {
-        types.iter().flat_map(move |type_name| pair.theirs.iter().map(move |name| (*type_name, *name)))
-    };
-    // The pair that fewest resources answer to is looked up, and the others are checked against what it finds.
-    let cost = |(pair, members): &&(&'static Pair, Vec<Vec<Key<'a>>>)| {
-        let count = |keys: &Vec<Key<'a>>| {
-            sides(pair).map(|(type_name, name)| cx.links.count(cx, type_name, name, keys)).sum::<usize>()
-        };
-        (members.len() == 1, if on.len() > 1 { members.iter().map(count).sum() } else { 0 })
-    };
-    let Some((lead, members)) = wanted.iter().min_by_key(cost) else { return Ok(Vec::new()) };
-    let fits = |parent: &InstanceId| {
-        wanted.iter().filter(|(pair, _)| pair.mine != lead.mine).all(|(pair, members)| {
-            let mut theirs = pair.theirs.iter().flat_map(|name| links::keys_of_attribute(cx, *parent, name));
-            theirs.any(|key| members.iter().any(|keys| keys.contains(&key)))
-        })
-    };
-    let mut parents = Vec::new();
-    for keys in members {
-        let mut found: Vec<_> =
-            sides(lead).flat_map(|(type_name, name)| cx.links.matching(cx, type_name, name, keys)).collect();
-        found.retain(|parent| *parent != id && fits(parent));
-        // Two regions may each have a resource of one name. A reference says which is meant.
-        let is_named = |parent: &InstanceId| keys.contains(&Key::Instance(*parent));
-        if found.iter().any(is_named) {
-            found.retain(is_named);
-        } else if found.iter().any(|parent| cx.placement(*parent) != Placement::OtherStack) {
-            found.retain(|parent| cx.placement(*parent) != Placement::OtherStack);
-        }
-        if found.is_empty() {
-            return Ok(Vec::new());
-        }
-        parents.extend(found);
-    }
-    parents.sort_unstable();
-    parents.dedup();
-    Ok(parents)
-}
-
 /// Skips every resource that a guard could belong to, since none may be emitted without it.
 fn skip_candidates(cx: &mut Model<'_, '_>, guard: InstanceId, rule: &'static Rule) {
     let Head::Fold { parents: types, on } = &rule.head else { return };
     let plan = cx.plan;
-    let is_unknown = |pair: &&Pair| matches!(cx[guard].body.get(pair.mine), Some(Field { content: Content::Value(it), .. }) if it.summary().has_unknown);
+    let is_unknown = |pair: &&Pair| match cx[guard].body.get(pair.mine).map(|field| field.content) {
+        Some(Content::Value(value)) => value.summary().has_unknown,
+        _ => false,
+    };
     let expression =
         on.iter().find(is_unknown).and_then(|pair| plan.config(guard)?.body.expression(pair.mine));
     let is_direct = expression.is_some_and(|it| {
@@ -223,7 +189,8 @@ fn skip_candidates(cx: &mut Model<'_, '_>, guard: InstanceId, rule: &'static Rul
         cx[id].skip.get_or_insert_with(|| Skip {
             reason: SkipReason::UnresolvedRequired,
             detail: format!(
-                "The guard {} may belong to it, and nothing says whether it does. Also send the saved plan.",
+                "The guard {} may belong to it, and nothing says whether it does. Also send the \
+                 saved plan.",
                 plan[guard].address
             ),
             cause: Some(guard),

@@ -154,6 +154,7 @@ fn with_choices<'a>(
                 .map(|(now, item)| if without.contains(item) { *now } else { choice(Some(*now), None) });
             Some(Node::List(arena.slice(&items.collect::<Vec<_>>())))
         }
-        _ => (now == with || without.is_none()).then(|| choice(now, without)),
+        _ if now == with || without.is_none() => Some(choice(now, without)),
+        _ => None,
     }
 }

@@ -40,7 +40,7 @@ impl<'a> View<'a, '_> {
             _ => None,
         };
         let known = |value: Value<'a>| {
-            resolve::concrete(self.arena, &input, value).filter(|_| !value.summary().has_secret)
+            if value.summary().has_secret { None } else { resolve::concrete(self.arena, &input, value) }
         };
         known(value).unwrap_or_else(|| {
             self.arena.rewrite(value, &mut |symbol| match *symbol.as_term()? {
@@ -59,10 +59,12 @@ impl<'a> View<'a, '_> {
     /// What `test` says of a text that variables only go into, if it says the same of the planned
     /// text and of one with a star for each variable.
     pub(crate) fn whatever_the_inputs(&self, value: Value<'a>, test: impl Fn(&str) -> bool) -> Option<bool> {
-        let is_built = matches!(value.as_term()?, Term::Concat(_) | Term::Attribute(_));
-        let (starred, planned) =
-            (starred(value).filter(|_| is_built && self.options.portable)?, self.unpinned(value)?);
-        Some(test(planned.as_text()?)).filter(|verdict| *verdict == test(&starred))
+        if !self.options.portable || !matches!(value.as_term()?, Term::Concat(_) | Term::Attribute(_)) {
+            return None;
+        }
+        let starred = starred(value)?;
+        let outcome = test(self.unpinned(value)?.as_text()?);
+        if outcome == test(&starred) { Some(outcome) } else { None }
     }
 
     /// Whether a DNS name is planned to lie in its zone. One that then does not fails the stack.
@@ -75,11 +77,12 @@ impl<'a> View<'a, '_> {
     /// Another text that an open lookup found, which is open with it.
     pub(crate) fn looked_up_with(&self, value: Value<'a>, field: &'a str) -> Option<Value<'a>> {
         let &Term::Variable(Variable { name, planned, .. }) = value.as_term()? else { return None };
-        let planned =
-            self.links.data_attribute(self, planned.as_str().filter(|_| resolve::is_lookup(name))?, field)?;
-        planned
-            .as_str()
-            .map(|_| self.arena.symbol(Term::Variable(Variable { name, field, planned }), Kind::String, None))
+        if !resolve::is_lookup(name) {
+            return None;
+        }
+        let planned = self.links.data_attribute(self, planned.as_str()?, field)?;
+        let Value::String(_) = planned else { return None };
+        Some(self.arena.symbol(Term::Variable(Variable { name, field, planned }), Kind::String, None))
     }
 }
 

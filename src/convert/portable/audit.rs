@@ -64,7 +64,10 @@ impl<'a> Audit<'a, '_> {
                 _ => {}
             }
         }
-        for field in self.cx[id].body.fields.iter().filter(|_| self.cx.options.secrets != Secrets::Inline) {
+        if self.cx.options.secrets == Secrets::Inline {
+            return;
+        }
+        for field in self.cx[id].body.fields {
             pin(self.cx, as_value(self.cx.arena, field.content), Needed::ByArgument(id, field.name));
         }
     }
@@ -110,7 +113,9 @@ impl<'a> Audit<'a, '_> {
                 return;
             }
         }
-        self.suspects.extend(std::iter::once(&id).chain(&cx[id].folds).filter(|_| has_context));
+        if has_context {
+            self.suspects.extend(std::iter::once(&id).chain(&cx[id].folds));
+        }
     }
 
     fn compare(&mut self, plain: &Stack<'a>) {
@@ -235,12 +240,16 @@ pub(super) fn literal_ties<'a>(cx: &Model<'a, '_>, stack: &Stack<'a>) -> Vec<War
         };
         let names: Vec<_> =
             resource.properties.iter().filter(|(_, node)| is_tied(*node)).map(|(name, _)| *name).collect();
+        if names.is_empty() {
+            return None;
+        }
         let detail = format!(
-            "{}: {} names an account, a region or something in one. Make that a variable to deploy it elsewhere.",
+            "{}: {} names an account, a region or something in one. Make that a variable to deploy it \
+             elsewhere.",
             cx.plan[*owner].address,
             names.join(", ")
         );
-        (!names.is_empty()).then(|| Warning::new(WarningCode::NotPortable, detail))
+        Some(Warning::new(WarningCode::NotPortable, detail))
     };
     let mut warnings: Vec<_> = stack.template.resources.iter().zip(&stack.owners).filter_map(warn).collect();
     warnings.dedup();

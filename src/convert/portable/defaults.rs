@@ -73,11 +73,10 @@ impl<'a, 's> Defaults<'a, 's> {
             Scalar::Select(index, list) => {
                 let items = self.listing(*list);
                 let is_open = items.iter().take(index + 1).any(|item| item.contains(MARK));
-                items
-                    .get(index)
-                    .filter(|_| !is_open)
-                    .cloned()
-                    .unwrap_or_else(|| marked(format_args!("{index} {}", items.concat())))
+                match items.get(index) {
+                    Some(item) if !is_open => item.clone(),
+                    _ => marked(format_args!("{index} {}", items.concat())),
+                }
             }
             Scalar::Base64(text) => BASE64_STANDARD.encode(self.scalar(*text)),
             Scalar::If(branches) => self.scalar(self.taken(branches)),

@@ -71,12 +71,12 @@ fn refold<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) -> bool {
     let mut refolded = false;
     for id in folds {
         let Some((position, _)) = work.cx[id].rule else { continue };
-        let Ok(choice) = work.cx.read(|view| select::choose(view, id, position + 1)) else { continue };
-        if choice.parents != work.cx[id].parents
-            && choice.parents.iter().all(|parent| work.cx.is_live(*parent))
+        let Ok(selection) = work.cx.read(|view| select::choose(view, id, position + 1)) else { continue };
+        if selection.parents != work.cx[id].parents
+            && selection.parents.iter().all(|parent| work.cx.is_live(*parent))
         {
             work.redraft(id);
-            select::adopt(work.cx, id, choice);
+            select::adopt(work.cx, id, selection);
             work.redraft(id);
             work.redraft_readers(id);
             refolded = true;

@@ -1,0 +1,72 @@
+//! Finds the resources that a fold belongs to: those whose attributes its arguments name.
+
+use crate::catalog::rule::Pair;
+use crate::map::gap::Gap;
+use crate::map::index::Key;
+use crate::map::view::View;
+use crate::map::{fields, links};
+use crate::place::Placement;
+use crate::value::InstanceId;
+
+/// The parents, or none if any is missing. An error names the argument that is unknown.
+pub(super) fn find_parents<'a>(
+    cx: &View<'a, '_>,
+    id: InstanceId,
+    types: &[&'static str],
+    on: &'static [Pair],
+) -> Result<Vec<InstanceId>, (&'static str, Gap)> {
+    let mut wanted = Vec::with_capacity(on.len());
+    for pair in on {
+        wanted.push((pair, keys_of_members(cx, id, pair.mine).map_err(|gap| (pair.mine, gap))?));
+    }
+
+    let sides = |pair: &'static Pair| {
+        types.iter().flat_map(move |type_name| pair.theirs.iter().map(move |name| (*type_name, *name)))
+    };
+    // The pair that fewest resources answer to is looked up, and the others are checked against what it finds.
+    let cost = |(pair, members): &&(&'static Pair, Vec<Vec<Key<'a>>>)| {
+        let count = |keys: &Vec<Key<'a>>| {
+            sides(pair).map(|(type_name, name)| cx.links.count(cx, type_name, name, keys)).sum::<usize>()
+        };
+        (members.len() == 1, if on.len() > 1 { members.iter().map(count).sum() } else { 0 })
+    };
+    let Some((lead, members)) = wanted.iter().min_by_key(cost) else { return Ok(Vec::new()) };
+    let fits = |parent: &InstanceId| {
+        wanted.iter().filter(|(pair, _)| pair.mine != lead.mine).all(|(pair, members)| {
+            let mut theirs = pair.theirs.iter().flat_map(|name| links::keys_of_attribute(cx, *parent, name));
+            theirs.any(|key| members.iter().any(|keys| keys.contains(&key)))
+        })
+    };
+    let mut parents = Vec::new();
+    for keys in members {
+        let mut found: Vec<_> =
+            sides(lead).flat_map(|(type_name, name)| cx.links.matching(cx, type_name, name, keys)).collect();
+        found.retain(|parent| *parent != id && fits(parent));
+        // Two regions may each have a resource of one name. A reference says which is meant.
+        let is_named = |parent: &InstanceId| keys.contains(&Key::Instance(*parent));
+        if found.iter().any(is_named) {
+            found.retain(is_named);
+        } else if found.iter().any(|parent| cx.placement(*parent) != Placement::OtherStack) {
+            found.retain(|parent| cx.placement(*parent) != Placement::OtherStack);
+        }
+        if found.is_empty() {
+            return Ok(Vec::new());
+        }
+        parents.extend(found);
+    }
+    parents.sort_unstable();
+    parents.dedup();
+    Ok(parents)
+}
+
+/// For each thing that an argument names, its keys.
+fn keys_of_members<'a>(cx: &View<'a, '_>, id: InstanceId, argument: &str) -> Result<Vec<Vec<Key<'a>>>, Gap> {
+    let Some(field) = cx[id].body.get(argument).filter(|field| fields::is_set(field)) else {
+        return Ok(vec![vec![Key::NotSet]]);
+    };
+    let value = fields::as_value(cx.arena, field.content);
+    if let Some(unknown) = value.first_unknown() {
+        return Err(unknown.into());
+    }
+    Ok(value.as_items().unwrap_or(&[value]).iter().map(|member| links::keys_of(cx, *member)).collect())
+}
