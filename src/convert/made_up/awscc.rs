@@ -132,7 +132,9 @@ fn choose(object: &'static Object, is_full: bool) -> BTreeSet<&'static str> {
             }
         }
     }
-    object.properties.iter().filter(|_| is_full).for_each(|it| add(object, it.name, &mut chosen));
+    if is_full {
+        object.properties.iter().for_each(|it| add(object, it.name, &mut chosen));
+    }
     chosen
 }
 

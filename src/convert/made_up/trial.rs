@@ -124,6 +124,15 @@ impl Trial {
         paths.iter().any(|path| self.sketch.remove(path)) || paths.iter().any(|path| self.sketch.change(path))
     }
 
+    /// How many of its arguments are not lost.
+    pub(super) fn kept(&self, report: &Report) -> usize {
+        let address = self.address();
+        let own = report.lost.iter().filter(|it| it.address == address);
+        let lost: Vec<_> = own.map(|it| dotted(&it.attribute)).collect();
+        let leaves = self.sketch.arguments.iter().filter(|(_, it)| !matches!(it, Argument::Block));
+        leaves.filter(|(path, _)| !lost.iter().any(|outer| is_within(path, outer))).count()
+    }
+
     /// The number of arguments, and those of them that are neither carried nor reported nor implied.
     pub(super) fn unaccounted(&self, conversion: &Conversion) -> (usize, Vec<&str>) {
         let Conversion { body, report, .. } = conversion;

@@ -5,21 +5,25 @@ use serde_json::{Map, Value};
 use crate::schema::cloudformation::{self, List, Object, Range, Shape};
 
 #[derive(Default)]
-pub(super) struct Verdict {
+pub(super) struct Validation {
     /// What CloudFormation rejects whatever the values are.
     pub(super) faults: Vec<String>,
     /// The places of values that only miss an enum, a pattern or a range.
     pub(super) suspects: Vec<String>,
 }
 
-pub(super) fn validate(template: &Value) -> Verdict {
-    let mut verdict = Verdict::default();
+pub(super) fn validate(template: &Value) -> Validation {
+    let mut validation = Validation::default();
     for resource in template["Resources"].as_object().unwrap().values() {
         let (type_name, none) = (resource["Type"].as_str().unwrap(), Map::new());
         let schema = cloudformation::resource(type_name).unwrap();
-        verdict.object(schema.properties(), resource["Properties"].as_object().unwrap_or(&none), type_name);
+        validation.object(
+            schema.properties(),
+            resource["Properties"].as_object().unwrap_or(&none),
+            type_name,
+        );
     }
-    verdict
+    validation
 }
 
 fn is_intrinsic(members: &Map<String, Value>) -> bool {
@@ -31,9 +35,11 @@ fn is_within(range: &Range, number: f64) -> bool {
         && (range.allowed.is_empty() || range.allowed.contains(&number))
 }
 
-impl Verdict {
+impl Validation {
     fn require(&mut self, holds: bool, place: &str, what: impl FnOnce() -> String) {
-        self.faults.extend((!holds).then(|| format!("{place} {}", what())));
+        if !holds {
+            self.faults.push(format!("{place} {}", what()));
+        }
     }
 
     fn value(&mut self, shape: &Shape, value: &Value, place: &str) {
@@ -43,10 +49,14 @@ impl Verdict {
             }
             (_, Value::Object(members)) if is_intrinsic(members) => {}
             (Shape::String(text), Value::String(it)) => {
-                self.suspects.extend((!text.accepts(it)).then(|| place.to_owned()));
+                if !text.accepts(it) {
+                    self.suspects.push(place.to_owned());
+                }
             }
             (Shape::Number(range), Value::Number(it)) if !range.integer || it.is_i64() => {
-                self.suspects.extend((!is_within(range, it.as_f64().unwrap())).then(|| place.to_owned()));
+                if !is_within(range, it.as_f64().unwrap()) {
+                    self.suspects.push(place.to_owned());
+                }
             }
             (Shape::List(list), Value::Array(items)) => self.list(list, items, place),
             (Shape::Object(object), Value::Object(members)) => self.object(object.get(), members, place),
@@ -102,11 +112,11 @@ impl Verdict {
 fn the_validator_finds_each_kind_of_fault() {
     let properties =
         serde_json::json!({"Colour": 1, "MaxSessionDuration": 1, "Path": [], "Tags": [{"Key": "a"}]});
-    let verdict = validate(
+    let validation = validate(
         &serde_json::json!({"Resources": {"A": {"Type": "AWS::IAM::Role", "Properties": properties}}}),
     );
     assert_eq!(
-        verdict.faults,
+        validation.faults,
         [
             "AWS::IAM::Role has no property Colour",
             "AWS::IAM::Role.Path cannot be []",
@@ -114,5 +124,5 @@ fn the_validator_finds_each_kind_of_fault() {
             "AWS::IAM::Role lacks AssumeRolePolicyDocument",
         ]
     );
-    assert_eq!(verdict.suspects, ["AWS::IAM::Role.MaxSessionDuration"]);
+    assert_eq!(validation.suspects, ["AWS::IAM::Role.MaxSessionDuration"]);
 }
