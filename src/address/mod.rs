@@ -1,4 +1,7 @@
 //! Typed addresses and references. This layer knows nothing else.
+//!
+//! In goes text such as `module.net["a"].random_id.suffix[0]`. Out comes an [`Address`] that borrows
+//! from it, prints as Terraform spells it, and has a total order.
 
 mod reference;
 mod scanner;
@@ -56,13 +59,18 @@ impl<'a> Address<'a> {
             if word != "module" {
                 let resource = scanner.resource(word)?;
                 let key = scanner.optional_key().ok()?;
-                return scanner.is_done().then_some(Self { module, resource: Some((resource, key)) });
+                if !scanner.is_done() {
+                    return None;
+                }
+                return Some(Self { module, resource: Some((resource, key)) });
             }
             module.push(Call { name: scanner.attribute()?, key: scanner.optional_key().ok()? });
             if scanner.is_done() {
                 return Some(Self { module, resource: None });
             }
-            scanner.eat(".").then_some(())?;
+            if !scanner.eat(".") {
+                return None;
+            }
         }
     }
 

@@ -37,7 +37,7 @@ impl<'a> Scanner<'a> {
 
     /// A dot and the name after it.
     pub(super) fn attribute(&mut self) -> Option<&'a str> {
-        self.eat(".").then(|| self.name())?
+        if self.eat(".") { self.name() } else { None }
     }
 
     /// The rest of a resource whose first word has been read.
@@ -62,14 +62,14 @@ impl<'a> Scanner<'a> {
                 .and_then(|digits| digits.parse().ok())
                 .map(Key::Number)
         };
-        key.filter(|_| self.eat("]")).map(Some).ok_or(BadKey)
+        if key.is_some() && self.eat("]") { Ok(key) } else { Err(BadKey) }
     }
 
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> Option<&'a str> {
         let end = self.rest.bytes().position(|byte| !wanted(byte)).unwrap_or(self.rest.len());
         let (taken, rest) = self.rest.split_at_checked(end)?;
         self.rest = rest;
-        (!taken.is_empty()).then_some(taken)
+        if taken.is_empty() { None } else { Some(taken) }
     }
 
     /// The text up to the closing quote, with HCL's escapes undone.

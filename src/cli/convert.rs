@@ -10,7 +10,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, ValueHint};
 use tf2cfn::{Cancel, ErrorCode, Input, Limits, Options, Output, Sources};
 
 use super::{folder, print, summary, tell};
-use crate::http::{Cause, LimitFlags, OPTIONS, Problem, Takes, gzip};
+use crate::http::{LimitFlags, OPTIONS, Problem, ProblemCause, Takes, gzip};
 
 pub(super) const AFTER_HELP: &str = "\
 The answer goes to standard output and a summary to standard error.
@@ -26,7 +26,7 @@ const WRONG_USAGE: u8 = 2;
 const STRICT_FAILED: u8 = 3;
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct ConvertArguments {
     /// The output of `terraform show -json plan.tfplan`, gzipped or not; - is standard input
     #[arg(value_hint = ValueHint::FilePath)]
     plan: PathBuf,
@@ -48,13 +48,15 @@ pub(super) struct Arguments {
     limits: LimitFlags,
 }
 
-pub(super) fn run(arguments: &Arguments) -> ExitCode {
+pub(super) fn run(arguments: &ConvertArguments) -> ExitCode {
     let Err(problem) = convert(arguments) else { return ExitCode::SUCCESS };
     // On a terminal the summary says the same as the JSON, and would scroll away behind it.
     if !io::stdout().is_terminal() {
         print(&problem.to_json()).ok();
     }
-    if let Some(report) = problem.report.as_ref().filter(|_| !arguments.quiet) {
+    if let Some(report) = &problem.report
+        && !arguments.quiet
+    {
         tell(&summary::of(report));
     }
     tell(&format!("error: {} [{}]\n", summary::printable(&problem.detail), problem.code));
@@ -65,7 +67,7 @@ pub(super) fn run(arguments: &Arguments) -> ExitCode {
     })
 }
 
-fn convert(arguments: &Arguments) -> Result<(), Problem> {
+fn convert(arguments: &ConvertArguments) -> Result<(), Problem> {
     let options = arguments.options.to_options()?;
     if options.output == Output::Bundle && io::stdout().is_terminal() {
         let detail = "A bundle is a zip. Send standard output to a file: `> bundle.zip`.";
@@ -102,8 +104,9 @@ fn convert(arguments: &Arguments) -> Result<(), Problem> {
         .or(archive.as_deref().map(Sources::Archive));
     let conversion = tf2cfn::convert(&input, &options, &limits, &Cancel::new())?;
 
-    print(&conversion.body)
-        .map_err(|error| Problem::new(Cause::Internal, format!("The answer cannot be written: {error}.")))?;
+    print(&conversion.body).map_err(|error| {
+        Problem::new(ProblemCause::Internal, format!("The answer cannot be written: {error}."))
+    })?;
     if !arguments.quiet {
         let ends_line = conversion.body.ends_with(b"\n") || !io::stdout().is_terminal();
         tell(&format!("{}{}", if ends_line { "" } else { "\n" }, summary::of(&conversion.report)));
@@ -132,7 +135,7 @@ fn read(path: &Path, max_bytes: usize) -> Result<Vec<u8>, Problem> {
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Problem {
-    Problem::new(Cause::UnreadableFile, format!("{} cannot be read: {error}.", path.display()))
+    Problem::new(ProblemCause::UnreadableFile, format!("{} cannot be read: {error}.", path.display()))
 }
 
 /// The route's options as flags, made from the same list as its OpenAPI parameters.

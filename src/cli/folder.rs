@@ -15,7 +15,7 @@ pub(super) struct Folder {
     pub(super) past_limits: usize,
 }
 
-struct Entry {
+struct FolderEntry {
     name: String,
     path: PathBuf,
     size: usize,
@@ -46,7 +46,7 @@ pub(super) fn read(root: &Path, limits: &Limits) -> io::Result<Folder> {
 }
 
 /// The files to read, and the paths that will not be.
-fn list(root: &Path) -> io::Result<(Vec<Entry>, Vec<String>)> {
+fn list(root: &Path) -> io::Result<(Vec<FolderEntry>, Vec<String>)> {
     let (mut entries, mut unread) = (Vec::new(), Vec::new());
     let mut pending = vec![(String::new(), root.to_owned(), false)];
     while let Some((prefix, folder, behind_link)) = pending.pop() {
@@ -71,7 +71,7 @@ fn list(root: &Path) -> io::Result<(Vec<Entry>, Vec<String>)> {
             match (path, metadata) {
                 (Some(path), Ok(metadata)) if metadata.is_file() && !is_state(&path) => {
                     let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
-                    entries.push(Entry { name, path, size });
+                    entries.push(FolderEntry { name, path, size });
                 }
                 // One linked folder on a path is followed, and no more, so that links cannot loop.
                 (Some(path), Ok(metadata))

@@ -7,14 +7,14 @@ use std::time::Duration;
 const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct HealthArguments {
     /// The address that the service listens on
     #[arg(long, env = "TF2CFN_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDRESS",
           value_parser = crate::http::parse_listen)]
     listen: SocketAddr,
 }
 
-pub(super) fn check(arguments: &Arguments) -> io::Result<()> {
+pub(super) fn check(arguments: &HealthArguments) -> io::Result<()> {
     let mut address = arguments.listen;
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {

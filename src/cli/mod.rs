@@ -19,11 +19,11 @@ use crate::http;
 enum Command {
     /// Convert a plan, with no server
     #[command(after_help = convert::AFTER_HELP)]
-    Convert(convert::Arguments),
+    Convert(convert::ConvertArguments),
     /// Run the HTTP service
     Serve(http::Settings),
     /// Exit 0 if the service on this machine is alive, for a container's health check
-    HealthCheck(health::Arguments),
+    HealthCheck(health::HealthArguments),
     /// Print the service's OpenAPI document
     Openapi,
     /// Print a completion script for a shell

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::settings::Load;
-use super::{Cause, Problem};
+use super::settings::LoadFlags;
+use super::{Problem, ProblemCause};
 
 pub(super) struct Admission {
     /// One for each request that is arriving, waiting or running.
@@ -34,7 +34,7 @@ pub(super) struct Usage {
 }
 
 impl Admission {
-    pub(super) fn new(load: &Load) -> Arc<Self> {
+    pub(super) fn new(load: &LoadFlags) -> Arc<Self> {
         let workers = load.workers.or_else(|| std::thread::available_parallelism().ok());
         let workers = u16::try_from(workers.map_or(1, NonZeroUsize::get)).unwrap_or(u16::MAX);
         let place_count = u32::from(workers) + u32::from(load.max_queue);
@@ -119,5 +119,5 @@ impl AsRef<[u8]> for Held {
 
 fn overloaded(what: &str, setting: &str) -> Problem {
     let detail = format!("{what}. Try again shortly. An operator can add replicas, or raise --{setting}.");
-    Problem::new(Cause::Overloaded, detail)
+    Problem::new(ProblemCause::Overloaded, detail)
 }

@@ -10,7 +10,7 @@ use axum::response::Response;
 use sha2::{Digest, Sha256};
 use subtle::{Choice, ConstantTimeEq};
 
-use super::{Cause, Problem, Service, Settings};
+use super::{Problem, ProblemCause, Service, Settings};
 
 /// Digests of the tokens, so that comparing takes as long whatever their lengths.
 pub(super) struct Tokens(Vec<[u8; 32]>);
@@ -62,7 +62,7 @@ pub(super) async fn require(
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     if service.tokens.are_required() && !bearer.is_some_and(|(_, token)| service.tokens.hold(token.trim())) {
         let detail = "The token is missing or wrong. Send `Authorization: Bearer <token>`.";
-        return Err(Problem::new(Cause::Unauthorized, detail));
+        return Err(Problem::new(ProblemCause::Unauthorized, detail));
     }
     Ok(next.run(request).await)
 }

@@ -6,7 +6,7 @@ use axum::http::header::CONTENT_ENCODING;
 use http_body_util::BodyExt;
 
 use super::admission::Room;
-use super::{Cause, Problem, Settings};
+use super::{Problem, ProblemCause, Settings};
 
 /// A body of unknown length grows by doubling up to this size.
 const DOUBLING_BYTES: usize = 8 << 20;
@@ -21,7 +21,10 @@ pub(super) fn is_gzipped(headers: &HeaderMap) -> Result<bool, Problem> {
     match codings.as_slice() {
         [] => Ok(false),
         [coding] if coding == b"gzip" || coding == b"x-gzip" => Ok(true),
-        _ => Err(Problem::new(Cause::UnsupportedEncoding, "Content-Encoding must be gzip, or be left out.")),
+        _ => Err(Problem::new(
+            ProblemCause::UnsupportedEncoding,
+            "Content-Encoding must be gzip, or be left out.",
+        )),
     }
 }
 
@@ -45,7 +48,7 @@ pub(super) async fn receive(
             "The body did not arrive within {patience:?}. Send it gzipped, or raise the limit with \
              --body-timeout or TF2CFN_BODY_TIMEOUT."
         );
-        Problem::new(Cause::BodyTimeout, detail)
+        Problem::new(ProblemCause::BodyTimeout, detail)
     })?
 }
 
@@ -62,7 +65,7 @@ async fn collect(
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|_| {
             Problem::new(
-                Cause::IncompleteBody,
+                ProblemCause::IncompleteBody,
                 "The body ended early, or its chunks are malformed. Send it again.",
             )
         })?;

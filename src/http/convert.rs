@@ -12,7 +12,7 @@ use tf2cfn::{Cancel, Limits, Output};
 use tokio::sync::oneshot;
 
 use super::parts::{self, Parts};
-use super::{Cause, Problem, Service, body, gzip, observe, openapi, options};
+use super::{Problem, ProblemCause, Service, body, gzip, observe, openapi, options};
 
 /// Convert a plan
 ///
@@ -93,7 +93,7 @@ async fn run_blocking<T: Send + 'static>(
             "The conversion took longer than {patience:?}. Convert a part with `target`, or raise the limit \
              with --conversion-timeout or TF2CFN_CONVERSION_TIMEOUT."
         );
-        Problem::new(Cause::ConversionTimeout, detail)
+        Problem::new(ProblemCause::ConversionTimeout, detail)
     })?;
     outcome.map_err(|_| Problem::panicked())?
 }

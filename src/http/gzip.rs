@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use super::{Cause, Problem};
+use super::{Problem, ProblemCause};
 
 pub(crate) const MAGIC: &[u8] = b"\x1f\x8b";
 
@@ -38,7 +38,7 @@ pub(crate) fn inflate(
 fn invalid(_: io::Error) -> Problem {
     let detail = "The input is not valid gzip, or is cut short. Compress it with `gzip`, or send it as it \
                   is with no Content-Encoding.";
-    Problem::new(Cause::InvalidGzip, detail)
+    Problem::new(ProblemCause::InvalidGzip, detail)
 }
 
 /// Checks on the input's side, since a stream of empty blocks takes time and gives no output.

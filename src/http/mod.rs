@@ -1,4 +1,7 @@
 //! The HTTP service. It keeps no state, writes no file and opens no connection.
+//!
+//! A conversion passes `auth`, `admission`, `body` and `parts` before `convert` calls the library.
+//! Each of them refuses with a [`Problem`], and no refusal or log line quotes the body.
 
 mod admission;
 mod auth;
@@ -16,7 +19,7 @@ mod server;
 mod settings;
 
 pub(crate) use options::{OPTIONS, Takes};
-pub(crate) use problem::{Cause, Problem};
+pub(crate) use problem::{Problem, ProblemCause};
 pub(crate) use routes::openapi_document;
 pub(crate) use server::serve;
 pub(crate) use settings::{LimitFlags, Settings, parse_listen};

@@ -60,7 +60,7 @@ pub(super) fn start_metrics() -> io::Result<PrometheusHandle> {
 pub(super) async fn record(request: Request, next: Next) -> Response {
     let offered = request.headers().get(REQUEST_ID).filter(|id| is_plain(id)).cloned();
     let id = offered.or_else(|| MakeRequestUuid.make_request_id(&request).map(RequestId::into_header_value));
-    let mut line = Line {
+    let mut line = LogLine {
         id: id.as_ref().and_then(|id| id.to_str().ok()).unwrap_or_default().to_owned(),
         method: METHODS.into_iter().find(|method| request.method() == *method).unwrap_or("other"),
         route: request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned(),
@@ -84,7 +84,7 @@ fn is_plain(id: &HeaderValue) -> bool {
 }
 
 /// Written when dropped, so that an abandoned request has its line too.
-struct Line {
+struct LogLine {
     id: String,
     method: &'static str,
     route: String,
@@ -94,7 +94,7 @@ struct Line {
     counts: Option<Counts>,
 }
 
-impl Drop for Line {
+impl Drop for LogLine {
     fn drop(&mut self) {
         let Self { id, method, route, status, code, counts, .. } = &*self;
         let elapsed = self.started.elapsed();

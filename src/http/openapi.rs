@@ -23,11 +23,11 @@ use super::{OPTIONS, Problem, Takes, problem};
         (name = "operations", description = "Probes and metrics. They need no token."),
     ),
     components(schemas(Answer, Problem, ErrorCode)),
-    modifiers(&Frame),
+    modifiers(&ApiDocument),
 )]
-pub(super) struct Frame;
+pub(super) struct ApiDocument;
 
-impl Modify for Frame {
+impl Modify for ApiDocument {
     fn modify(&self, document: &mut utoipa::openapi::OpenApi) {
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
         document.components.get_or_insert_default().add_security_scheme("bearer", bearer);
@@ -173,7 +173,7 @@ impl IntoResponses for Converted {
             .content("text/markdown", content(text().into()).build())
             .content("application/zip", content(binary.into()).build());
         let refusals = REFUSALS.map(|(status, description)| {
-            let example = (status == 413).then(|| json!(Problem::body_too_large(256 << 20)));
+            let example = if status == 413 { Some(json!(Problem::body_too_large(256 << 20))) } else { None };
             let mut response = ResponseBuilder::new()
                 .description(description)
                 .content(problem::MEDIA_TYPE, named("Problem").example(example).build());
@@ -193,10 +193,11 @@ fn text() -> ObjectBuilder {
 }
 
 pub(super) fn example_plan() -> Value {
-    json!({"format_version": "1.2", "resource_changes": [{
-        "address": "aws_sns_topic.news", "mode": "managed", "type": "aws_sns_topic", "name": "news",
-        "change": {"actions": ["create"], "after": {"name": "news"}},
-    }]})
+    serde_json::from_str(include_str!("examples/plan.json")).unwrap_or_default()
+}
+
+pub(super) fn example_resource_types() -> Value {
+    serde_json::from_str(include_str!("examples/resource_types.json")).unwrap_or_default()
 }
 
 /// What the example plan really converts to, so that the example cannot drift.

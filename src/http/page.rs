@@ -9,7 +9,6 @@ use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 
-use super::routes::not_found;
 use super::{Problem, Service};
 
 const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -43,30 +42,32 @@ const ASSETS: &[(&str, &str, &[u8])] = &[
     ("sample.tfplan", "application/zip", include_bytes!("../../examples/orders-api/plan.tfplan")),
 ];
 
-type Name = Result<Path<String>, PathRejection>;
+type FileName = Result<Path<String>, PathRejection>;
 
 pub(super) fn routes() -> Router<Arc<Service>> {
     let headers = [(CONTENT_TYPE, "text/html; charset=utf-8"), (CONTENT_SECURITY_POLICY, PAGE_POLICY)];
     Router::new()
         .route("/", get((headers, include_str!("assets/index.html"))))
-        .route("/assets/{file}", get(async |name: Name| asset(&name.map_err(|_| not_found())?)))
+        .route("/assets/{file}", get(async |name: FileName| asset(&name.map_err(|_| Problem::not_found())?)))
         .route("/docs", get(Redirect::permanent("docs/")))
         .route("/docs/", get(async || viewer("")))
-        .route("/docs/{file}", get(async |name: Name| viewer(&name.map_err(|_| not_found())?)))
+        .route("/docs/{file}", get(async |name: FileName| viewer(&name.map_err(|_| Problem::not_found())?)))
 }
 
 fn asset(name: &str) -> Result<Response, Problem> {
-    let (_, media_type, bytes) = ASSETS.iter().find(|(known, ..)| *known == name).ok_or_else(not_found)?;
+    let (_, media_type, bytes) =
+        ASSETS.iter().find(|(known, ..)| *known == name).ok_or_else(Problem::not_found)?;
     Ok(([(CONTENT_TYPE, *media_type)], *bytes).into_response())
 }
 
 fn viewer(name: &str) -> Result<Response, Problem> {
     // A debug build reads the viewer from disk, where a name must not be a path.
     if name.contains(['/', '\\']) {
-        return Err(not_found());
+        return Err(Problem::not_found());
     }
     let config = utoipa_swagger_ui::Config::from("../openapi.json").validator_url("none").use_base_layout();
-    let file = utoipa_swagger_ui::serve(name, Arc::new(config)).ok().flatten().ok_or_else(not_found)?;
+    let file =
+        utoipa_swagger_ui::serve(name, Arc::new(config)).ok().flatten().ok_or_else(Problem::not_found)?;
     let headers = [(CONTENT_TYPE, file.content_type), (CONTENT_SECURITY_POLICY, VIEWER_POLICY.to_owned())];
     Ok((headers, file.bytes).into_response())
 }

@@ -8,7 +8,7 @@ use axum::http::header::CONTENT_TYPE;
 use futures_util::{FutureExt, stream};
 use tf2cfn::{Input, Sources};
 
-use super::{Cause, Problem};
+use super::{Problem, ProblemCause};
 
 #[derive(Default)]
 pub(super) struct Parts {
@@ -27,7 +27,7 @@ pub(super) fn boundary(headers: &HeaderMap) -> Result<Option<String>, Problem> {
     multer::parse_boundary(content_type).map(Some).map_err(|_| {
         let detail = "A multipart body must be multipart/form-data with a boundary. Let the client set \
                       Content-Type, as `curl -F plan=@plan.json` does.";
-        Problem::new(Cause::InvalidMultipart, detail)
+        Problem::new(ProblemCause::InvalidMultipart, detail)
     })
 }
 
@@ -50,12 +50,12 @@ impl Parts {
                 _ => {
                     let detail = "A part's name is not known. The parts are plan, tfplan, sources and \
                                   overrides; options go in the query string.";
-                    return Err(Problem::new(Cause::UnknownPart, detail));
+                    return Err(Problem::new(ProblemCause::UnknownPart, detail));
                 }
             };
             if slot.is_some() {
                 return Err(Problem::new(
-                    Cause::RepeatedPart,
+                    ProblemCause::RepeatedPart,
                     format!("The part `{name}` is sent twice. Send it once."),
                 ));
             }
@@ -75,7 +75,7 @@ impl Parts {
         let mut input = Input::new(self.plan.as_ref().ok_or_else(|| {
             let detail = "The form has no `plan` part. Run `terraform show -json plan.tfplan > plan.json`, \
                           and send it as `curl -F plan=@plan.json` does.";
-            Problem::new(Cause::MissingPlan, detail)
+            Problem::new(ProblemCause::MissingPlan, detail)
         })?);
         input.tfplan = filled(self.tfplan.as_ref());
         input.sources = filled(self.sources.as_ref()).map(Sources::Archive);
@@ -86,5 +86,5 @@ impl Parts {
 
 fn malformed() -> Problem {
     let detail = "The multipart body is malformed or cut short. Build it as `curl -F plan=@plan.json` does.";
-    Problem::new(Cause::InvalidMultipart, detail)
+    Problem::new(ProblemCause::InvalidMultipart, detail)
 }

@@ -31,7 +31,7 @@ pub(crate) struct Problem {
 
 /// The causes that lie outside the conversion. The library's `ErrorCode` has the rest.
 #[derive(Clone, Copy)]
-pub(crate) enum Cause {
+pub(crate) enum ProblemCause {
     InvalidMultipart,
     UnknownPart,
     RepeatedPart,
@@ -57,27 +57,27 @@ pub(crate) enum Cause {
 pub(super) struct Code(pub(super) &'static str);
 
 impl Problem {
-    pub(crate) fn new(cause: Cause, detail: impl Into<String>) -> Self {
+    pub(crate) fn new(cause: ProblemCause, detail: impl Into<String>) -> Self {
         let (status, code) = match cause {
-            Cause::InvalidMultipart => (StatusCode::BAD_REQUEST, "invalid_multipart"),
-            Cause::UnknownPart => (StatusCode::BAD_REQUEST, "unknown_part"),
-            Cause::RepeatedPart => (StatusCode::BAD_REQUEST, "repeated_part"),
-            Cause::MissingPlan => (StatusCode::BAD_REQUEST, "missing_plan"),
-            Cause::InvalidGzip => (StatusCode::BAD_REQUEST, "invalid_gzip"),
-            Cause::IncompleteBody => (StatusCode::BAD_REQUEST, "incomplete_body"),
-            Cause::UnreadableFile => (StatusCode::BAD_REQUEST, "unreadable_file"),
-            Cause::Unauthorized => (StatusCode::UNAUTHORIZED, "unauthorized"),
-            Cause::NotFound => (StatusCode::NOT_FOUND, "not_found"),
-            Cause::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed"),
-            Cause::HeaderTimeout => (StatusCode::REQUEST_TIMEOUT, "header_timeout"),
-            Cause::BodyTimeout => (StatusCode::REQUEST_TIMEOUT, "body_timeout"),
-            Cause::BodyTooLarge => (StatusCode::PAYLOAD_TOO_LARGE, "body_too_large"),
-            Cause::UnsupportedEncoding => (StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_encoding"),
+            ProblemCause::InvalidMultipart => (StatusCode::BAD_REQUEST, "invalid_multipart"),
+            ProblemCause::UnknownPart => (StatusCode::BAD_REQUEST, "unknown_part"),
+            ProblemCause::RepeatedPart => (StatusCode::BAD_REQUEST, "repeated_part"),
+            ProblemCause::MissingPlan => (StatusCode::BAD_REQUEST, "missing_plan"),
+            ProblemCause::InvalidGzip => (StatusCode::BAD_REQUEST, "invalid_gzip"),
+            ProblemCause::IncompleteBody => (StatusCode::BAD_REQUEST, "incomplete_body"),
+            ProblemCause::UnreadableFile => (StatusCode::BAD_REQUEST, "unreadable_file"),
+            ProblemCause::Unauthorized => (StatusCode::UNAUTHORIZED, "unauthorized"),
+            ProblemCause::NotFound => (StatusCode::NOT_FOUND, "not_found"),
+            ProblemCause::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed"),
+            ProblemCause::HeaderTimeout => (StatusCode::REQUEST_TIMEOUT, "header_timeout"),
+            ProblemCause::BodyTimeout => (StatusCode::REQUEST_TIMEOUT, "body_timeout"),
+            ProblemCause::BodyTooLarge => (StatusCode::PAYLOAD_TOO_LARGE, "body_too_large"),
+            ProblemCause::UnsupportedEncoding => (StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_encoding"),
             // Not a 5xx: clients retry those, and the same plan would take as long again.
-            Cause::ConversionTimeout => (StatusCode::UNPROCESSABLE_ENTITY, "conversion_timeout"),
-            Cause::Internal => (StatusCode::INTERNAL_SERVER_ERROR, ErrorCode::Internal.as_str()),
-            Cause::Overloaded => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),
-            Cause::ShuttingDown => (StatusCode::SERVICE_UNAVAILABLE, "shutting_down"),
+            ProblemCause::ConversionTimeout => (StatusCode::UNPROCESSABLE_ENTITY, "conversion_timeout"),
+            ProblemCause::Internal => (StatusCode::INTERNAL_SERVER_ERROR, ErrorCode::Internal.as_str()),
+            ProblemCause::Overloaded => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),
+            ProblemCause::ShuttingDown => (StatusCode::SERVICE_UNAVAILABLE, "shutting_down"),
         };
         Self::with(status, code, detail.into())
     }
@@ -91,18 +91,25 @@ impl Problem {
             "The input is larger than {max_bytes} bytes after decompression. Raise the limit with \
              --max-body-bytes or TF2CFN_MAX_BODY_BYTES, or plan less at once."
         );
-        Self::new(Cause::BodyTooLarge, detail)
+        Self::new(ProblemCause::BodyTooLarge, detail)
     }
 
     pub(super) fn panicked() -> Self {
         Self::new(
-            Cause::Internal,
+            ProblemCause::Internal,
             "tf2cfn failed on this request. Please report it, with the service's log line.",
         )
     }
 
+    pub(super) fn not_found() -> Self {
+        Self::new(
+            ProblemCause::NotFound,
+            "There is no such route. Plans go to POST /v1/convert, and /docs lists the rest.",
+        )
+    }
+
     pub(super) fn shutting_down() -> Self {
-        Self::new(Cause::ShuttingDown, "This instance is shutting down. Try again, to reach another.")
+        Self::new(ProblemCause::ShuttingDown, "This instance is shutting down. Try again, to reach another.")
     }
 
     fn with(status: StatusCode, code: &'static str, detail: String) -> Self {

@@ -22,7 +22,7 @@ use utoipa::{OpenApi, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::{Cause, Problem, Service, auth, convert, observe, openapi, page, problem};
+use super::{Problem, ProblemCause, Service, auth, convert, observe, openapi, page, problem};
 
 pub(super) fn router(service: &Arc<Service>) -> io::Result<Router> {
     let document = Bytes::from(openapi_document()?);
@@ -32,10 +32,10 @@ pub(super) fn router(service: &Arc<Service>) -> io::Result<Router> {
         .merge(open())
         .route("/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], document)))
         .merge(page::routes())
-        .fallback(async || not_found())
+        .fallback(async || Problem::not_found())
         .method_not_allowed_fallback(async || {
             Problem::new(
-                Cause::MethodNotAllowed,
+                ProblemCause::MethodNotAllowed,
                 "This route does not take this method. See the Allow header.",
             )
         })
@@ -52,7 +52,8 @@ pub(super) fn router(service: &Arc<Service>) -> io::Result<Router> {
 
 /// The OpenAPI document, made from the same lists as the router.
 pub(crate) fn openapi_document() -> io::Result<String> {
-    let document = OpenApiRouter::with_openapi(openapi::Frame::openapi()).merge(guarded()).merge(open());
+    let document =
+        OpenApiRouter::with_openapi(openapi::ApiDocument::openapi()).merge(guarded()).merge(open());
     Ok(document.into_openapi().to_pretty_json()? + "\n")
 }
 
@@ -63,13 +64,6 @@ fn guarded() -> OpenApiRouter<Arc<Service>> {
 
 fn open() -> OpenApiRouter<Arc<Service>> {
     OpenApiRouter::new().routes(routes!(healthz)).routes(routes!(readyz)).routes(routes!(metrics))
-}
-
-pub(super) fn not_found() -> Problem {
-    Problem::new(
-        Cause::NotFound,
-        "There is no such route. Plans go to POST /v1/convert, and /docs lists the rest.",
-    )
 }
 
 fn cors(origins: &[HeaderValue]) -> CorsLayer {
@@ -116,10 +110,14 @@ struct ResourceTypes {
     path = "/v1/resource-types",
     tag = "conversion",
     responses(
-        (status = 200, description = "The types.", body = ResourceTypes, example = json!({"resource_types": [
-            {"type": "aws_sns_topic", "support": "curated", "cloudformation_types": ["AWS::SNS::Topic"]}
-        ]})),
-        (status = 401, description = "The token is missing or wrong.", body = Problem, content_type = problem::MEDIA_TYPE),
+        (
+            status = 200, description = "The types.",
+            body = ResourceTypes, example = openapi::example_resource_types,
+        ),
+        (
+            status = 401, description = "The token is missing or wrong.",
+            body = Problem, content_type = problem::MEDIA_TYPE,
+        ),
     ),
     security((), ("bearer" = [])),
 )]

@@ -18,7 +18,7 @@ use tokio::time::{sleep, timeout};
 use super::admission::Admission;
 use super::auth::Tokens;
 use super::settings::Timeouts;
-use super::{Cause, Problem, Service, Settings, observe, problem, routes};
+use super::{Problem, ProblemCause, Service, Settings, observe, problem, routes};
 
 /// How long a closing connection may stay silent before it is dropped.
 const LINGER: Duration = Duration::from_secs(1);
@@ -197,7 +197,7 @@ fn header_timeout(patience: Duration) -> Vec<u8> {
         "The headers did not arrive within {patience:?}. Send them sooner, or raise the limit with \
          --header-timeout or TF2CFN_HEADER_TIMEOUT."
     );
-    let body = Problem::new(Cause::HeaderTimeout, detail).to_json();
+    let body = Problem::new(ProblemCause::HeaderTimeout, detail).to_json();
     let head = format!(
         "HTTP/1.1 408 Request Timeout\r\ncontent-type: {}\r\ncontent-length: {}\r\nconnection: close\r\n\r\n",
         problem::MEDIA_TYPE,

@@ -31,7 +31,7 @@ pub(crate) struct Settings {
     #[arg(long, env = "TF2CFN_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
     pub(super) log_level: LevelFilter,
     #[command(flatten)]
-    pub(super) load: Load,
+    pub(super) load: LoadFlags,
     #[command(flatten)]
     pub(super) timeouts: Timeouts,
     #[command(flatten)]
@@ -46,7 +46,7 @@ pub(super) enum LogFormat {
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Load")]
-pub(super) struct Load {
+pub(super) struct LoadFlags {
     /// Conversions that run at once [default: the number of cores]
     #[arg(long, env = "TF2CFN_WORKERS", value_name = "N")]
     pub(super) workers: Option<NonZeroUsize>,
@@ -142,10 +142,12 @@ fn parse_origin(text: &str) -> Result<HeaderValue, &'static str> {
     // A browser sends an origin in lower case and with no path, and only that spelling would match.
     let origin = text.trim().trim_end_matches('/').to_ascii_lowercase();
     let is_bare = |uri: Uri| uri.scheme().is_some() && uri.path() == "/" && uri.query().is_none();
-    HeaderValue::from_str(&origin)
-        .ok()
-        .filter(|_| !origin.contains('*') && origin.parse().is_ok_and(is_bare))
-        .ok_or("expected an origin such as https://dashboard.example.com, with no path and no wildcard")
+    let expected = "expected an origin such as https://dashboard.example.com, \
+                    with no path and no wildcard";
+    if origin.contains('*') || !origin.parse().is_ok_and(is_bare) {
+        return Err(expected);
+    }
+    HeaderValue::from_str(&origin).map_err(|_| expected)
 }
 
 fn parse_size(text: &str) -> Result<usize, &'static str> {

@@ -7,7 +7,7 @@ use crate::value::Value;
 
 /// What the document shows of how the plan was made and handled.
 #[expect(clippy::struct_excessive_bools, reason = "any of them may hold with any other")]
-pub(super) struct Evidence {
+pub(super) struct Provenance {
     pub(super) among_log_text: bool,
     pub(super) errored: bool,
     pub(super) complete: Option<bool>,
@@ -19,29 +19,29 @@ pub(super) struct Evidence {
     pub(super) lacks_existing: bool,
 }
 
-pub(super) fn warnings(plan: &Plan<'_>, evidence: &Evidence) -> Vec<Warning> {
+pub(super) fn warnings(plan: &Plan<'_>, provenance: &Provenance) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let mut warn = |code, detail: &str| warnings.push(Warning::new(code, detail));
-    if evidence.among_log_text {
+    if provenance.among_log_text {
         warn(WarningCode::LogText, "Log text before or after the plan was ignored.");
     }
-    if evidence.errored {
+    if provenance.errored {
         warn(
             WarningCode::PlanErrored,
             "Planning errored, so the plan and the template are partial. Mend the error and plan again.",
         );
-    } else if evidence.lacks_planned {
+    } else if provenance.lacks_planned {
         warn(
             WarningCode::PlanIncomplete,
             "The plan's `resource_changes` lacks resources that its `planned_values` has, so it was filtered, \
              and the template lacks them too. Send the output of `terraform show -json plan.tfplan` unchanged.",
         );
-    } else if evidence.complete == Some(false) {
+    } else if provenance.complete == Some(false) {
         warn(
             WarningCode::PlanIncomplete,
             "The plan is targeted or has deferred changes, so it may leave resources out. Plan again without -target.",
         );
-    } else if evidence.lacks_existing {
+    } else if provenance.lacks_existing {
         warn(
             WarningCode::PlanIncomplete,
             "The plan's `resource_changes` lacks resources that its state has, so it is targeted, refresh-only \
@@ -49,12 +49,12 @@ pub(super) fn warnings(plan: &Plan<'_>, evidence: &Evidence) -> Vec<Warning> {
         );
     }
     if plan.managed().next().is_none() {
-        if evidence.destroys {
+        if provenance.destroys {
             warn(
                 WarningCode::PlanDestroys,
                 "This is a destroy plan: nothing exists after it. Plan again without -destroy.",
             );
-        } else if !evidence.lacks_planned && !evidence.lacks_existing {
+        } else if !provenance.lacks_planned && !provenance.lacks_existing {
             warn(WarningCode::PlanEmpty, "The plan is empty: it holds no managed resource.");
         }
     }

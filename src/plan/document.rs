@@ -1,18 +1,8 @@
 //! The sections of the JSON that a conversion reads, in one pass. The rest is scanned and skipped.
 
 use super::attributes::Attributes;
+use crate::address::Mode;
 use crate::value::{Cursor, FaultKind, JsonReader, Read, Value};
-
-/// Top-level keys of the other files that people send by mistake.
-const MARKS: [&str; 7] = [
-    "@module",
-    "encrypted_data",
-    "remote_plan_format",
-    "lineage",
-    "provider_schemas",
-    "diagnostics",
-    "resource",
-];
 
 #[derive(Default)]
 pub(super) struct Document<'a> {
@@ -32,15 +22,38 @@ pub(super) struct Document<'a> {
     pub(super) planned_values: Option<State<'a>>,
     pub(super) checks: Option<Value<'a>>,
     pub(super) action_invocations: Option<Value<'a>>,
-    /// Those of [`MARKS`] that it has.
-    pub(super) marks: Vec<&'a str>,
+    /// The other kinds of file whose top-level keys it has.
+    pub(super) resembles: Vec<OtherFile>,
+}
+
+/// What people send by mistake.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OtherFile {
+    PlanLog,
+    Encrypted,
+    RemotePlan,
+    RawState,
+    ProviderSchemas,
+    Validation,
+    Configuration,
+}
+
+/// The `mode` of a change, or of a resource in state.
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+pub(super) enum ListedMode {
+    #[default]
+    Unstated,
+    Managed,
+    Data,
+    /// Ephemeral, or a mode yet to be invented. Such a resource is not read.
+    Other,
 }
 
 #[derive(Default)]
 pub(super) struct ResourceChange<'a> {
     pub(super) address: &'a str,
     pub(super) previous_address: Option<&'a str>,
-    pub(super) mode: Option<&'a str>,
+    pub(super) mode: ListedMode,
     pub(super) is_deposed: bool,
     pub(super) actions: Actions,
     /// Joined with its masks. An unknown stands for attributes that pass a limit.
@@ -74,7 +87,7 @@ pub(super) struct State<'a> {
 pub(super) struct StateResource<'a> {
     pub(super) module: Option<&'a str>,
     pub(super) address: &'a str,
-    pub(super) mode: Option<&'a str>,
+    pub(super) mode: ListedMode,
     pub(super) index: Option<&'a str>,
     pub(super) is_deposed: bool,
     pub(super) values: Option<&'a str>,
@@ -105,14 +118,41 @@ impl<'a> Document<'a> {
                 "planned_values" => self.planned_values = cursor.optional(state)?,
                 "checks" => self.checks = value(cursor)?,
                 "action_invocations" => self.action_invocations = value(cursor)?,
-                _ if MARKS.contains(&key) && !self.marks.contains(&key) => {
-                    self.marks.extend(cursor.optional(Cursor::skip)?.map(|()| key))
-                }
-                _ => cursor.skip()?,
+                _ => self.skip_section(cursor, key)?,
             }
             Ok(())
         })
     }
+
+    /// Skips a top-level member that no conversion reads, and notes if it is another file's.
+    fn skip_section(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Read<()> {
+        let other_file = match key {
+            "@module" => OtherFile::PlanLog,
+            "encrypted_data" => OtherFile::Encrypted,
+            "remote_plan_format" => OtherFile::RemotePlan,
+            "lineage" => OtherFile::RawState,
+            "provider_schemas" => OtherFile::ProviderSchemas,
+            "diagnostics" => OtherFile::Validation,
+            "resource" => OtherFile::Configuration,
+            _ => return cursor.skip(),
+        };
+        if self.resembles.contains(&other_file) {
+            return cursor.skip();
+        }
+        if cursor.optional(Cursor::skip)?.is_some() {
+            self.resembles.push(other_file);
+        }
+        Ok(())
+    }
+}
+
+fn mode(cursor: &mut Cursor<'_>) -> Read<ListedMode> {
+    let Some(word) = cursor.optional(Cursor::string)? else { return Ok(ListedMode::Unstated) };
+    Ok(match Mode::parse(word) {
+        Some(Mode::Managed) => ListedMode::Managed,
+        Some(Mode::Data) => ListedMode::Data,
+        Some(Mode::Ephemeral) | None => ListedMode::Other,
+    })
 }
 
 fn changes<'a>(cursor: &mut Cursor<'a>, attributes: &mut Attributes<'a>) -> Read<Vec<ResourceChange<'a>>> {
@@ -123,7 +163,7 @@ fn changes<'a>(cursor: &mut Cursor<'a>, attributes: &mut Attributes<'a>) -> Read
             match key {
                 "address" => entry.address = cursor.string()?,
                 "previous_address" => entry.previous_address = cursor.optional(Cursor::string)?,
-                "mode" => entry.mode = cursor.optional(Cursor::string)?,
+                "mode" => entry.mode = mode(cursor)?,
                 "type" => block[0] = cursor.raw()?,
                 "name" => block[1] = cursor.raw()?,
                 "deposed" => {
@@ -227,7 +267,7 @@ fn state_resource<'a>(cursor: &mut Cursor<'a>) -> Read<StateResource<'a>> {
     cursor.object(|cursor, key| {
         match key {
             "address" => resource.address = cursor.string()?,
-            "mode" => resource.mode = cursor.optional(Cursor::string)?,
+            "mode" => resource.mode = mode(cursor)?,
             "index" => resource.index = Some(cursor.raw()?),
             "deposed_key" => resource.is_deposed = cursor.optional(Cursor::string)?.is_some(),
             "values" => resource.values = Some(cursor.raw()?),

@@ -12,7 +12,8 @@ impl Plan<'_> {
             rank[id.0] = position;
             // A parent sorts before its children, so its configuration is already found.
             self.modules[id.0].config = match self[id].parent {
-                None => (!self.configs.is_empty()).then_some(0),
+                None if self.configs.is_empty() => None,
+                None => Some(0),
                 Some(_) => self.call_config(id).map(|call| call.module),
             };
             if let (Some(parent), Some(name)) = (self[id].parent, self[id].path.last().map(|call| call.name))

@@ -1,19 +1,19 @@
 //! Finds the one plan in a body, or says what the body is instead.
 
 use super::attributes::Attributes;
-use super::document::Document;
-use super::read::{check_version, too_deep};
+use super::document::{Document, OtherFile};
+use super::errors::{check_version, too_deep};
 use crate::report::{Error, ErrorCode};
 use crate::value::{Arena, Cursor, Fault, FaultKind};
 
 const MAKE_ONE: &str = "Run `terraform plan -out plan.tfplan`, then `terraform show -json plan.tfplan > plan.json`, and send plan.json.";
 
-pub(super) struct Found<'a> {
+pub(super) struct Located<'a> {
     pub(super) document: Document<'a>,
     pub(super) among_log_text: bool,
 }
 
-pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Found<'a>, Error> {
+pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Located<'a>, Error> {
     refuse_binary(text)?;
     let (mut found, mut refusal, mut among_log_text) = (None, None, false);
     let body = text.trim_start();
@@ -52,9 +52,10 @@ pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Found<'a>, E
         }
         rest = candidate.get(cursor.position()..).unwrap_or_default().trim_start();
     }
-    found
-        .map(|document| Found { document, among_log_text })
-        .ok_or_else(|| refusal.unwrap_or_else(|| not_json(text)))
+    match found {
+        Some(document) => Ok(Located { document, among_log_text }),
+        None => Err(refusal.unwrap_or_else(|| not_json(text))),
+    }
 }
 
 const PLAN_KEYS: [&str; 3] = ["\"format_version\"", "\"resource_changes\"", "\"root_module\""];
@@ -73,7 +74,7 @@ fn object_on_first_line(text: &str) -> Option<&str> {
     let (start, _) =
         line.match_indices('{').find(|(start, _)| text.get(*start..).as_ref().is_some_and(opens_object))?;
     let (before, object) = text.split_at_checked(start)?;
-    (!is_copy(before)).then_some(object)
+    if is_copy(before) { None } else { Some(object) }
 }
 
 /// The text after the line that holds a byte.
@@ -102,30 +103,30 @@ fn refuse_binary(text: &str) -> Result<(), Error> {
 
 /// What a well-formed document is, if not a plan or state.
 fn other_file(document: &Document<'_>) -> Option<Error> {
-    let has = |mark| document.marks.contains(&mark);
-    let (code, what, mend) = if has("@module") {
+    let resembles = |file| document.resembles.contains(&file);
+    let (code, what, mend) = if resembles(OtherFile::PlanLog) {
         (
             ErrorCode::PlanLog,
             "These are the log lines of `terraform plan -json`, which hold no values.",
             MAKE_ONE,
         )
-    } else if has("encrypted_data") {
+    } else if resembles(OtherFile::Encrypted) {
         let mend = "Run `tofu show -json plan.tfplan > plan.json` where the key is, and send plan.json.";
         (ErrorCode::EncryptedPlan, "This plan or state is encrypted.", mend)
-    } else if has("remote_plan_format") {
+    } else if resembles(OtherFile::RemotePlan) {
         let mend = "Run `terraform show -json plan.tfplan > plan.json` while logged in, and send plan.json.";
         (ErrorCode::RemotePlan, "This only points to a remote run.", mend)
-    } else if has("lineage") {
+    } else if resembles(OtherFile::RawState) {
         let mend =
             "Run `terraform show -json > state.json` in the configuration's folder, and send state.json.";
         (ErrorCode::RawState, "This is a raw .tfstate file.", mend)
-    } else if has("provider_schemas") {
+    } else if resembles(OtherFile::ProviderSchemas) {
         (ErrorCode::NotAPlan, "This is the output of `terraform providers schema`.", MAKE_ONE)
-    } else if has("diagnostics") {
+    } else if resembles(OtherFile::Validation) {
         (ErrorCode::NotAPlan, "This is the output of `terraform validate`.", MAKE_ONE)
     } else if document.format_version.is_some() || document.resource_changes.is_some() {
         return None;
-    } else if has("resource") {
+    } else if resembles(OtherFile::Configuration) {
         (ErrorCode::HclAsPlan, "This is a configuration in JSON syntax, not a plan.", MAKE_ONE)
     } else {
         (ErrorCode::NotAPlan, "This JSON is neither a plan nor state: it has no `format_version`.", MAKE_ONE)

@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::Mode;
-use crate::plan::provider_settings::{EvaluatedProviders, ProviderId, Settings, account_in_arn};
+use crate::plan::provider_settings::{EvaluatedProviders, ProviderId, ProviderSettings};
 use crate::plan::{Instance, Plan};
+use crate::provider::accounts::{self, arn_region, own_account, own_region};
 use crate::value::{Arena, InstanceId, Value};
 
 /// An account or a region.
@@ -45,13 +46,6 @@ pub(crate) struct StackChoice<'a, 'c> {
     pub(crate) has_other_region_argument: &'c dyn Fn(&str) -> bool,
 }
 
-/// The start of the names of each partition's regions, other than the commercial one's.
-const PARTITION_PREFIXES: [&str; 7] =
-    ["cn-", "us-gov-", "us-iso-", "us-isob-", "us-isof-", "eu-isoe-", "eusc-"];
-
-/// The arguments with which `aws_region` asks about a region other than its provider's.
-const REGION_QUERIES: [&str; 3] = ["region", "name", "endpoint"];
-
 impl<'a> Identity<'a> {
     /// What the environment gives a provider that sets nothing.
     pub(super) const AMBIENT: Self = Self::Unnamed("");
@@ -69,9 +63,8 @@ impl Default for Location<'_> {
 
 impl Location<'_> {
     pub(crate) fn shares_partition_with(self, other: Self) -> bool {
-        let partition = |region: &str| PARTITION_PREFIXES.iter().position(|it| region.starts_with(it));
         match (self.region, other.region) {
-            (Identity::Named(one), Identity::Named(another)) => partition(one) == partition(another),
+            (Identity::Named(one), Identity::Named(another)) => accounts::share_partition(one, another),
             _ => self.account == other.account || self.region == other.region,
         }
     }
@@ -184,7 +177,7 @@ struct Provider<'a> {
 
 /// What the instances that use one provider show of it.
 #[derive(Default)]
-struct Evidence<'a> {
+struct ProviderUsers<'a> {
     first_user: Option<InstanceId>,
     caller_account: Option<&'a str>,
     arn_accounts: Vec<&'a str>,
@@ -195,20 +188,22 @@ struct Evidence<'a> {
 
 impl<'a> Providers<'a> {
     fn new(arena: &'a Arena, plan: &Plan<'a>, evaluated: &EvaluatedProviders<'a>) -> Self {
-        let mut evidence: BTreeMap<ProviderId<'a>, Evidence<'a>> = BTreeMap::new();
+        let mut users: BTreeMap<ProviderId<'a>, ProviderUsers<'a>> = BTreeMap::new();
         for (id, _) in plan.instances().filter(|(_, instance)| instance.is_aws()) {
-            evidence.entry(evaluated.provider_of(plan, id)).or_default().add(plan, id);
+            users.entry(evaluated.provider_of(plan, id)).or_default().add(plan, id);
         }
-        let has = |key| evidence.contains_key(&(key, "")) || plan.provider_named(key).is_some();
-        let default_key = (["aws", "awscc", ""].into_iter().find(|key| has(key)).unwrap_or("aws"), "");
-        evidence.entry(default_key).or_default();
+        let has = |key| users.contains_key(&(key, "")) || plan.provider_named(key).is_some();
+        // State has no providers, so its instances all have the empty key.
+        let mut candidates = accounts::DEFAULT_PROVIDERS.into_iter().chain([""]);
+        let default_key = (candidates.find(|key| has(key)).unwrap_or(accounts::DEFAULT_PROVIDERS[0]), "");
+        users.entry(default_key).or_default();
 
         let mut by_key = FxHashMap::default();
         let mut credentials = Vec::new();
         let mut lookalikes: FxHashMap<_, usize> = FxHashMap::default();
-        for (&key, shown) in &evidence {
+        for (&key, shown) in &users {
             let settings =
-                Settings::read(plan, key.0, shown.first_user, evaluated.arguments.get(&key).copied());
+                ProviderSettings::read(plan, key.0, shown.first_user, evaluated.arguments.get(&key).copied());
             let region = shown.region(arena, &settings);
             let mut signature = settings.credentials.clone();
             // The JSON shows `"${var.x}-a"` and `"${var.x}-b"` alike. Two such providers for one region
@@ -265,13 +260,14 @@ impl<'a> Provider<'a> {
         let is_state = plan.configs.is_empty();
 
         if self.account_varies {
-            account = own_account(instance).map_or_else(by_instance_key, Identity::Named);
+            account =
+                own_account(instance.resource, instance.values).map_or_else(by_instance_key, Identity::Named);
         } else if is_state {
-            account = own_account(instance).map_or(account, Identity::Named);
+            account = own_account(instance.resource, instance.values).map_or(account, Identity::Named);
         }
 
-        let arn_region = arn_region(instance).map(Identity::Named);
-        if is_placed_by_argument && let Some(name) = own_region(instance) {
+        let arn_region = arn_region(instance.values).map(Identity::Named);
+        if is_placed_by_argument && let Some(name) = own_region(instance.resource, instance.values) {
             region = Identity::Named(name);
         } else if is_placed_by_argument && asks_for_unknown_region(plan, id) {
             region = Identity::Unnamed(instance.address);
@@ -284,26 +280,26 @@ impl<'a> Provider<'a> {
     }
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> ProviderUsers<'a> {
     fn add(&mut self, plan: &Plan<'a>, id: InstanceId) {
         let instance = &plan[id];
         self.first_user.get_or_insert(id);
-        if is_data_source(instance, "aws_caller_identity") {
-            self.caller_account = self.caller_account.or(own_account(instance));
+        if accounts::is_account_lookup(instance.resource) {
+            self.caller_account = self.caller_account.or(own_account(instance.resource, instance.values));
         }
         // What another look-up finds may be anywhere.
         if instance.resource.mode == Mode::Managed {
-            self.arn_accounts.extend(own_account(instance));
-            self.arn_regions.extend(arn_region(instance));
-        } else if !is_data_source(instance, "aws_region") {
+            self.arn_accounts.extend(own_account(instance.resource, instance.values));
+            self.arn_regions.extend(arn_region(instance.values));
+        } else if !accounts::is_region_lookup(instance.resource) {
             return;
         }
         if plan.config(id).is_some() && written_region_query(plan, id).is_none() {
-            self.inherited_regions.extend(own_region(instance));
+            self.inherited_regions.extend(own_region(instance.resource, instance.values));
         }
     }
 
-    fn account(&self, settings: &Settings<'a>) -> Option<&'a str> {
+    fn account(&self, settings: &ProviderSettings<'a>) -> Option<&'a str> {
         if settings.credentials_vary {
             return None;
         }
@@ -313,7 +309,7 @@ impl<'a> Evidence<'a> {
             .or(settings.likely_account)
     }
 
-    fn region(&self, arena: &'a Arena, settings: &Settings<'a>) -> Identity<'a> {
+    fn region(&self, arena: &'a Arena, settings: &ProviderSettings<'a>) -> Identity<'a> {
         let named = (settings.region)
             .or_else(|| commonest(self.inherited_regions.iter().copied()))
             .or(settings.likely_region)
@@ -338,35 +334,12 @@ fn instance_keys(plan: &Plan<'_>, id: InstanceId) -> String {
     format!("{}{}", provider_key(plan, id), keys.concat())
 }
 
-fn is_data_source(instance: &Instance<'_>, type_name: &str) -> bool {
-    instance.resource.mode == Mode::Data && instance.resource.type_name == type_name
-}
-
-fn own_account<'a>(instance: &Instance<'a>) -> Option<&'a str> {
-    if is_data_source(instance, "aws_caller_identity") {
-        return instance.values.member("account_id").as_str().filter(|id| !id.is_empty());
-    }
-    account_in_arn(instance.values.member("arn").as_str()?)
-}
-
-fn own_region<'a>(instance: &Instance<'a>) -> Option<&'a str> {
-    let text = |name| instance.values.member(name).as_str().filter(|region| !region.is_empty());
-    // Before provider 6 this look-up gives the region as `name`.
-    if is_data_source(instance, "aws_region") { text("region").or(text("name")) } else { text("region") }
-}
-
-fn arn_region<'a>(instance: &Instance<'a>) -> Option<&'a str> {
-    instance.values.member("arn").as_str()?.split(':').nth(3).filter(|region| !region.is_empty())
-}
-
 /// The argument with which an instance names a region of its own.
 fn written_region_query(plan: &Plan<'_>, id: InstanceId) -> Option<&'static str> {
     let body = &plan.config(id)?.body;
-    let is_written = |name: &str| {
-        body.expression(name).is_some_and(|it| !it.constant.is_some_and(Value::is_null))
-            && (name == "region" || is_data_source(&plan[id], "aws_region"))
-    };
-    REGION_QUERIES.into_iter().find(|name| is_written(name))
+    let is_written =
+        |name: &&str| body.expression(name).is_some_and(|it| !it.constant.is_some_and(Value::is_null));
+    accounts::region_arguments(plan[id].resource).iter().copied().find(is_written)
 }
 
 /// A deferred look-up's `region` is unknown even if its expression is null, so there evaluation decides.

@@ -1,9 +1,15 @@
 //! A plan's or state's JSON as instances in a tree of modules, joined with their configuration.
+//!
+//! In go the bytes of a body. Out comes a [`Plan`], or an error that says what the body is instead.
+//! `locate` finds the JSON, `document` scans it once, `read` makes the instances and `link` sorts
+//! them, so that the order of the input changes nothing. This layer knows neither HCL nor
+//! CloudFormation.
 
 mod attributes;
 mod cautions;
 mod config;
 mod document;
+mod errors;
 mod link;
 mod locate;
 mod location;
@@ -21,6 +27,7 @@ pub(crate) use provider_settings::EvaluatedProviders;
 use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Call, Key, Mode, Resource};
+use crate::provider::type_names;
 use crate::report::Warning;
 use crate::schema::provider;
 use crate::value::{InstanceId, Value};
@@ -222,7 +229,7 @@ impl<'a> Plan<'a> {
 
 impl Instance<'_> {
     pub(crate) fn is_aws(&self) -> bool {
-        self.resource.type_name.starts_with("aws_") || self.resource.type_name.starts_with("awscc_")
+        type_names::is_aws(self.resource.type_name)
     }
 
     /// Whether the values hold what AWS generated for a resource that exists.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::address::{Reference, Step, Subject};
 use crate::plan::{Body, Expression, ModuleId, Plan};
+use crate::provider::accounts::{CREDENTIALS, ROLE_BLOCKS, account_id, account_in_arn};
 use crate::value::{InstanceId, Value};
 
 /// The key that the plan gives a `provider` block, and the key of one of the providers that OpenTofu's
@@ -33,23 +34,8 @@ impl<'a> EvaluatedProviders<'a> {
     }
 }
 
-/// The arguments, beside roles, by which two providers may be in two accounts.
-const CREDENTIALS: [&str; 8] = [
-    "access_key",
-    "allowed_account_ids",
-    "profile",
-    "secret_key",
-    "shared_config_files",
-    "shared_credentials_file",
-    "shared_credentials_files",
-    "token",
-];
-
-/// The blocks that name roles, in the order in which the provider assumes them. The last role decides.
-const ROLE_BLOCKS: [&str; 2] = ["assume_role_with_web_identity", "assume_role"];
-
 #[derive(Default)]
-pub(super) struct Settings<'a> {
+pub(super) struct ProviderSettings<'a> {
     /// Equal for providers whose credentials are, or are written alike. It may hold secrets.
     pub(super) credentials: String,
     /// Some are told only by what they refer to.
@@ -79,7 +65,7 @@ enum Setting<'a> {
     },
 }
 
-struct Reader<'a, 'p> {
+struct ProviderBlock<'a, 'p> {
     plan: &'p Plan<'a>,
     key: &'a str,
     /// The module that has the block.
@@ -88,7 +74,7 @@ struct Reader<'a, 'p> {
     evaluated: Option<Value<'a>>,
 }
 
-impl<'a> Settings<'a> {
+impl<'a> ProviderSettings<'a> {
     /// `user` is any instance that uses the provider.
     pub(super) fn read(
         plan: &Plan<'a>,
@@ -96,10 +82,10 @@ impl<'a> Settings<'a> {
         user: Option<InstanceId>,
         evaluated: Option<Value<'a>>,
     ) -> Self {
-        let reader = Reader::new(plan, key, user, evaluated);
+        let block = ProviderBlock::new(plan, key, user, evaluated);
         let mut settings = Self::default();
         for name in CREDENTIALS {
-            let setting = reader.argument(name);
+            let setting = block.argument(name);
             if let ("allowed_account_ids", Setting::Known(allowed)) = (name, &setting)
                 && let [only] = allowed.items()
             {
@@ -108,7 +94,7 @@ impl<'a> Settings<'a> {
             settings.add_credential(name, &setting);
         }
         for name in ROLE_BLOCKS {
-            let role = reader.last_role(name);
+            let role = block.last_role(name);
             match role {
                 Setting::Known(arn) => {
                     settings.account = arn.as_str().and_then(account_in_arn);
@@ -122,7 +108,7 @@ impl<'a> Settings<'a> {
             }
             settings.add_credential(name, &role);
         }
-        match reader.argument("region") {
+        match block.argument("region") {
             Setting::Known(region) if region_name(region).is_some() => settings.region = region.as_str(),
             Setting::Known(other) => spell(other, &mut settings.region_spelling),
             Setting::Hidden { spelling, variable, reads_each } => {
@@ -131,7 +117,7 @@ impl<'a> Settings<'a> {
             }
             Setting::Unset => {}
         }
-        settings.constant_region = reader.expression("region").and_then(|it| region_name(it.constant?));
+        settings.constant_region = block.expression("region").and_then(|it| region_name(it.constant?));
         settings
     }
 
@@ -149,19 +135,18 @@ impl<'a> Settings<'a> {
     }
 }
 
-impl<'a, 'p> Reader<'a, 'p> {
+impl<'a, 'p> ProviderBlock<'a, 'p> {
     fn new(plan: &'p Plan<'a>, key: &'a str, user: Option<InstanceId>, evaluated: Option<Value<'a>>) -> Self {
-        let mut reader =
-            Self { plan, key, module: ModuleId::ROOT, body: plan.provider_named(key), evaluated };
-        let (Some((calls, _)), Some(user)) = (key.rsplit_once(':'), user) else { return reader };
-        if reader.body.is_some() {
+        let mut block = Self { plan, key, module: ModuleId::ROOT, body: plan.provider_named(key), evaluated };
+        let (Some((calls, _)), Some(user)) = (key.rsplit_once(':'), user) else { return block };
+        if block.body.is_some() {
             let depth = calls.split('.').filter(|word| *word != "module").count();
             let mut around = std::iter::successors(Some(plan[user].module), |module| plan[*module].parent);
-            reader.module = around.find(|module| plan[*module].path.len() <= depth).unwrap_or(ModuleId::ROOT);
+            block.module = around.find(|module| plan[*module].path.len() <= depth).unwrap_or(ModuleId::ROOT);
         } else if evaluated.is_none() {
-            reader.body = plan.provider(user);
+            block.body = plan.provider(user);
         }
-        reader
+        block
     }
 
     fn expression(&self, name: &str) -> Option<&'p Expression<'a>> {
@@ -251,15 +236,6 @@ fn spell(value: Value<'_>, spelling: &mut String) {
         // Writing to a string does not fail.
         let _ = write!(spelling, "{:?}", item.as_text().unwrap_or_default());
     }
-}
-
-pub(super) fn account_in_arn(arn: &str) -> Option<&str> {
-    account_id(arn.strip_prefix("arn:")?.split(':').nth(3)?)
-}
-
-fn account_id(text: &str) -> Option<&str> {
-    let is_id = text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit());
-    if is_id { Some(text) } else { None }
 }
 
 fn region_name(value: Value<'_>) -> Option<&str> {

@@ -1,4 +1,7 @@
 //! Builds a [`Plan`] from a body.
+//!
+//! The instances are those that exist after the plan, and the data sources. A value that passes a
+//! limit refuses the whole plan, so every unknown in the result is one of Terraform's.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -6,9 +9,10 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
-use super::cautions::Evidence;
-use super::document::{ResourceChange, State, StateResource};
-use super::{Action, Body, Instance, Module, ModuleId, Plan, cautions, config, locate, masks};
+use super::cautions::Provenance;
+use super::document::{ListedMode, ResourceChange, State, StateResource};
+use super::errors::{check_version, malformed, too_deep};
+use super::{Action, Body, Instance, Locations, Module, ModuleId, Plan, cautions, config, locate, masks};
 use crate::address::{Address, Call, Key, Mode, Resource};
 use crate::report::{Error, ErrorCode};
 use crate::schema::provider;
@@ -20,10 +24,10 @@ impl<'a> Plan<'a> {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => arena.str(&text),
         };
-        let locate::Found { mut document, among_log_text } = locate::locate(arena, text)?;
+        let locate::Located { mut document, among_log_text } = locate::locate(arena, text)?;
         document.format_version.into_iter().try_for_each(check_version)?;
 
-        let mut reader = Reader {
+        let mut reader = PlanReader {
             arena,
             attributes: Attributes::new(arena),
             modules: vec![Module::default()],
@@ -37,7 +41,7 @@ impl<'a> Plan<'a> {
         let changes = document.resource_changes.take().unwrap_or_default();
         let addresses = changes.iter().flat_map(|it| it.previous_address.into_iter().chain([it.address]));
         let addresses: FxHashSet<_> = addresses.collect();
-        let evidence = Evidence {
+        let provenance = Provenance {
             among_log_text,
             errored: document.errored == Some(true),
             complete: document.complete,
@@ -64,7 +68,7 @@ impl<'a> Plan<'a> {
             modules: reader.modules,
             configs: configuration.get("root_module").map(config::modules).unwrap_or_default(),
             providers: providers.map(|&(key, it)| (key, Body::read(it.member("expressions")))).collect(),
-            locations: super::Locations::default(),
+            locations: Locations::default(),
             terraform_version: document.terraform_version.and_then(Value::as_str),
             relevant: document.relevant_attributes.unwrap_or(Value::NULL),
             variables,
@@ -80,14 +84,14 @@ impl<'a> Plan<'a> {
             warnings: Vec::new(),
         };
         plan.link();
-        plan.warnings = cautions::warnings(&plan, &evidence);
+        plan.warnings = cautions::warnings(&plan, &provenance);
         Ok(plan)
     }
 }
 
-type Outputs<'a> = Vec<(&'a str, Value<'a>)>;
+type OutputValues<'a> = Vec<(&'a str, Value<'a>)>;
 
-struct Reader<'a> {
+struct PlanReader<'a> {
     arena: &'a Arena,
     attributes: Attributes<'a>,
     modules: Vec<Module<'a>>,
@@ -99,7 +103,7 @@ struct Reader<'a> {
     unknown_changes: BTreeSet<&'a str>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PlanReader<'a> {
     fn json(&self, raw: Option<&'a str>) -> Result<Value<'a>, Error> {
         within_budget(Some(self.readable(parse_json(self.arena, raw.unwrap_or("null")))?))
     }
@@ -122,27 +126,32 @@ impl<'a> Reader<'a> {
 
     fn change(&mut self, entry: &ResourceChange<'a>) -> Result<(), Error> {
         let actions = entry.actions;
-        if actions.is_unknown && is_read(entry.mode) {
+        if actions.is_unknown && entry.mode != ListedMode::Other {
             self.unknown_changes.insert(entry.address);
         }
         let action = match (actions.create, actions.delete || actions.forget) {
             (true, true) => Action::Replace,
             (true, false) => Action::Create,
             (false, true) => {
-                self.leaving.extend(entry.mode.is_none_or(|mode| mode == "managed").then_some(entry.address));
+                if matches!(entry.mode, ListedMode::Managed | ListedMode::Unstated) {
+                    self.leaving.push(entry.address);
+                }
                 return Ok(());
             }
             _ if actions.update => Action::Update,
             _ if actions.read => Action::Read,
             _ => Action::Keep,
         };
-        if entry.is_deposed || !is_read(entry.mode) {
+        if entry.is_deposed || entry.mode == ListedMode::Other {
             return Ok(());
         }
         let values = admitted(entry.after.unwrap_or(Value::EMPTY_OBJECT))?;
         let has_before = matches!(action, Action::Update | Action::Replace) && entry.before.is_some();
-        let before =
-            has_before.then(|| self.known_attributes(entry.before, entry.before_sensitive)).transpose()?;
+        let before = if has_before {
+            Some(self.known_attributes(entry.before, entry.before_sensitive)?)
+        } else {
+            None
+        };
         let instance = self.instance(entry.address, action, values)?;
         self.instances.push(Instance { before, previous_address: entry.previous_address, ..instance });
         Ok(())
@@ -151,7 +160,7 @@ impl<'a> Reader<'a> {
     /// Reads the data sources of a state, and its managed resources if they are all that there is.
     fn state(&mut self, resources: &[StateResource<'a>], with_managed: bool) -> Result<(), Error> {
         let is_wanted = |it: &&StateResource<'a>| {
-            (with_managed || it.mode == Some("data")) && !it.is_deposed && is_read(it.mode)
+            (with_managed || it.mode == ListedMode::Data) && !it.is_deposed && it.mode != ListedMode::Other
         };
         for resource in resources.iter().filter(is_wanted) {
             let values = self.known_attributes(resource.values, resource.sensitive_values)?;
@@ -164,7 +173,7 @@ impl<'a> Reader<'a> {
     /// Whether a state has a managed resource that is not among the addresses.
     fn has_others(&self, state: Option<&State<'a>>, addresses: &FxHashSet<&str>) -> Result<bool, Error> {
         for resource in state.iter().flat_map(|state| &state.resources) {
-            if resource.mode != Some("managed") || addresses.contains(resource.address) {
+            if resource.mode != ListedMode::Managed || addresses.contains(resource.address) {
                 continue;
             }
             let address = self.full_address(resource)?;
@@ -181,16 +190,21 @@ impl<'a> Reader<'a> {
     /// Terraform 0.12 leaves the module and the key out of an address in state.
     fn full_address(&self, resource: &StateResource<'a>) -> Result<&'a str, Error> {
         let mut address = resource.address;
-        if let Some(module) = resource.module.filter(|_| !address.starts_with("module.")) {
+        if let Some(module) = resource.module
+            && !address.starts_with("module.")
+        {
             address = self.arena.format(format_args!("{module}.{address}"));
         }
         let key = match self.json(resource.index)? {
             Value::Number(digits) => digits.parse().ok().map(Key::Number),
             other => other.as_str().map(|text| Key::String(text.into())),
         };
-        Ok(key
-            .filter(|_| !address.ends_with(']'))
-            .map_or(address, |key| self.arena.format(format_args!("{address}{key}"))))
+        if let Some(key) = key
+            && !address.ends_with(']')
+        {
+            address = self.arena.format(format_args!("{address}{key}"));
+        }
+        Ok(address)
     }
 
     fn instance(
@@ -239,7 +253,10 @@ impl<'a> Reader<'a> {
     }
 
     /// The outputs after the plan, and their values before it.
-    fn output_changes(&self, changes: Option<Value<'a>>) -> Result<(Outputs<'a>, Vec<Value<'a>>), Error> {
+    fn output_changes(
+        &self,
+        changes: Option<Value<'a>>,
+    ) -> Result<(OutputValues<'a>, Vec<Value<'a>>), Error> {
         let kept = within_budget(changes)?
             .entries()
             .iter()
@@ -265,11 +282,6 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Whether resources of this mode matter. Ephemeral ones and modes yet to be invented do not.
-fn is_read(mode: Option<&str>) -> bool {
-    mode.is_none_or(|mode| matches!(Mode::parse(mode), Some(Mode::Managed | Mode::Data)))
-}
-
 /// Text has no unknowns, so one in what was parsed stands for a value that passed a limit.
 fn within_budget(value: Option<Value<'_>>) -> Result<Value<'_>, Error> {
     let value = value.unwrap_or(Value::NULL);
@@ -281,29 +293,4 @@ fn within_budget(value: Option<Value<'_>>) -> Result<Value<'_>, Error> {
 /// Attributes hold the plan's own unknowns, so only one in place of the whole stands for a limit.
 fn admitted(attributes: Value<'_>) -> Result<Value<'_>, Error> {
     if let Value::Unknown(_) = attributes { within_budget(Some(attributes)) } else { Ok(attributes) }
-}
-
-pub(super) fn too_deep(arena: &Arena) -> Error {
-    let detail =
-        format!("The plan nests deeper than {} levels, the limit `max-json-depth`.", arena.max_depth());
-    Error::new(ErrorCode::NestingTooDeep, detail)
-}
-
-fn malformed(what: &str) -> Error {
-    Error::new(
-        ErrorCode::MalformedPlan,
-        format!("{what} Send the output of `terraform show -json plan.tfplan` unchanged."),
-    )
-}
-
-pub(super) fn check_version(version: &str) -> Result<(), Error> {
-    match version.split('.').next().and_then(|major| major.parse::<u64>().ok()) {
-        Some(0 | 1) => Ok(()),
-        Some(_) => Err(Error::new(
-            ErrorCode::UnsupportedVersion,
-            "The plan's `format_version` is 2 or later, and this release reads 0.x and 1.x. \
-             Upgrade tf2cfn, or run `terraform show -json` with an earlier Terraform.",
-        )),
-        None => Err(malformed("`format_version` is not a version.")),
-    }
 }

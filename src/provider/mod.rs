@@ -1,8 +1,10 @@
 //! What providers do that their schemas do not say, as data.
 
+pub(crate) mod accounts;
 pub(crate) mod computed_blocks;
 pub(crate) mod data_sources;
 pub(crate) mod generated_ids;
 mod json_documents;
 pub(crate) mod normalisation;
 pub(crate) mod secrets;
+pub(crate) mod type_names;

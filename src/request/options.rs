@@ -1,6 +1,7 @@
 //! The options of a conversion, and their spelling as names and values.
 
 use crate::address::Address;
+use crate::provider::type_names::SAMPLE_ADDRESSES;
 use crate::report::{Error, ErrorCode};
 
 /// How to convert.
@@ -175,7 +176,7 @@ impl Options {
             if addresses.iter().any(|text| Address::parse(text).is_none()) {
                 return Err(invalid(format!(
                     "`{name}` takes the address of a module, a resource or an instance, \
-                     such as module.network, aws_vpc.main or aws_subnet.private[\"a\"]."
+                     such as module.network, {SAMPLE_ADDRESSES}."
                 )));
             }
         }

@@ -1,4 +1,7 @@
 //! Digests of the AWS provider's and CloudFormation's schemas. `tools/digest/run` rewrites them.
+//!
+//! In goes the name of a type, and out comes its schema, which lives as long as the process. The
+//! digests are embedded, and a row is parsed when it is first asked for.
 
 pub(crate) mod cloudformation;
 pub(crate) mod provider;

@@ -9,15 +9,15 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::table::{Row, Table};
 
-static TEXTS: Table<Limits> = Table::new(include_str!("digests/cloudformation-texts.tsv"));
+static TEXTS: Table<TextRules> = Table::new(include_str!("digests/cloudformation-texts.tsv"));
 
 #[derive(Debug)]
 pub(crate) struct Text {
-    limits: Option<&'static Limits>,
+    limits: Option<&'static TextRules>,
 }
 
 #[derive(Debug)]
-struct Limits {
+struct TextRules {
     min_length: usize,
     max_length: usize,
     pattern: &'static str,
@@ -43,7 +43,7 @@ impl Text {
     }
 }
 
-impl Limits {
+impl TextRules {
     fn accepts(&self, text: &str) -> bool {
         if !self.allowed.is_empty() {
             return self
@@ -70,7 +70,7 @@ impl Limits {
     }
 }
 
-impl Row for Limits {
+impl Row for TextRules {
     fn parse(_: &'static str, fields: &'static str) -> Self {
         let mut fields = fields.split('\t');
         let mut next = || fields.next().unwrap_or_default();
@@ -91,7 +91,7 @@ mod tests {
 
     #[test]
     fn checks_lengths_and_patterns() {
-        let limits = Limits::parse("", "2\t4\t^[a-z]+$");
+        let limits = TextRules::parse("", "2\t4\t^[a-z]+$");
         for (text, accepted) in
             [("ab", true), ("ab\n", true), ("éééé", true), ("a", false), ("abcde", false), ("a1", false)]
         {
@@ -101,8 +101,8 @@ mod tests {
 
     #[test]
     fn ignores_case_only_where_the_schema_does() {
-        assert!(Limits::parse("", "\t\t\ti\tallow").accepts("ALLOW"));
-        assert!(!Limits::parse("", "\t\t\t\tallow").accepts("ALLOW"));
+        assert!(TextRules::parse("", "\t\t\ti\tallow").accepts("ALLOW"));
+        assert!(!TextRules::parse("", "\t\t\t\tallow").accepts("ALLOW"));
     }
 
     #[test]

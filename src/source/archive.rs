@@ -1,4 +1,7 @@
-//! Reads a zip or a tar.gz into memory, within the limits.
+//! Reads a zip or a tar.gz into memory.
+//!
+//! In go its bytes. Out come its [`Files`], with links followed, or an error if it is damaged or
+//! passes a limit on entries or bytes.
 
 use std::io::{self, Cursor, Read};
 
@@ -8,7 +11,7 @@ use tar::EntryType;
 use crate::report::{Error, ErrorCode};
 use crate::request::{Limits, Sources};
 use crate::source::files::{Files, normalise};
-use crate::source::links::{self, Budget, Entries, Entry};
+use crate::source::links::{self, ArchiveEntries, ArchiveEntry, Budget};
 use crate::value::Arena;
 
 /// The `tfconfig` folder of a saved plan. The state beside it is never decompressed.
@@ -30,7 +33,7 @@ pub(super) fn saved_plan<'a>(arena: &'a Arena, bytes: &[u8], limits: &Limits) ->
             invalid("is not a zip, as a saved plan is")
         });
     }
-    let mut reader = Reader::new(arena, limits, |path| path.starts_with("tfconfig/"));
+    let mut reader = Unpacker::new(arena, limits, |path| path.starts_with("tfconfig/"));
     reader.zip(bytes).map_err(|fault| fault.into_error("tfplan", limits, invalid("is a damaged zip")))?;
     if reader.entries.is_empty() {
         return Err(invalid("is a zip with no `tfconfig` folder, so it is not a saved plan"));
@@ -51,7 +54,7 @@ pub(super) fn sources<'a>(
             return Ok(Files::new(entries.collect(), unread.iter().map(String::as_str).collect()));
         }
     };
-    let mut reader = Reader::new(arena, limits, is_source);
+    let mut reader = Unpacker::new(arena, limits, is_source);
     let read = if bytes.starts_with(b"PK") { reader.zip(bytes) } else { reader.tar(bytes) };
     let detail = "`sources` is not a whole zip or tar.gz. Make it in the root module's folder, with \
                   `tar --exclude .terraform/providers -czf ../sources.tar.gz .`";
@@ -67,33 +70,41 @@ fn is_source(path: &str) -> bool {
         || path.contains(".terraform/plugins/"))
 }
 
-struct Reader<'a> {
+struct Unpacker<'a> {
     arena: &'a Arena,
     wants: fn(&str) -> bool,
     /// Of two with one path the later counts, as it does when they are unpacked.
-    entries: Entries<'a>,
+    entries: ArchiveEntries<'a>,
     entries_left: usize,
     bytes_left: u64,
 }
 
-enum Fault {
+enum ArchiveFault {
     Damaged,
     TooManyEntries,
     TooManyBytes,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Unpacker<'a> {
     fn new(arena: &'a Arena, limits: &Limits, wants: fn(&str) -> bool) -> Self {
         let bytes_left = limits.max_archive_bytes as u64;
-        Self { arena, wants, entries: Entries::new(), entries_left: limits.max_archive_entries, bytes_left }
+        Self {
+            arena,
+            wants,
+            entries: ArchiveEntries::new(),
+            entries_left: limits.max_archive_entries,
+            bytes_left,
+        }
     }
 
-    fn zip(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+    fn zip(&mut self, bytes: &[u8]) -> Result<(), ArchiveFault> {
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-        self.entries_left = self.entries_left.checked_sub(archive.len()).ok_or(Fault::TooManyEntries)?;
+        self.entries_left =
+            self.entries_left.checked_sub(archive.len()).ok_or(ArchiveFault::TooManyEntries)?;
         for index in 0..archive.len() {
-            let path =
-                normalise(archive.name_for_index(index).ok_or(Fault::Damaged)??.trim_start_matches('/'));
+            let path = normalise(
+                archive.name_for_index(index).ok_or(ArchiveFault::Damaged)??.trim_start_matches('/'),
+            );
             if (self.wants)(&path) {
                 let entry = archive.by_index(index)?;
                 if entry.is_symlink() {
@@ -107,17 +118,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn tar(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+    fn tar(&mut self, bytes: &[u8]) -> Result<(), ArchiveFault> {
         // An entry that is passed over is decompressed all the same, so the whole stream is counted.
         let mut stream = MultiGzDecoder::new(bytes).take(self.bytes_left.saturating_add(1));
         let read = self.tar_entries(&mut stream);
-        if stream.limit() == 0 { Err(Fault::TooManyBytes) } else { read }
+        if stream.limit() == 0 { Err(ArchiveFault::TooManyBytes) } else { read }
     }
 
-    fn tar_entries(&mut self, stream: impl Read) -> Result<(), Fault> {
+    fn tar_entries(&mut self, stream: impl Read) -> Result<(), ArchiveFault> {
         for entry in tar::Archive::new(stream).entries()? {
             let entry = entry?;
-            self.entries_left = self.entries_left.checked_sub(1).ok_or(Fault::TooManyEntries)?;
+            self.entries_left = self.entries_left.checked_sub(1).ok_or(ArchiveFault::TooManyEntries)?;
             let path = normalise(String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches('/'));
             if !(self.wants)(&path) {
                 continue;
@@ -144,28 +155,29 @@ impl<'a> Reader<'a> {
     }
 
     fn keep_link(&mut self, path: &str, target: &str) {
-        self.entries.insert(self.arena.str(path), Entry::Link(self.arena.str(target)));
+        self.entries.insert(self.arena.str(path), ArchiveEntry::Link(self.arena.str(target)));
     }
 
-    fn keep_file(&mut self, path: &str, declared: u64, content: impl Read) -> Result<(), Fault> {
+    fn keep_file(&mut self, path: &str, declared: u64, content: impl Read) -> Result<(), ArchiveFault> {
         let bytes = self.read(declared, content)?;
-        self.entries.insert(self.arena.str(path), Entry::File(bytes));
+        self.entries.insert(self.arena.str(path), ArchiveEntry::File(bytes));
         Ok(())
     }
 
     /// The declared size only allows an early refusal. What counts is the bytes really read.
-    fn read(&mut self, declared: u64, content: impl Read) -> Result<&'a [u8], Fault> {
+    fn read(&mut self, declared: u64, content: impl Read) -> Result<&'a [u8], ArchiveFault> {
         if declared > self.bytes_left {
-            return Err(Fault::TooManyBytes);
+            return Err(ArchiveFault::TooManyBytes);
         }
         let mut bytes = Vec::new();
         content.take(self.bytes_left.saturating_add(1)).read_to_end(&mut bytes)?;
-        self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or(Fault::TooManyBytes)?;
+        self.bytes_left =
+            self.bytes_left.checked_sub(bytes.len() as u64).ok_or(ArchiveFault::TooManyBytes)?;
         Ok(self.arena.slice(&bytes))
     }
 }
 
-impl Fault {
+impl ArchiveFault {
     fn into_error(self, part: &str, limits: &Limits, damaged: Error) -> Error {
         let excess = match self {
             Self::Damaged => return damaged,
@@ -184,13 +196,13 @@ impl Fault {
     }
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for ArchiveFault {
     fn from(_: io::Error) -> Self {
         Self::Damaged
     }
 }
 
-impl From<zip::result::ZipError> for Fault {
+impl From<zip::result::ZipError> for ArchiveFault {
     fn from(_: zip::result::ZipError) -> Self {
         Self::Damaged
     }

@@ -33,11 +33,9 @@ impl<'a> Files<'a> {
     /// Steps into the folder that an archive was made of, as `zip -r sources.zip infra` leaves it.
     pub(super) fn unwrapped(mut self) -> Self {
         let folder_of = |file: &File<'a>| file.0.split_once('/').map(|(folder, _)| folder);
-        let first = self.entries.first().and_then(folder_of);
-        let Some(folder) = first.filter(|_| self.entries.last().and_then(folder_of) == first) else {
-            return self;
-        };
-        if self.unread_configuration("", true).is_some() {
+        let Some(folder) = self.entries.first().and_then(folder_of) else { return self };
+        let holds_everything = self.entries.last().and_then(folder_of) == Some(folder);
+        if !holds_everything || self.unread_configuration("", true).is_some() {
             return self;
         }
         if self.configuration(folder, true).is_empty() {

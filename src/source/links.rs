@@ -13,7 +13,7 @@ use crate::value::Arena;
 const MOST_HOPS: usize = 40;
 
 #[derive(Clone, Copy)]
-pub(super) enum Entry<'a> {
+pub(super) enum ArchiveEntry<'a> {
     File(&'a [u8]),
     /// The target as it is written, which starts from the link's own folder.
     Link(&'a str),
@@ -26,26 +26,26 @@ pub(super) struct Budget {
 }
 
 /// By normalised path.
-pub(super) type Entries<'a> = BTreeMap<&'a str, Entry<'a>>;
+pub(super) type ArchiveEntries<'a> = BTreeMap<&'a str, ArchiveEntry<'a>>;
 
 /// A link under one of its paths.
-struct Pending<'a> {
+struct PendingLink<'a> {
     shown_as: &'a str,
     link: &'a str,
     /// How many links to folders that path passes through.
     depth: usize,
 }
 
-pub(super) fn follow<'a>(arena: &'a Arena, entries: &Entries<'a>, mut budget: Budget) -> Files<'a> {
+pub(super) fn follow<'a>(arena: &'a Arena, entries: &ArchiveEntries<'a>, mut budget: Budget) -> Files<'a> {
     let (mut files, mut unread, mut queue) = (Vec::new(), Vec::new(), VecDeque::new());
     for (&path, &entry) in entries {
         match entry {
-            Entry::File(bytes) => files.push((path, bytes)),
-            Entry::Link(_) => queue.push_back(Pending { shown_as: path, link: path, depth: 0 }),
+            ArchiveEntry::File(bytes) => files.push((path, bytes)),
+            ArchiveEntry::Link(_) => queue.push_back(PendingLink { shown_as: path, link: path, depth: 0 }),
         }
     }
     // Breadth first, so that the budget goes to the nearest paths.
-    while let Some(Pending { shown_as, link, depth }) = queue.pop_front() {
+    while let Some(PendingLink { shown_as, link, depth }) = queue.pop_front() {
         let mut is_whole = false;
         if let Some(target) = resolve(entries, link, &mut budget)
             && depth < MOST_HOPS
@@ -57,15 +57,17 @@ pub(super) fn follow<'a>(arena: &'a Arena, entries: &Entries<'a>, mut budget: Bu
             let inside = after.take_while(|(path, _)| path.starts_with(&prefix));
             for (&path, &entry) in itself.into_iter().chain(inside).take_while(|_| !is_loop) {
                 let rest = path.get(target.len()..).unwrap_or_default();
-                let size = if let Entry::File(bytes) = entry { bytes.len() } else { 0 };
+                let size = if let ArchiveEntry::File(bytes) = entry { bytes.len() } else { 0 };
                 is_whole = budget.take(1, shown_as.len() + rest.len() + size);
                 if !is_whole {
                     break;
                 }
                 let shown_as = arena.format(format_args!("{shown_as}{rest}"));
                 match entry {
-                    Entry::File(bytes) => files.push((shown_as, bytes)),
-                    Entry::Link(_) => queue.push_back(Pending { shown_as, link: path, depth: depth + 1 }),
+                    ArchiveEntry::File(bytes) => files.push((shown_as, bytes)),
+                    ArchiveEntry::Link(_) => {
+                        queue.push_back(PendingLink { shown_as, link: path, depth: depth + 1 })
+                    }
                 }
             }
         }
@@ -77,7 +79,7 @@ pub(super) fn follow<'a>(arena: &'a Arena, entries: &Entries<'a>, mut budget: Bu
 }
 
 /// The path, with no link in it, that a link leads to. `None` if it leaves the archive or never ends.
-fn resolve<'a>(entries: &Entries<'a>, link: &'a str, budget: &mut Budget) -> Option<String> {
+fn resolve<'a>(entries: &ArchiveEntries<'a>, link: &'a str, budget: &mut Budget) -> Option<String> {
     let mut path = String::new();
     let mut ahead: Vec<_> = link.rsplit('/').collect();
     let mut hops = 0;
@@ -96,7 +98,7 @@ fn resolve<'a>(entries: &Entries<'a>, link: &'a str, budget: &mut Budget) -> Opt
         if !budget.take(0, path.len()) {
             return None;
         }
-        if let Some(Entry::Link(target)) = entries.get(path.as_str()) {
+        if let Some(ArchiveEntry::Link(target)) = entries.get(path.as_str()) {
             hops += 1;
             let is_absolute = target.starts_with(['/', '\\']) || target.get(1..2) == Some(":");
             if hops > MOST_HOPS || is_absolute || target.is_empty() || !budget.take(0, target.len()) {

@@ -1,4 +1,8 @@
 //! The saved plan or an archive, as parsed modules and files.
+//!
+//! In go the request's `tfplan` and `sources`, and the plan. Out comes a [`Source`] with a module for
+//! each call. A module that is missing or does not parse is a warning and a hole. A source that
+//! contradicts the plan, or passes a limit, is an error. Nothing is evaluated here.
 
 mod archive;
 mod files;
@@ -52,12 +56,12 @@ impl<'a> Source<'a> {
             .sources
             .map(|sources| archive::sources(arena, sources, input.unread, limits))
             .transpose()?;
-        let layout = match (&saved, &files) {
-            (Some(saved), _) => tree::Layout::of_saved_plan(arena, saved),
-            (None, Some(files)) => tree::Layout::of_folder(arena, files, input.plan),
+        let folders = match (&saved, &files) {
+            (Some(saved), _) => tree::ModuleFolders::of_saved_plan(arena, saved),
+            (None, Some(files)) => tree::ModuleFolders::of_folder(arena, files, input.plan),
             (None, None) => return Ok(None),
         };
-        let (modules, warnings) = tree::read(arena, &layout, plan, limits)?;
+        let (modules, warnings) = tree::read(arena, &folders, plan, limits)?;
         Ok(Some(Self { modules, files, warnings }))
     }
 

@@ -168,7 +168,10 @@ fn overridden<'a>(arena: &'a Arena, base: Body<'a>, over: Body<'a>) -> Body<'a> 
 /// The name of a configuration file without its ending, and whether only OpenTofu reads it.
 pub(super) fn stem(name: &str) -> Option<(&str, bool)> {
     let name = name.strip_suffix(".json").unwrap_or(name);
-    match name.rsplit_once('.').filter(|_| !name.starts_with(['.', '#']))? {
+    if name.starts_with(['.', '#']) {
+        return None;
+    }
+    match name.rsplit_once('.')? {
         (stem, "tf") => Some((stem, false)),
         (stem, "tofu") => Some((stem, true)),
         _ => None,

@@ -11,11 +11,11 @@ use super::{Declarations, Files, Module, Name, normalise};
 use crate::plan::Plan;
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
 use crate::request::Limits;
-use crate::source::mismatch::{Checker, Mismatch};
+use crate::source::mismatch::{Mismatch, MismatchFinder};
 use crate::value::{Arena, Value, parse_json};
 
 /// Where each module's files are.
-pub(super) struct Layout<'a, 'f> {
+pub(super) struct ModuleFolders<'a, 'f> {
     files: &'f Files<'a>,
     /// Terraform's manifest: the folder of each call, by the dotted names that lead to it.
     folders: FxHashMap<&'a str, &'a str>,
@@ -24,26 +24,27 @@ pub(super) struct Layout<'a, 'f> {
 }
 
 /// A call whose module is still to be read.
-struct Pending<'a> {
+struct PendingCall<'a> {
     key: String,
     folder: Option<&'a str>,
     /// A position in `Plan::configs`.
     config: Option<usize>,
 }
 
-impl<'a, 'f> Layout<'a, 'f> {
+impl<'a, 'f> ModuleFolders<'a, 'f> {
     pub(super) fn of_saved_plan(arena: &'a Arena, files: &'f Files<'a>) -> Self {
-        let folders = folders(manifest(arena, files, "tfconfig/modules.json"));
+        let folders = listed_folders(manifest(arena, files, "tfconfig/modules.json"));
         Self { files, folders, is_saved_plan: true, is_tofu: true }
     }
 
     pub(super) fn of_folder(arena: &'a Arena, files: &'f Files<'a>, plan_text: &[u8]) -> Self {
-        let folders = folders(manifest(arena, files, ".terraform/modules/modules.json").member("Modules"));
+        let folders =
+            listed_folders(manifest(arena, files, ".terraform/modules/modules.json").member("Modules"));
         let is_tofu = memchr::memmem::find(plan_text, b"registry.opentofu.org").is_some();
         Self { files, folders, is_saved_plan: false, is_tofu }
     }
 
-    fn configuration(&self, call: &Pending<'a>) -> Vec<File<'a>> {
+    fn configuration(&self, call: &PendingCall<'a>) -> Vec<File<'a>> {
         match call.folder {
             _ if self.is_saved_plan => self.files.configuration(&format!("tfconfig/m-{}", call.key), true),
             Some(folder) => self.files.configuration(folder, self.is_tofu),
@@ -52,7 +53,7 @@ impl<'a, 'f> Layout<'a, 'f> {
     }
 
     /// A file of the module that is there but was not read. Without it, the others may mean something else.
-    fn unread_configuration(&self, call: &Pending<'a>) -> Option<&'a str> {
+    fn unread_configuration(&self, call: &PendingCall<'a>) -> Option<&'a str> {
         if self.is_saved_plan { None } else { self.files.unread_configuration(call.folder?, self.is_tofu) }
     }
 
@@ -73,7 +74,7 @@ fn manifest<'a>(arena: &'a Arena, files: &Files<'a>, path: &str) -> Value<'a> {
     text.and_then(|text| parse_json(arena, text).ok()).unwrap_or(Value::NULL)
 }
 
-fn folders(manifest: Value<'_>) -> FxHashMap<&str, &str> {
+fn listed_folders(manifest: Value<'_>) -> FxHashMap<&str, &str> {
     manifest
         .items()
         .iter()
@@ -84,22 +85,22 @@ fn folders(manifest: Value<'_>) -> FxHashMap<&str, &str> {
 /// Reads breadth first, so a module's position is known when its call is queued.
 pub(super) fn read<'a>(
     arena: &'a Arena,
-    layout: &Layout<'a, '_>,
+    folders: &ModuleFolders<'a, '_>,
     plan: &Plan<'a>,
     limits: &Limits,
 ) -> Result<(Vec<Option<Module<'a>>>, Vec<Warning>), Error> {
     let (mut modules, mut warnings) = (Vec::new(), Vec::new());
-    let (mut parsed, checker) = (FxHashMap::default(), Checker::new(plan));
-    let mut queue = VecDeque::from([Pending { key: String::new(), folder: Some("."), config: Some(0) }]);
+    let (mut parsed, finder) = (FxHashMap::default(), MismatchFinder::new(plan));
+    let mut queue = VecDeque::from([PendingCall { key: String::new(), folder: Some("."), config: Some(0) }]);
     while let Some(call) = queue.pop_front() {
-        let (files, folder) = (layout.configuration(&call), call.folder.unwrap_or("."));
+        let (files, folder) = (folders.configuration(&call), call.folder.unwrap_or("."));
         let config = call.config.and_then(|position| plan.configs.get(position));
-        if let Some(path) = layout.unread_configuration(&call) {
+        if let Some(path) = folders.unread_configuration(&call) {
             warnings.push(unread(&call.key, path));
             modules.push(None);
             continue;
         }
-        if files.is_empty() && !layout.is_saved_plan {
+        if files.is_empty() && !folders.is_saved_plan {
             warnings.push(missing(&call.key)?);
             modules.push(None);
             continue;
@@ -119,7 +120,7 @@ pub(super) fn read<'a>(
                 continue;
             }
         };
-        if let Some(found) = call.config.and_then(|position| checker.check(position, &declarations)) {
+        if let Some(found) = call.config.and_then(|position| finder.check(position, &declarations)) {
             warnings.push(mismatch(&call.key, &found, &paths)?);
             modules.push(None);
             continue;
@@ -136,9 +137,9 @@ pub(super) fn read<'a>(
                 return Err(Error::new(ErrorCode::BudgetExceeded, detail));
             }
             calls.insert(name, position);
-            let folder = layout.folder(arena, &key, folder, declaration.body.literal("source"));
+            let folder = folders.folder(arena, &key, folder, declaration.body.literal("source"));
             let config = config.and_then(|config| config.calls.get(name)).map(|it| it.module);
-            queue.push_back(Pending { key, folder, config });
+            queue.push_back(PendingCall { key, folder, config });
         }
         modules.push(Some(Module { folder, paths: arena.slice(&paths), declarations, calls }));
     }

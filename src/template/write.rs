@@ -29,9 +29,9 @@ impl<T: Serialize> Serialize for One<T> {
     }
 }
 
-struct Entries<'e, K, V>(&'e [(K, V)]);
+struct OrderedMap<'e, K, V>(&'e [(K, V)]);
 
-impl<K: Serialize, V: Serialize> Serialize for Entries<'_, K, V> {
+impl<K: Serialize, V: Serialize> Serialize for OrderedMap<'_, K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
     }
@@ -53,7 +53,7 @@ impl Serialize for Template<'_> {
         optional(&mut map, "Rules", Some(&self.rules).filter(|it| !it.is_empty()))?;
         optional(&mut map, "Mappings", Some(&self.mappings).filter(|it| !it.is_empty()))?;
         optional(&mut map, "Conditions", Some(&self.conditions).filter(|it| !it.is_empty()))?;
-        map.serialize_entry("Resources", &Entries(&resources))?;
+        map.serialize_entry("Resources", &OrderedMap(&resources))?;
         optional(&mut map, "Outputs", Some(&self.outputs).filter(|it| !it.is_empty()))?;
         map.end()
     }
@@ -65,7 +65,9 @@ impl Serialize for Parameter<'_> {
         map.serialize_entry("Type", &self.kind)?;
         optional(&mut map, "Description", self.description)?;
         optional(&mut map, "Default", self.default)?;
-        optional(&mut map, "NoEcho", self.no_echo.then_some(true))?;
+        if self.no_echo {
+            map.serialize_entry("NoEcho", &true)?;
+        }
         self.constraints.iter().try_for_each(|(name, value)| map.serialize_entry(name, value))?;
         map.end()
     }
@@ -81,7 +83,7 @@ impl Serialize for Resource<'_> {
         optional(&mut map, "DeletionPolicy", self.deletion_policy)?;
         optional(&mut map, "UpdateReplacePolicy", self.deletion_policy.map(DeletionPolicy::on_replacement))?;
         optional(&mut map, "UpdatePolicy", self.update_policy.map(|attribute| One(attribute, true)))?;
-        optional(&mut map, "Properties", Some(Entries(self.properties)).filter(|it| !it.0.is_empty()))?;
+        optional(&mut map, "Properties", Some(OrderedMap(self.properties)).filter(|it| !it.0.is_empty()))?;
         map.end()
     }
 }
@@ -112,7 +114,7 @@ impl Serialize for Node<'_> {
             Self::Scalar(scalar) => scalar.serialize(serializer),
             Self::Listing(listing) => listing.serialize(serializer),
             Self::List(items) => items.serialize(serializer),
-            Self::Object(entries) => Entries(entries).serialize(serializer),
+            Self::Object(entries) => OrderedMap(entries).serialize(serializer),
             Self::If(branches) => One("Fn::If", branches).serialize(serializer),
         }
     }
@@ -128,7 +130,7 @@ impl Serialize for Scalar<'_> {
             }
             Self::Concat(parts) => match substitution(parts).map_err(S::Error::custom)? {
                 (text, variables) if variables.is_empty() => One("Fn::Sub", text).serialize(serializer),
-                (text, variables) => One("Fn::Sub", (text, Entries(&variables))).serialize(serializer),
+                (text, variables) => One("Fn::Sub", (text, OrderedMap(&variables))).serialize(serializer),
             },
             Self::Join(operands) => One("Fn::Join", operands).serialize(serializer),
             Self::Select(index, list) => One("Fn::Select", (index, list)).serialize(serializer),

@@ -113,9 +113,11 @@ impl<'a> Cursor<'a> {
 
     /// Skips the next value, unread, if it is the very text of an object that was read before.
     pub(crate) fn skip_repeat(&mut self, earlier: &str) -> Read<bool> {
-        let is_object = self.peek()? == Peek::Object;
+        if self.peek()? != Peek::Object || earlier.is_empty() {
+            return Ok(false);
+        }
         let rest = self.text.get(self.position()..).and_then(|rest| rest.strip_prefix(earlier));
-        let Some(rest) = rest.filter(|_| is_object && !earlier.is_empty()) else { return Ok(false) };
+        let Some(rest) = rest else { return Ok(false) };
         let tape = std::mem::replace(&mut self.parser, Jiter::new(&[])).into_tape();
         (self.start, self.parser) = (self.text.len() - rest.len(), Jiter::with_tape(rest.as_bytes(), tape));
         Ok(true)

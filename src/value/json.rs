@@ -80,7 +80,9 @@ impl<'a> JsonReader<'a> {
         }
         cursor.object(|cursor, key| {
             let value = self.value(cursor)?;
-            entries.extend((!value.is_null()).then(|| (self.share(cursor.arena, key), value)));
+            if !value.is_null() {
+                entries.push((self.share(cursor.arena, key), value));
+            }
             Ok(())
         })?;
         entries.sort_by(|(one, _), (other, _)| compare_names(one, other));
@@ -107,10 +109,14 @@ fn normalised<'a>(arena: &'a Arena, digits: &'a str) -> Option<&'a str> {
     if digits != "-0" && digits.parse::<i64>().is_ok() {
         return Some(digits);
     }
-    let number =
-        BigDecimal::from_str(Some(digits).filter(|it| it.len() as u64 <= LARGEST_EXPONENT * 2)?).ok()?;
-    (number.fractional_digit_count().unsigned_abs() <= LARGEST_EXPONENT)
-        .then(|| arena.str(&number.normalized().to_plain_string()))
+    if digits.len() as u64 > LARGEST_EXPONENT * 2 {
+        return None;
+    }
+    let number = BigDecimal::from_str(digits).ok()?;
+    if number.fractional_digit_count().unsigned_abs() > LARGEST_EXPONENT {
+        return None;
+    }
+    Some(arena.str(&number.normalized().to_plain_string()))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! HCL's expressions.
 
-use super::parser::{Parsed, Parser, list, object};
-use super::template::End;
+use super::parser::{ParseResult, Parser, list, object};
+use super::template::Terminator;
 use super::{Call, Expr, For, Node, Step};
 use crate::value::{Value, parse_json};
 
@@ -58,7 +58,7 @@ impl UnaryOperator {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn expression(&mut self) -> Parsed<Expr<'a>> {
+    pub(super) fn expression(&mut self) -> ParseResult<Expr<'a>> {
         self.deeper(|parser| {
             let condition = parser.operation(0)?;
             if !parser.eat("?") {
@@ -72,7 +72,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A chain of operators that bind more tightly than `above`.
-    fn operation(&mut self, above: u8) -> Parsed<Expr<'a>> {
+    fn operation(&mut self, above: u8) -> ParseResult<Expr<'a>> {
         let first = self.term()?;
         let mut rest = Vec::new();
         while matches!(
@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
         Ok(Expr { node: Node::Binary(self.arena.alloc(first), self.arena.slice(&rest)), at: first.at })
     }
 
-    fn term(&mut self) -> Parsed<Expr<'a>> {
+    fn term(&mut self) -> ParseResult<Expr<'a>> {
         let first = self.peek();
         let at = self.at;
         let node = match first {
@@ -102,7 +102,7 @@ impl<'a> Parser<'a> {
                 return Ok(Expr { node: Node::Unary(operator, self.arena.alloc(operand)), at });
             }
             Some(b'0'..=b'9') => Node::Literal(self.number(true)?),
-            _ if self.eat("\"") => self.template(End::Quote)?.node,
+            _ if self.eat("\"") => self.template(Terminator::Quote)?.node,
             _ if self.eat("<<") => self.heredoc()?.node,
             _ if self.eat("(") => self.until(")", Self::expression)?.node,
             _ if self.eat("[") => self.until("]", Self::list)?,
@@ -118,14 +118,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads what is inside brackets, and the closing one.
-    fn until<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn until<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         self.enclosed(true, |parser| {
             let inside = parse(parser)?;
             parser.expect(close).map(|()| inside)
         })
     }
 
-    fn named(&mut self) -> Parsed<Node<'a>> {
+    fn named(&mut self) -> ParseResult<Node<'a>> {
         let mut name = self.name().ok_or(self.malformed())?;
         if self.rest.trim_start_matches([' ', '\t']).starts_with("::") {
             let mut path = vec![name];
@@ -147,7 +147,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn separated(&mut self, close: u8) -> Parsed<Vec<Expr<'a>>> {
+    fn separated(&mut self, close: u8) -> ParseResult<Vec<Expr<'a>>> {
         let mut items = Vec::new();
         while self.peek() != Some(close) {
             items.push(self.expression()?);
@@ -158,14 +158,14 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    fn list(&mut self) -> Parsed<Node<'a>> {
+    fn list(&mut self) -> ParseResult<Node<'a>> {
         if self.eat_keyword("for") {
             return self.for_expression(false);
         }
         Ok(list(self.arena, &self.separated(b']')?))
     }
 
-    fn object(&mut self) -> Parsed<Node<'a>> {
+    fn object(&mut self) -> ParseResult<Node<'a>> {
         if self.eat_keyword("for") {
             return self.for_expression(true);
         }
@@ -176,7 +176,7 @@ impl<'a> Parser<'a> {
         Ok(object(self.arena, &entries))
     }
 
-    fn entry(&mut self) -> Parsed<(Expr<'a>, Expr<'a>)> {
+    fn entry(&mut self) -> ParseResult<(Expr<'a>, Expr<'a>)> {
         let (start, at) = (self.rest, self.at);
         let key = match (self.name(), self.peek()) {
             (Some(name), Some(b'=' | b':'))
@@ -197,7 +197,7 @@ impl<'a> Parser<'a> {
         if is_ended { Ok((key, value)) } else { Err(self.malformed()) }
     }
 
-    fn for_expression(&mut self, has_key: bool) -> Parsed<Node<'a>> {
+    fn for_expression(&mut self, has_key: bool) -> ParseResult<Node<'a>> {
         let mut head = self.for_head()?;
         self.expect(":")?;
         if has_key {
@@ -213,7 +213,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `key, value in collection`. The caller fills in the rest.
-    pub(super) fn for_head(&mut self) -> Parsed<For<'a>> {
+    pub(super) fn for_head(&mut self) -> ParseResult<For<'a>> {
         let (mut key_name, mut value_name) = ("", self.name().ok_or(self.malformed())?);
         if self.eat(",") {
             (key_name, value_name) = (value_name, self.name().ok_or(self.malformed())?);
@@ -233,25 +233,29 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn steps(&mut self) -> Parsed<&'a [Step<'a>]> {
+    fn steps(&mut self) -> ParseResult<&'a [Step<'a>]> {
         let mut steps = Vec::new();
         loop {
-            let step = if self.eat_dot() {
-                if self.eat("*") { self.attribute_splat()? } else { self.dotted()? }
-            } else if self.eat("[") {
-                match self.until("]", |parser| (!parser.eat("*")).then(|| parser.expression()).transpose())? {
-                    Some(index) => Step::Index(index),
-                    None => Step::Splat(self.deeper(Self::steps)?),
-                }
-            } else {
-                return Ok(if steps.is_empty() { &[] } else { self.arena.slice(&steps) });
-            };
+            let step =
+                if self.eat_dot() {
+                    if self.eat("*") { self.attribute_splat()? } else { self.dotted()? }
+                } else if self.eat("[") {
+                    let index = self.until("]", |parser| {
+                        if parser.eat("*") { Ok(None) } else { parser.expression().map(Some) }
+                    })?;
+                    match index {
+                        Some(index) => Step::Index(index),
+                        None => Step::Splat(self.deeper(Self::steps)?),
+                    }
+                } else {
+                    return Ok(if steps.is_empty() { &[] } else { self.arena.slice(&steps) });
+                };
             steps.push(step);
         }
     }
 
     /// `.*` takes only the dotted steps after it. An index applies to its result.
-    fn attribute_splat(&mut self) -> Parsed<Step<'a>> {
+    fn attribute_splat(&mut self) -> ParseResult<Step<'a>> {
         let mut steps = Vec::new();
         while self.eat_dot() {
             steps.push(self.dotted()?);
@@ -263,7 +267,7 @@ impl<'a> Parser<'a> {
         self.peek() == Some(b'.') && !self.rest.starts_with("...") && self.eat(".")
     }
 
-    fn dotted(&mut self) -> Parsed<Step<'a>> {
+    fn dotted(&mut self) -> ParseResult<Step<'a>> {
         match self.name() {
             Some(name) => Ok(Step::Attribute(name)),
             None => Ok(Step::Index(Expr { node: Node::Literal(self.number(false)?), at: self.at })),
@@ -271,13 +275,14 @@ impl<'a> Parser<'a> {
     }
 
     /// A legacy index such as `.0` has no fraction.
-    fn number(&mut self, with_fraction: bool) -> Parsed<Value<'a>> {
+    fn number(&mut self, with_fraction: bool) -> ParseResult<Value<'a>> {
         let bytes = self.rest.as_bytes();
         let digits = |from: usize| bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
         let whole = digits(0);
         let mut end = whole;
-        for markers in [&["."][..], &["e", "E", "e+", "E+", "e-", "E-"]].into_iter().filter(|_| with_fraction)
-        {
+        let fraction_and_exponent: &[&[&str]] =
+            if with_fraction { &[&["."], &["e", "E", "e+", "E+", "e-", "E-"]] } else { &[] };
+        for markers in fraction_and_exponent {
             let tail = self.rest.get(end..).unwrap_or_default();
             if let Some(marker) =
                 markers.iter().find(|it| tail.starts_with(**it) && digits(end + it.len()) > 0)

@@ -8,7 +8,7 @@ use std::fmt;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::parser::{Parsed, list, object};
+use super::parser::{ParseResult, list, object};
 use super::{Block, Body, Expr, Node, Position, SyntaxError, parse_expression, parse_template};
 use crate::value::{Arena, Value, parse_json};
 
@@ -17,11 +17,11 @@ pub(crate) fn parse_json_body<'a>(
     text: &'a str,
     file: usize,
     max_depth: usize,
-) -> Parsed<Body<'a>> {
+) -> ParseResult<Body<'a>> {
     let root: &RawValue = serde_json::from_str(text)
         .map_err(|error| SyntaxError::Malformed { line: u32::try_from(error.line()).unwrap_or(u32::MAX) })?;
     let line_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-    let reader = Reader { arena, text, file, max_depth, line_breaks };
+    let reader = JsonBodyReader { arena, text, file, max_depth, line_breaks };
     let root = reader.tree(root, max_depth)?;
     let mut blocks = Vec::new();
     for (name, member) in root.members().filter(|(name, _)| *name != "//") {
@@ -37,18 +37,18 @@ pub(crate) fn parse_json_body<'a>(
 }
 
 /// JSON with its lines, its order and its repeated keys, all of which Terraform heeds.
-struct Tree<'a> {
+struct JsonNode<'a> {
     at: Position,
-    shape: Shape<'a>,
+    shape: JsonShape<'a>,
 }
 
-enum Shape<'a> {
+enum JsonShape<'a> {
     Scalar(Value<'a>),
-    Array(Vec<Tree<'a>>),
-    Object(Vec<(&'a str, Tree<'a>)>),
+    Array(Vec<JsonNode<'a>>),
+    Object(Vec<(&'a str, JsonNode<'a>)>),
 }
 
-struct Reader<'a> {
+struct JsonBodyReader<'a> {
     arena: &'a Arena,
     text: &'a str,
     file: usize,
@@ -64,24 +64,26 @@ enum Strings {
     Literals,
 }
 
-impl<'a> Reader<'a> {
-    fn tree(&self, raw: &'a RawValue, levels_left: usize) -> Parsed<Tree<'a>> {
+impl<'a> JsonBodyReader<'a> {
+    fn tree(&self, raw: &'a RawValue, levels_left: usize) -> ParseResult<JsonNode<'a>> {
         let levels_left = levels_left.checked_sub(1).ok_or(SyntaxError::TooDeep)?;
         let offset = raw.get().as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
         let line = u32::try_from(self.line_breaks.partition_point(|it| *it < offset) + 1).unwrap_or(u32::MAX);
         let malformed = SyntaxError::Malformed { line };
         let shape = if raw.get().starts_with('{') {
-            let members = raw.deserialize_map(Members).map_err(|_| malformed)?;
+            let members = raw.deserialize_map(MembersVisitor).map_err(|_| malformed)?;
             let read =
                 |(key, member): (String, _)| Ok((self.arena.str(&key), self.tree(member, levels_left)?));
-            Shape::Object(members.into_iter().map(read).collect::<Parsed<_>>()?)
+            JsonShape::Object(members.into_iter().map(read).collect::<ParseResult<_>>()?)
         } else if raw.get().starts_with('[') {
             let items: Vec<&RawValue> = serde_json::from_str(raw.get()).map_err(|_| malformed)?;
-            Shape::Array(items.into_iter().map(|item| self.tree(item, levels_left)).collect::<Parsed<_>>()?)
+            JsonShape::Array(
+                items.into_iter().map(|item| self.tree(item, levels_left)).collect::<ParseResult<_>>()?,
+            )
         } else {
-            Shape::Scalar(parse_json(self.arena, raw.get()).map_err(|_| malformed)?)
+            JsonShape::Scalar(parse_json(self.arena, raw.get()).map_err(|_| malformed)?)
         };
-        Ok(Tree { at: Position { file: self.file, line }, shape })
+        Ok(JsonNode { at: Position { file: self.file, line }, shape })
     }
 
     /// Each label is one more level of objects.
@@ -90,9 +92,9 @@ impl<'a> Reader<'a> {
         name: &'a str,
         labels: &[&'a str],
         label_count: usize,
-        tree: &Tree<'a>,
+        tree: &JsonNode<'a>,
         blocks: &mut Vec<Block<'a>>,
-    ) -> Parsed<()> {
+    ) -> ParseResult<()> {
         if labels.len() < label_count {
             return tree.members().filter(|(label, _)| *label != "//").try_for_each(|(label, member)| {
                 self.blocks(name, &[labels, &[label]].concat(), label_count, member, blocks)
@@ -109,7 +111,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn body(&self, owner: &str, tree: &Tree<'a>) -> Parsed<Body<'a>> {
+    fn body(&self, owner: &str, tree: &JsonNode<'a>) -> ParseResult<Body<'a>> {
         let (mut arguments, mut blocks) = (Vec::new(), Vec::new());
         for (name, member) in tree.members().filter(|(name, _)| *name != "//") {
             let label_count = match (owner, name) {
@@ -120,7 +122,8 @@ impl<'a> Reader<'a> {
                 ("check", "data") => Some(2),
                 ("locals" | "module" | "output" | "variable" | "dynamic", _) => None,
                 ("resource", "provisioner") | (_, "dynamic") => Some(1),
-                _ => member.holds_dynamic_block().then_some(0),
+                _ if member.holds_dynamic_block() => Some(0),
+                _ => None,
             };
             if let Some(label_count) = label_count {
                 self.blocks(name, &[], label_count, member, &mut blocks)?;
@@ -138,39 +141,40 @@ impl<'a> Reader<'a> {
         Ok(Body { arguments: self.arena.slice(&arguments), blocks: self.arena.slice(&blocks) })
     }
 
-    fn expression(&self, tree: &Tree<'a>, strings: Strings) -> Parsed<Expr<'a>> {
+    fn expression(&self, tree: &JsonNode<'a>, strings: Strings) -> ParseResult<Expr<'a>> {
         let string = |text| match strings {
             Strings::Templates => parse_template(self.arena, text, tree.at, self.max_depth),
             Strings::Expressions => parse_expression(self.arena, text, tree.at, self.max_depth),
             Strings::Literals => Ok(Expr { node: Node::Literal(Value::String(text)), at: tree.at }),
         };
         let node = match &tree.shape {
-            Shape::Scalar(Value::String(text)) => string(text)?.node,
-            Shape::Scalar(value) => Node::Literal(*value),
-            Shape::Array(items) => {
+            JsonShape::Scalar(Value::String(text)) => string(text)?.node,
+            JsonShape::Scalar(value) => Node::Literal(*value),
+            JsonShape::Array(items) => {
                 let items = items.iter().map(|item| self.expression(item, strings));
-                list(self.arena, &items.collect::<Parsed<Vec<_>>>()?)
+                list(self.arena, &items.collect::<ParseResult<Vec<_>>>()?)
             }
-            Shape::Object(members) => {
+            JsonShape::Object(members) => {
                 let entries =
                     members.iter().map(|(key, it)| Ok((string(key)?, self.expression(it, strings)?)));
-                object(self.arena, &entries.collect::<Parsed<Vec<_>>>()?)
+                object(self.arena, &entries.collect::<ParseResult<Vec<_>>>()?)
             }
         };
         Ok(Expr { node, at: tree.at })
     }
 }
 
-impl<'a> Tree<'a> {
+impl<'a> JsonNode<'a> {
     /// An object, or each object of an array.
     fn objects(&self) -> impl Iterator<Item = &Self> {
-        let trees = if let Shape::Array(items) = &self.shape { items } else { std::slice::from_ref(self) };
-        trees.iter().filter(|tree| matches!(tree.shape, Shape::Object(_)))
+        let trees =
+            if let JsonShape::Array(items) = &self.shape { items } else { std::slice::from_ref(self) };
+        trees.iter().filter(|tree| matches!(tree.shape, JsonShape::Object(_)))
     }
 
     fn members(&self) -> impl Iterator<Item = (&'a str, &Self)> {
         let members = self.objects().flat_map(|tree| match &tree.shape {
-            Shape::Object(members) => members.as_slice(),
+            JsonShape::Object(members) => members.as_slice(),
             _ => &[],
         });
         members.map(|(key, member)| (*key, member))
@@ -185,9 +189,9 @@ impl<'a> Tree<'a> {
     }
 }
 
-struct Members;
+struct MembersVisitor;
 
-impl<'a> Visitor<'a> for Members {
+impl<'a> Visitor<'a> for MembersVisitor {
     type Value = Vec<(String, &'a RawValue)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,6 +1,6 @@
 //! The cursor over a text, and HCL's structure: arguments and blocks.
 
-use super::template::End;
+use super::template::Terminator;
 use super::{Block, Body, Expr, Node, Position};
 use crate::value::{Arena, Value};
 
@@ -10,14 +10,14 @@ pub(crate) enum SyntaxError {
     TooDeep,
 }
 
-pub(super) type Parsed<T> = Result<T, SyntaxError>;
+pub(super) type ParseResult<T> = Result<T, SyntaxError>;
 
 pub(crate) fn parse_body<'a>(
     arena: &'a Arena,
     text: &'a str,
     file: usize,
     max_depth: usize,
-) -> Parsed<Body<'a>> {
+) -> ParseResult<Body<'a>> {
     Parser::new(arena, text, Position { file, line: 1 }, max_depth).whole(Parser::body)
 }
 
@@ -26,7 +26,7 @@ pub(crate) fn parse_expression<'a>(
     text: &'a str,
     at: Position,
     max_depth: usize,
-) -> Parsed<Expr<'a>> {
+) -> ParseResult<Expr<'a>> {
     Parser::new(arena, text, at, max_depth).whole(|parser| parser.enclosed(true, Parser::expression))
 }
 
@@ -36,8 +36,8 @@ pub(crate) fn parse_template<'a>(
     text: &'a str,
     at: Position,
     max_depth: usize,
-) -> Parsed<Expr<'a>> {
-    Parser::new(arena, text, at, max_depth).whole(|parser| parser.template(End::OfText))
+) -> ParseResult<Expr<'a>> {
+    Parser::new(arena, text, at, max_depth).whole(|parser| parser.template(Terminator::OfText))
 }
 
 pub(super) struct Parser<'a> {
@@ -54,13 +54,13 @@ impl<'a> Parser<'a> {
         Self { arena, rest, at, levels_left: max_depth, spans_lines: false }
     }
 
-    fn whole<T>(mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    fn whole<T>(mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         let parsed = parse(&mut self)?;
         self.skip(true);
         if self.rest.is_empty() { Ok(parsed) } else { Err(self.malformed()) }
     }
 
-    fn body(&mut self) -> Parsed<Body<'a>> {
+    fn body(&mut self) -> ParseResult<Body<'a>> {
         let (mut arguments, mut blocks) = (Vec::new(), Vec::new());
         loop {
             self.skip(true);
@@ -78,11 +78,11 @@ impl<'a> Parser<'a> {
         Ok(Body { arguments: self.arena.slice(&arguments), blocks: self.arena.slice(&blocks) })
     }
 
-    fn block(&mut self, name: &'a str, at: Position) -> Parsed<Block<'a>> {
+    fn block(&mut self, name: &'a str, at: Position) -> ParseResult<Block<'a>> {
         let mut labels = Vec::new();
         while !self.eat("{") {
             let label = if self.eat("\"") {
-                self.template(End::Quote)?.as_literal().and_then(Value::as_str)
+                self.template(Terminator::Quote)?.as_literal().and_then(Value::as_str)
             } else {
                 self.name()
             };
@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Every recursion of the parser passes through here.
-    pub(super) fn deeper<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub(super) fn deeper<T>(&mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         self.levels_left = self.levels_left.checked_sub(1).ok_or(SyntaxError::TooDeep)?;
         let parsed = parse(self);
         self.levels_left += 1;
@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
-    pub(super) fn expect(&mut self, token: &str) -> Parsed<()> {
+    pub(super) fn expect(&mut self, token: &str) -> ParseResult<()> {
         if self.eat(token) { Ok(()) } else { Err(self.malformed()) }
     }
 
@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
         }
         let continues = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
         let length = self.rest.bytes().take_while(continues).count();
-        (length > 0).then(|| self.take(length))
+        if length == 0 { None } else { Some(self.take(length)) }
     }
 
     pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {

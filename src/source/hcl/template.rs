@@ -5,19 +5,19 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::parser::{Parsed, Parser};
+use super::parser::{ParseResult, Parser};
 use super::{Expr, For, Node};
 use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum End<'a> {
+pub(super) enum Terminator<'a> {
     Quote,
     Heredoc { marker: &'a str, dedents: bool },
     OfText,
 }
 
 #[derive(Clone, Copy)]
-enum Piece<'a> {
+enum TemplateToken<'a> {
     Text(&'a str),
     Value(Expr<'a>),
     If(Expr<'a>),
@@ -27,27 +27,27 @@ enum Piece<'a> {
     EndFor,
 }
 
-type Pieces<'a> = std::vec::IntoIter<Piece<'a>>;
+type TemplateTokens<'a> = std::vec::IntoIter<TemplateToken<'a>>;
 
 impl<'a> Parser<'a> {
     /// Reads from after the `<<`.
-    pub(super) fn heredoc(&mut self) -> Parsed<Expr<'a>> {
+    pub(super) fn heredoc(&mut self) -> ParseResult<Expr<'a>> {
         let dedents = self.eat("-");
         let marker = self.name().ok_or(self.malformed())?;
         let line_break = ["\n", "\r\n"].into_iter().find(|it| self.rest.starts_with(it));
         self.take(line_break.ok_or(self.malformed())?.len());
-        self.template(End::Heredoc { marker, dedents })
+        self.template(Terminator::Heredoc { marker, dedents })
     }
 
     /// Reads up to the end, and past it.
-    pub(super) fn template(&mut self, end: End<'a>) -> Parsed<Expr<'a>> {
+    pub(super) fn template(&mut self, end: Terminator<'a>) -> ParseResult<Expr<'a>> {
         let at = self.at;
         let mut pieces = self.pieces(end)?;
-        if matches!(end, End::Heredoc { dedents: true, .. }) {
+        if matches!(end, Terminator::Heredoc { dedents: true, .. }) {
             dedent(&mut pieces);
         }
         // A lone interpolation keeps its type.
-        if let [Piece::Value(only)] = pieces[..] {
+        if let [TemplateToken::Value(only)] = pieces[..] {
             return Ok(only);
         }
         match self.run(&mut pieces.into_iter())? {
@@ -56,13 +56,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn pieces(&mut self, end: End<'a>) -> Parsed<Vec<Piece<'a>>> {
+    fn pieces(&mut self, end: Terminator<'a>) -> ParseResult<Vec<TemplateToken<'a>>> {
         let (mut pieces, mut strips_next, mut starts_line) = (Vec::new(), false, true);
         while !self.eat_end(end, starts_line)? {
             if !matches!(self.rest.as_bytes(), [b'$' | b'%', b'{', ..]) {
-                let text = self.text(end == End::Quote)?;
+                let text = self.text(end == Terminator::Quote)?;
                 starts_line = text.ends_with('\n');
-                pieces.push(Piece::Text(if std::mem::take(&mut strips_next) {
+                pieces.push(TemplateToken::Text(if std::mem::take(&mut strips_next) {
                     text.trim_start()
                 } else {
                     text
@@ -72,7 +72,7 @@ impl<'a> Parser<'a> {
             let is_directive = self.take(2) == "%{";
             if self.rest.starts_with('~') {
                 self.take(1);
-                if let Some(Piece::Text(previous)) = pieces.last_mut() {
+                if let Some(TemplateToken::Text(previous)) = pieces.last_mut() {
                     *previous = previous.trim_end();
                 }
             }
@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
                 pieces.push(if is_directive {
                     parser.directive()?
                 } else {
-                    Piece::Value(parser.expression()?)
+                    TemplateToken::Value(parser.expression()?)
                 });
                 let strips = parser.eat("~");
                 parser.expect("}").map(|()| strips)
@@ -90,21 +90,21 @@ impl<'a> Parser<'a> {
         Ok(pieces)
     }
 
-    fn eat_end(&mut self, end: End<'a>, starts_line: bool) -> Parsed<bool> {
+    fn eat_end(&mut self, end: Terminator<'a>, starts_line: bool) -> ParseResult<bool> {
         let length = match end {
-            End::OfText => return Ok(self.rest.is_empty()),
+            Terminator::OfText => return Ok(self.rest.is_empty()),
             _ if self.rest.is_empty() => return Err(self.malformed()),
-            End::Quote => self.rest.starts_with('"').then_some(1),
-            End::Heredoc { marker, .. } if starts_line => {
+            Terminator::Quote if self.rest.starts_with('"') => Some(1),
+            Terminator::Heredoc { marker, .. } if starts_line => {
                 self.rest.split('\n').next().filter(|line| line.trim() == marker).map(str::len)
             }
-            End::Heredoc { .. } => None,
+            Terminator::Quote | Terminator::Heredoc { .. } => None,
         };
         Ok(length.map(|length| self.take(length)).is_some())
     }
 
     /// Text up to an interpolation, a directive, a closing quote, or the start of the next line.
-    fn text(&mut self, is_quoted: bool) -> Parsed<&'a str> {
+    fn text(&mut self, is_quoted: bool) -> ParseResult<&'a str> {
         let mut unescaped = String::new();
         loop {
             let is_special =
@@ -138,7 +138,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn escape(&mut self) -> Parsed<char> {
+    fn escape(&mut self) -> ParseResult<char> {
         let digits = match self.take(2) {
             "\\n" => return Ok('\n'),
             "\\r" => return Ok('\r'),
@@ -152,30 +152,32 @@ impl<'a> Parser<'a> {
         u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).ok_or(self.malformed())
     }
 
-    fn directive(&mut self) -> Parsed<Piece<'a>> {
+    fn directive(&mut self) -> ParseResult<TemplateToken<'a>> {
         Ok(match self.name() {
-            Some("if") => Piece::If(self.expression()?),
-            Some("else") => Piece::Else,
-            Some("endif") => Piece::EndIf,
-            Some("for") => Piece::For(self.arena.alloc(self.for_head()?)),
-            Some("endfor") => Piece::EndFor,
+            Some("if") => TemplateToken::If(self.expression()?),
+            Some("else") => TemplateToken::Else,
+            Some("endif") => TemplateToken::EndIf,
+            Some("for") => TemplateToken::For(self.arena.alloc(self.for_head()?)),
+            Some("endfor") => TemplateToken::EndFor,
             _ => return Err(self.malformed()),
         })
     }
 
     /// Joins pieces up to one that closes a directive, which is returned too.
-    fn run(&mut self, pieces: &mut Pieces<'a>) -> Parsed<(Expr<'a>, Option<Piece<'a>>)> {
+    fn run(&mut self, pieces: &mut TemplateTokens<'a>) -> ParseResult<(Expr<'a>, Option<TemplateToken<'a>>)> {
         let (mut parts, mut texts) = (Vec::new(), Vec::new());
         let closer = loop {
             let part = match pieces.next() {
-                Some(Piece::Text(text)) => {
+                Some(TemplateToken::Text(text)) => {
                     texts.push(text);
                     continue;
                 }
-                Some(Piece::Value(value)) => value,
-                Some(Piece::If(condition)) => self.deeper(|parser| parser.branches(condition, pieces))?,
-                Some(Piece::For(head)) => match self.deeper(|parser| parser.run(pieces))? {
-                    (value, Some(Piece::EndFor)) => Expr {
+                Some(TemplateToken::Value(value)) => value,
+                Some(TemplateToken::If(condition)) => {
+                    self.deeper(|parser| parser.branches(condition, pieces))?
+                }
+                Some(TemplateToken::For(head)) => match self.deeper(|parser| parser.run(pieces))? {
+                    (value, Some(TemplateToken::EndFor)) => Expr {
                         node: Node::Repeat(self.arena.alloc(For { value, ..*head })),
                         at: head.collection.at,
                     },
@@ -198,11 +200,14 @@ impl<'a> Parser<'a> {
         Ok((Expr { node: Node::Template(self.arena.slice(&parts)), at }, closer))
     }
 
-    fn branches(&mut self, condition: Expr<'a>, pieces: &mut Pieces<'a>) -> Parsed<Expr<'a>> {
+    fn branches(&mut self, condition: Expr<'a>, pieces: &mut TemplateTokens<'a>) -> ParseResult<Expr<'a>> {
         let (then, closer) = self.run(pieces)?;
-        let (otherwise, closer) =
-            if matches!(closer, Some(Piece::Else)) { self.run(pieces)? } else { (self.literal(&[]), closer) };
-        if !matches!(closer, Some(Piece::EndIf)) {
+        let (otherwise, closer) = if matches!(closer, Some(TemplateToken::Else)) {
+            self.run(pieces)?
+        } else {
+            (self.literal(&[]), closer)
+        };
+        if !matches!(closer, Some(TemplateToken::EndIf)) {
             return Err(self.malformed());
         }
         Ok(Expr { node: Node::Conditional(self.arena.alloc([condition, then, otherwise])), at: condition.at })
@@ -219,10 +224,10 @@ impl<'a> Parser<'a> {
 }
 
 /// Takes from each line the indentation that all have. A blank line is left as it is.
-fn dedent(pieces: &mut [Piece<'_>]) {
+fn dedent(pieces: &mut [TemplateToken<'_>]) {
     let (mut least, mut indented, mut starts_line) = (usize::MAX, Vec::new(), true);
     for piece in pieces {
-        let Piece::Text(text) = piece else {
+        let TemplateToken::Text(text) = piece else {
             if std::mem::take(&mut starts_line) {
                 return;
             }

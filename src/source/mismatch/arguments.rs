@@ -17,7 +17,7 @@ const RESOURCE_META: [&str; 7] =
 const CALL_META: [&str; 7] =
     ["count", "for_each", "providers", "depends_on", "lifecycle", "source", "version"];
 
-type Schema = Option<&'static provider::Block>;
+type BlockSchema = Option<&'static provider::Block>;
 
 impl Detail {
     pub(super) fn other_argument<'a>(
@@ -78,7 +78,7 @@ impl Detail {
         self,
         planned: &plan::Body<'a>,
         written: Body<'a>,
-        schema: Schema,
+        schema: BlockSchema,
         meta: &[&str],
         at: Position,
     ) -> Option<(&'a str, Position)> {

@@ -15,7 +15,7 @@ use crate::source::{Declarations, Name};
 
 /// A resource block, and one of its top-level attributes. With none named, any may be read.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::source) struct Read<'a> {
+pub(crate) struct AttributeRead<'a> {
     resource: Resource<'a>,
     attribute: Option<&'a str>,
 }
@@ -23,20 +23,20 @@ pub(in crate::source) struct Read<'a> {
 /// Each by position in `Plan::configs`. Both are empty if the plan has no `relevant_attributes`.
 #[derive(Default)]
 pub(super) struct Relevant<'a> {
-    reads: FxHashMap<usize, Vec<Read<'a>>>,
+    reads: FxHashMap<usize, Vec<AttributeRead<'a>>>,
     created: FxHashSet<(usize, Resource<'a>)>,
 }
 
-struct Reads<'a> {
+struct AttributeReads<'a> {
     resources: FxHashSet<Resource<'a>>,
-    all: FxHashSet<Read<'a>>,
+    all: FxHashSet<AttributeRead<'a>>,
 }
 
 impl<'a> Relevant<'a> {
     pub(super) fn new(plan: &Plan<'a>) -> Self {
         let mut relevant = Self::default();
         for (config, resource, attribute) in plan.relevant_attributes() {
-            relevant.reads.entry(config).or_default().push(Read { resource, attribute });
+            relevant.reads.entry(config).or_default().push(AttributeRead { resource, attribute });
         }
         if !relevant.reads.is_empty() {
             let created = plan.managed().filter(|(_, instance)| instance.action == Action::Create);
@@ -57,7 +57,7 @@ impl<'a> Relevant<'a> {
         if !planned.is_empty() {
             let mut references = References::default();
             source.iter().for_each(|declaration| references.add_body(declaration.body));
-            let written = Reads::new(references.found.iter().filter_map(Read::of));
+            let written = AttributeReads::new(references.found.iter().filter_map(AttributeRead::of));
             if let Some(read) = planned.iter().find(|read| !written.may_include(**read)) {
                 return Some(Mismatch::ReadOnlyInPlan(*read));
             }
@@ -67,7 +67,7 @@ impl<'a> Relevant<'a> {
         for (_, block) in config.resources.iter().filter(|(it, _)| self.created.contains(&(position, **it))) {
             block.body.each_expression(&mut |it| pending.extend(it.references.iter().filter_map(local_name)));
         }
-        let (planned, mut seen) = (Reads::new(planned.iter().copied()), FxHashSet::default());
+        let (planned, mut seen) = (AttributeReads::new(planned.iter().copied()), FxHashSet::default());
         while let Some(local) = pending.pop() {
             if !seen.insert(local) {
                 continue;
@@ -77,7 +77,7 @@ impl<'a> Relevant<'a> {
             };
             let references = references::of_expression(value);
             if let Some(read) =
-                references.iter().filter_map(Read::of).find(|read| !planned.may_include(*read))
+                references.iter().filter_map(AttributeRead::of).find(|read| !planned.may_include(*read))
             {
                 return Some(Mismatch::ReadOnlyInSource { local, read, at: value.at });
             }
@@ -91,7 +91,7 @@ fn local_name<'a>(reference: &Reference<'a>) -> Option<&'a str> {
     if let Subject::Local(name) = reference.subject { Some(name) } else { None }
 }
 
-impl<'a> Read<'a> {
+impl<'a> AttributeRead<'a> {
     fn of(reference: &Reference<'a>) -> Option<Self> {
         let Subject::Resource(resource) = reference.subject else { return None };
         let attribute = match reference.steps[..] {
@@ -102,21 +102,23 @@ impl<'a> Read<'a> {
     }
 }
 
-impl<'a> Reads<'a> {
-    fn new(reads: impl Iterator<Item = Read<'a>>) -> Self {
+impl<'a> AttributeReads<'a> {
+    fn new(reads: impl Iterator<Item = AttributeRead<'a>>) -> Self {
         let all: Vec<_> = reads.collect();
         Self { resources: all.iter().map(|read| read.resource).collect(), all: all.into_iter().collect() }
     }
 
-    fn may_include(&self, read: Read<'a>) -> bool {
+    fn may_include(&self, read: AttributeRead<'a>) -> bool {
         match read.attribute {
-            Some(_) => self.all.contains(&read) || self.all.contains(&Read { attribute: None, ..read }),
+            Some(_) => {
+                self.all.contains(&read) || self.all.contains(&AttributeRead { attribute: None, ..read })
+            }
             None => self.resources.contains(&read.resource),
         }
     }
 }
 
-impl fmt::Display for Read<'_> {
+impl fmt::Display for AttributeRead<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.resource)?;
         self.attribute.iter().try_for_each(|name| write!(f, ".{name}"))

@@ -14,7 +14,7 @@ use crate::address::{Mode, Subject};
 use crate::plan::{Expression, ModuleConfig, Plan};
 use crate::source::hcl::Position;
 use crate::source::mismatch::expressions::Detail;
-use crate::source::mismatch::locals::{Read, Relevant};
+use crate::source::mismatch::locals::{AttributeRead, Relevant};
 use crate::source::{Declarations, Name};
 
 pub(super) enum Mismatch<'a> {
@@ -26,22 +26,22 @@ pub(super) enum Mismatch<'a> {
         at: Position,
     },
     /// The plan says that a change depends on something that the source never reads.
-    ReadOnlyInPlan(Read<'a>),
+    ReadOnlyInPlan(AttributeRead<'a>),
     /// A local reads something for a change, and the plan does not say that any change depends on it.
     ReadOnlyInSource {
         local: &'a str,
-        read: Read<'a>,
+        read: AttributeRead<'a>,
         at: Position,
     },
 }
 
-pub(super) struct Checker<'a, 'p> {
+pub(super) struct MismatchFinder<'a, 'p> {
     plan: &'p Plan<'a>,
     detail: Option<Detail>,
     relevant: Relevant<'a>,
 }
 
-impl<'a, 'p> Checker<'a, 'p> {
+impl<'a, 'p> MismatchFinder<'a, 'p> {
     pub(super) fn new(plan: &'p Plan<'a>) -> Self {
         Self { plan, detail: Detail::of(plan), relevant: Relevant::new(plan) }
     }
