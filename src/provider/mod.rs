@@ -1,10 +1,13 @@
 //! What providers do that their schemas do not say, as data.
 
+mod json_documents;
 pub(crate) mod accounts;
 pub(crate) mod computed_blocks;
 pub(crate) mod data_sources;
 pub(crate) mod generated_ids;
-mod json_documents;
+pub(crate) mod generated_values;
+pub(crate) mod mirrors;
 pub(crate) mod normalisation;
+pub(crate) mod planned_arguments;
 pub(crate) mod secrets;
 pub(crate) mod type_names;

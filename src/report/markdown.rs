@@ -15,7 +15,7 @@ impl Report {
     pub(crate) fn to_markdown(&self) -> String {
         let mut sections = self.sections();
         share_room(&mut sections);
-        let sections = sections.iter().filter(|it| it.count > 0).map(Section::written);
+        let sections = sections.iter().filter(|it| it.count > 0).map(FindingList::written);
         std::iter::once(self.headline()).chain(sections).collect::<Vec<_>>().join("\n")
     }
 
@@ -34,7 +34,7 @@ impl Report {
         )
     }
 
-    fn sections(&self) -> Vec<Section> {
+    fn sections(&self) -> Vec<FindingList> {
         let skipped = |wanted: fn(&&Skipped) -> bool| causes_first(self.skipped.iter().filter(wanted));
         let lost = |wanted: fn(&&Lost) -> bool| {
             self.lost.iter().filter(wanted).map(|it| {
@@ -65,21 +65,29 @@ impl Report {
         let mapped = self.mapped.iter().map(|it| became(&it.address, "is", &it.logical_ids));
         let folded = self.folded.iter().map(|it| became(&it.address, "is part of", &it.logical_ids));
         vec![
-            Section::new("Skipped resources", SHOWN, skipped(|it| it.is_flaw())),
-            Section::new("Lost attributes", SHOWN, lost(|it| it.is_flaw())),
-            Section::new("Warnings", SHOWN, warnings),
-            Section::new("Assumed values", SHOWN, assumed(|it| !it.accepted)),
-            Section::new("Parameters", SHOWN, parameters),
-            Section::new("Files to upload", SHOWN, assets),
-            Section::new("Accepted in overrides", 0, accepted),
-            Section::new("Resources that belong elsewhere", 0, skipped(|it| !it.is_flaw() && !it.accepted)),
-            Section::new("Settings that a stack has no use for", 0, lost(|it| it.harmless && !it.accepted)),
-            Section::new("Converted resources", 0, mapped.chain(folded)),
+            FindingList::new("Skipped resources", SHOWN, skipped(|it| it.is_flaw())),
+            FindingList::new("Lost attributes", SHOWN, lost(|it| it.is_flaw())),
+            FindingList::new("Warnings", SHOWN, warnings),
+            FindingList::new("Assumed values", SHOWN, assumed(|it| !it.accepted)),
+            FindingList::new("Parameters", SHOWN, parameters),
+            FindingList::new("Files to upload", SHOWN, assets),
+            FindingList::new("Accepted in overrides", 0, accepted),
+            FindingList::new(
+                "Resources that belong elsewhere",
+                0,
+                skipped(|it| !it.is_flaw() && !it.accepted),
+            ),
+            FindingList::new(
+                "Settings that a stack has no use for",
+                0,
+                lost(|it| it.harmless && !it.accepted),
+            ),
+            FindingList::new("Converted resources", 0, mapped.chain(folded)),
         ]
     }
 }
 
-struct Section {
+struct FindingList {
     title: &'static str,
     shown: usize,
     count: usize,
@@ -87,7 +95,7 @@ struct Section {
     entries: Vec<(usize, String)>,
 }
 
-impl Section {
+impl FindingList {
     fn new(title: &'static str, shown: usize, entries: impl Iterator<Item = (usize, String)>) -> Self {
         let entries: Vec<_> = entries.map(|(count, text)| (count, format!("- {text}\n"))).collect();
         Self { title, shown, count: entries.iter().map(|(count, _)| count).sum(), entries }
@@ -115,7 +123,7 @@ impl Section {
 }
 
 /// Cuts the longest lists until all fit. The lists that are folded whole get only what is left over.
-fn share_room(sections: &mut [Section]) {
+fn share_room(sections: &mut [FindingList]) {
     let mut by_need: Vec<_> = sections.iter_mut().collect();
     by_need.sort_by_cached_key(|section| (section.shown == 0, section.bytes()));
     let mut room = MOST_BYTES;

@@ -1,10 +1,47 @@
 //! Pairs a planned value with the part of `configuration` that wrote it.
 
 use crate::plan::{Body, Expression, Written};
+use crate::schema::provider::{Attribute, Nested, Type};
 use crate::value::Value;
 
+/// One member of a planned block, with what the schema and `configuration` say of it.
 #[derive(Clone, Copy)]
-pub(in crate::resolve) enum Evidence<'a, 'p> {
+pub(super) struct PlannedMember<'a, 'p> {
+    pub(super) name: &'a str,
+    pub(super) value: Value<'a>,
+    /// The whole block.
+    pub(super) siblings: Value<'a>,
+    /// `None` if today's schema does not list it.
+    pub(super) attribute: Option<&'static Attribute>,
+    pub(super) evidence: Evidence<'a, 'p>,
+}
+
+impl PlannedMember<'_, '_> {
+    pub(super) fn nested(&self) -> Option<&'static Nested> {
+        if let Type::Nested(nested) = &self.attribute?.ty { Some(nested) } else { None }
+    }
+
+    pub(super) fn is_block(&self) -> bool {
+        self.nested().is_some_and(|it| it.is_block)
+    }
+
+    pub(super) fn is_sensitive(&self) -> bool {
+        self.attribute.is_some_and(|it| it.sensitive)
+    }
+
+    pub(super) fn is_wholly_unknown(&self) -> bool {
+        matches!(self.value.revealed(), Value::Unknown(_))
+    }
+
+    /// Whether the provider may fill it in. The schema does not say that of a block.
+    pub(super) fn may_be_computed(&self) -> bool {
+        self.attribute.is_none_or(|it| it.computed) || self.is_block()
+    }
+}
+
+/// How `configuration` shows a value to be written.
+#[derive(Clone, Copy)]
+pub(crate) enum Evidence<'a, 'p> {
     /// There is no configuration at all.
     State,
     /// It is not written.
@@ -21,7 +58,7 @@ pub(in crate::resolve) enum Evidence<'a, 'p> {
 }
 
 impl<'a, 'p> Evidence<'a, 'p> {
-    pub(in crate::resolve) fn member(self, name: &'a str) -> Self {
+    pub(crate) fn member(self, name: &'a str) -> Self {
         match self {
             Self::Body(body) => match body.get(name) {
                 Some(Written::Expression(Expression { constant: Some(Value::Null(_)), .. })) | None => {
@@ -39,7 +76,7 @@ impl<'a, 'p> Evidence<'a, 'p> {
     }
 
     /// The evidence for one of the planned `blocks`, of which this is the evidence.
-    pub(in crate::resolve) fn of_block(self, blocks: &[Value<'a>], position: usize, is_set: bool) -> Self {
+    pub(crate) fn of_block(self, blocks: &[Value<'a>], position: usize, is_set: bool) -> Self {
         match self {
             Self::State => self,
             Self::Expression(expression) | Self::Pooled(expression) => Self::Pooled(expression),
@@ -59,7 +96,7 @@ impl<'a, 'p> Evidence<'a, 'p> {
         }
     }
 
-    pub(in crate::resolve) fn each_expression(self, mut visit: impl FnMut(&'p Expression<'a>)) {
+    pub(crate) fn each_expression(self, mut visit: impl FnMut(&'p Expression<'a>)) {
         match self {
             Self::Expression(expression) | Self::Pooled(expression) => visit(expression),
             Self::Body(body) => body.each_expression(&mut visit),

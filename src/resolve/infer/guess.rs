@@ -1,23 +1,37 @@
 //! Turns planned values into symbols, where the references allow it.
+//!
+//! In go a value and the [`Trace`] of its expression. Out comes the value with a symbol for each part
+//! that another resource gives. An unknown for which there is not exactly one guess is [`UNSEEN`].
+
+use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
-use super::Inference;
-use super::trace::Trace;
 use crate::address::Mode;
-use crate::resolve::generated::{Generated, Lead};
-use crate::value::{Attribute, Cause, InstanceId, Kind, Term, Unknown, Value};
+use crate::plan::Plan;
+use crate::provider::generated_values::IDENTIFIERS;
+use crate::resolve::generated::{Generated, Referent};
+use crate::resolve::infer::trace::Trace;
+use crate::value::{Arena, Attribute, Cause, InstanceId, Kind, Term, Unknown, Value};
 
 pub(super) const UNSEEN: Value<'static> = Value::Unknown(&Unknown {
     cause: Cause::Unresolved,
-    detail: "it is known only after apply, and the plan's JSON does not say how it is made; also send the saved plan",
+    detail: "it is known only after apply, and the plan's JSON does not say how it is made; \
+             also send the saved plan",
     site: None,
 });
 
-/// What is read of a resource when the references do not say.
-const IDENTIFIERS: [&str; 6] = ["name", "bucket", "function_name", "id", "arn", "url"];
+pub(super) struct Guesser<'a, 'p> {
+    arena: &'a Arena,
+    plan: &'p Plan<'a>,
+    generated: OnceCell<Generated<'a>>,
+}
 
-impl<'a> Inference<'a, '_> {
+impl<'a, 'p> Guesser<'a, 'p> {
+    pub(super) fn new(arena: &'a Arena, plan: &'p Plan<'a>) -> Self {
+        Self { arena, plan, generated: OnceCell::new() }
+    }
+
     /// A value that holds unknowns, with a guess for each if there is only one to make. `None` if it
     /// is unknown only because its expression is null and the provider `may_compute` it.
     pub(super) fn unknown(
@@ -27,23 +41,21 @@ impl<'a> Inference<'a, '_> {
         is_collection: bool,
         may_compute: bool,
     ) -> Option<Value<'a>> {
-        let is_pending = |lead: &&Lead<'a>| {
-            let values = self.plan[lead.instance].values;
-            let read = if lead.path.is_empty() { Some(values) } else { values.at(lead.path) };
-            read.is_some_and(|it| it.summary().has_unknown)
+        let is_pending = |referent: &&Referent<'a>| {
+            referent.read(self.plan[referent.instance].values).is_some_and(|it| it.summary().has_unknown)
         };
-        let pending: SmallVec<[_; 4]> = trace.leads.iter().filter(is_pending).collect();
+        let pending: SmallVec<[_; 4]> = trace.referents.iter().filter(is_pending).collect();
         let calls_function = trace.has_literal && !trace.has_choice;
         if may_compute && pending.is_empty() && !trace.is_opaque && !calls_function {
             return None;
         }
-        let guess = |lead: &&Lead<'a>| self.symbol(**lead, None, None, true);
+        let guess = |referent: &&Referent<'a>| self.symbol(**referent, None, None, true);
         // An expression that can choose may have chosen null, and left the value to the provider.
         let is_clear = !(trace.is_opaque || may_compute && trace.has_choice);
-        let is_only_leads = !trace.has_literal && pending.len() == trace.leads.len();
+        let is_only_referents = !trace.has_literal && pending.len() == trace.referents.len();
         let holes = value.items().iter().filter(|item| matches!(item, Value::Unknown(_))).count();
         Some(match (value, pending.as_slice()) {
-            (Value::Unknown(_), [_, ..]) if is_clear && is_collection && is_only_leads => {
+            (Value::Unknown(_), [_, ..]) if is_clear && is_collection && is_only_referents => {
                 self.arena.list(&pending.iter().map(guess).collect::<Vec<_>>())
             }
             (Value::Unknown(_), [only]) if is_clear && !is_collection => guess(only),
@@ -70,8 +82,8 @@ impl<'a> Inference<'a, '_> {
 
     /// A known value, with a symbol for each name that it refers to and each ID that AWS generated.
     pub(super) fn known(&self, owner: Option<InstanceId>, value: Value<'a>, trace: &Trace<'a>) -> Value<'a> {
-        let generated = self.generated.get_or_init(|| Generated::new(self.plan));
-        if trace.leads.is_empty() && generated.is_empty() {
+        let generated = self.generated();
+        if trace.referents.is_empty() && generated.is_empty() {
             return value;
         }
         let text = match value {
@@ -88,20 +100,22 @@ impl<'a> Inference<'a, '_> {
             }
             _ => return value,
         };
-        if let Some(lead) = trace.leads.iter().find_map(|lead| self.holder(*lead, value)) {
-            let is_configured = !self.plan[lead.instance].is_applied() || !generated.holds(text);
-            return self.symbol(lead, Some(value), is_configured.then_some(value), false);
+        if let Some(referent) = trace.referents.iter().find_map(|referent| self.holder(*referent, value)) {
+            let is_configured = !self.plan[referent.instance].is_applied() || !generated.holds(text);
+            let configured = if is_configured { Some(value) } else { None };
+            return self.symbol(referent, Some(value), configured, false);
         }
         // Text that the user typed stays as typed. A key may be a generated ID.
-        if !trace.is_opaque && !trace.reads_key && trace.leads.is_empty() {
+        if !trace.is_opaque && !trace.reads_key && trace.referents.is_empty() {
             return value;
         }
         let (mut parts, mut done) = (Vec::new(), 0);
-        for (range, lead) in generated.find(text).filter(|(_, lead)| Some(lead.instance) != owner) {
-            let is_referenced = trace.leads.iter().any(|it| it.instance == lead.instance);
+        for (range, referent) in generated.find(text).filter(|(_, referent)| Some(referent.instance) != owner)
+        {
+            let is_referenced = trace.referents.iter().any(|it| it.instance == referent.instance);
             parts.push(Value::String(text.get(done..range.start).unwrap_or_default()));
             done = range.end;
-            parts.push(self.symbol(lead, text.get(range).map(Value::String), None, !is_referenced));
+            parts.push(self.symbol(referent, text.get(range).map(Value::String), None, !is_referenced));
         }
         if parts.is_empty() {
             return value;
@@ -110,24 +124,37 @@ impl<'a> Inference<'a, '_> {
         self.arena.concat(&parts, None)
     }
 
-    /// The attribute of a lead that holds exactly this value, if the lead is a managed AWS resource.
-    fn holder(&self, lead: Lead<'a>, value: Value<'a>) -> Option<Lead<'a>> {
-        let instance = &self.plan[lead.instance];
+    pub(super) fn holds_generated_id(&self, value: Value<'a>) -> bool {
+        value.as_str().is_some_and(|text| self.generated().find(text).next().is_some())
+    }
+
+    fn generated(&self) -> &Generated<'a> {
+        self.generated.get_or_init(|| Generated::new(self.plan))
+    }
+
+    /// The attribute of a referent that holds exactly this value, if it is a managed AWS resource.
+    fn holder(&self, referent: Referent<'a>, value: Value<'a>) -> Option<Referent<'a>> {
+        let instance = &self.plan[referent.instance];
         if !instance.is_aws() || instance.resource.mode != Mode::Managed {
             return None;
         }
-        let paths = if lead.path.is_empty() { &IDENTIFIERS[..] } else { std::slice::from_ref(&lead.path) };
-        paths.iter().find(|path| instance.values.at(path) == Some(value)).map(|path| Lead { path, ..lead })
+        let paths =
+            if referent.path.is_empty() { &IDENTIFIERS[..] } else { std::slice::from_ref(&referent.path) };
+        paths
+            .iter()
+            .find(|path| instance.values.at(path) == Some(value))
+            .map(|path| Referent { path, ..referent })
     }
 
     fn symbol(
         &self,
-        lead: Lead<'a>,
+        referent: Referent<'a>,
         planned: Option<Value<'a>>,
         configured: Option<Value<'a>>,
         guessed: bool,
     ) -> Value<'a> {
-        let attribute = Attribute { instance: lead.instance, path: lead.path, planned, configured, guessed };
+        let attribute =
+            Attribute { instance: referent.instance, path: referent.path, planned, configured, guessed };
         self.arena.symbol(Term::Attribute(attribute), Kind::String, None)
     }
 }

@@ -15,14 +15,14 @@ const MOST_NAMED: usize = 5;
 
 /// What inference saw of blocks that `configuration` does not list.
 #[derive(Default)]
-pub(super) struct Sightings {
+pub(super) struct HiddenBlocks {
     /// The instances with an unknown that was taken for the provider's, and could be a dynamic block's.
     pub(super) suspects: Vec<InstanceId>,
     /// The modules, by position in `Plan::configs`, with an unknown dynamic block that is reported already.
     pub(super) reported: FxHashSet<usize>,
 }
 
-impl Sightings {
+impl HiddenBlocks {
     pub(super) fn warning(&self, plan: &Plan<'_>) -> Option<Warning> {
         if self.suspects.is_empty() {
             return None;
@@ -71,7 +71,7 @@ impl Sightings {
 
 /// Something in a module that a visible argument leads to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node<'a> {
+enum Reachable<'a> {
     /// A resource, and the attribute if the reference names one.
     Read(Resource<'a>, Option<&'a str>),
     /// A resource, whichever of its attributes is read.
@@ -86,19 +86,19 @@ enum Node<'a> {
 /// All that the visible arguments lead to. Each node is followed once.
 struct Reach<'a, 'p> {
     plan: &'p Plan<'a>,
-    seen: FxHashSet<(usize, Node<'a>)>,
-    pending: Vec<(usize, Node<'a>)>,
+    seen: FxHashSet<(usize, Reachable<'a>)>,
+    pending: Vec<(usize, Reachable<'a>)>,
 }
 
 impl<'a, 'p> Reach<'a, 'p> {
     fn new(plan: &'p Plan<'a>, opaque: &FxHashSet<usize>) -> Self {
         let mut reach = Self { plan, seen: FxHashSet::default(), pending: Vec::new() };
         let mut callers = vec![None; plan.configs.len()];
-        reach.add(0, Node::AllOutputs);
+        reach.add(0, Reachable::AllOutputs);
         plan.providers.iter().for_each(|(_, body)| reach.body(0, body));
         for (position, config) in plan.configs.iter().enumerate() {
             if opaque.contains(&position) {
-                reach.add(position, Node::Anything);
+                reach.add(position, Reachable::Anything);
             }
             for block in config.resources.values() {
                 reach.body(position, &block.body);
@@ -121,10 +121,10 @@ impl<'a, 'p> Reach<'a, 'p> {
 
     fn includes(&self, config: usize, resource: Resource<'a>, attribute: Option<&'a str>) -> bool {
         let has = |node| self.seen.contains(&(config, node));
-        has(Node::Anything)
-            || has(Node::Read(resource, None))
-            || has(Node::Read(resource, attribute))
-            || attribute.is_none() && has(Node::Resource(resource))
+        has(Reachable::Anything)
+            || has(Reachable::Read(resource, None))
+            || has(Reachable::Read(resource, attribute))
+            || attribute.is_none() && has(Reachable::Resource(resource))
     }
 
     fn follow(
@@ -132,26 +132,28 @@ impl<'a, 'p> Reach<'a, 'p> {
         position: usize,
         config: &ModuleConfig<'a>,
         caller: Option<(usize, &Body<'a>)>,
-        node: Node<'a>,
+        node: Reachable<'a>,
     ) {
         match node {
-            Node::Read(resource, _) => self.add(position, Node::Resource(resource)),
-            Node::Resource(_) => {}
-            Node::Variable(name) => {
+            Reachable::Read(resource, _) => self.add(position, Reachable::Resource(resource)),
+            Reachable::Resource(_) => {}
+            Reachable::Variable(name) => {
                 if let Some((parent, arguments)) = caller
                     && let Some(argument) = arguments.expression(name)
                 {
                     self.expression(parent, argument);
                 }
             }
-            Node::Output(name) => {
+            Reachable::Output(name) => {
                 if let Some(output) = config.outputs.get(name) {
                     self.expression(position, &output.expression);
                 }
             }
-            Node::AllOutputs => config.outputs.keys().for_each(|name| self.add(position, Node::Output(name))),
-            Node::Anything => {
-                config.calls.values().for_each(|call| self.add(call.module, Node::AllOutputs));
+            Reachable::AllOutputs => {
+                config.outputs.keys().for_each(|name| self.add(position, Reachable::Output(name)))
+            }
+            Reachable::Anything => {
+                config.calls.values().for_each(|call| self.add(call.module, Reachable::AllOutputs));
                 if let Some((parent, arguments)) = caller {
                     self.body(parent, arguments);
                 }
@@ -167,12 +169,12 @@ impl<'a, 'p> Reach<'a, 'p> {
         for reference in &expression.references {
             let member = first_member(reference);
             match reference.subject {
-                Subject::Resource(resource) => self.add(position, Node::Read(resource, member)),
-                Subject::Variable(name) => self.add(position, Node::Variable(name)),
-                Subject::Local(_) => self.add(position, Node::Anything),
+                Subject::Resource(resource) => self.add(position, Reachable::Read(resource, member)),
+                Subject::Variable(name) => self.add(position, Reachable::Variable(name)),
+                Subject::Local(_) => self.add(position, Reachable::Anything),
                 Subject::Module(name) => {
                     if let Some(call) = self.plan.configs.get(position).and_then(|it| it.calls.get(name)) {
-                        self.add(call.module, member.map_or(Node::AllOutputs, Node::Output));
+                        self.add(call.module, member.map_or(Reachable::AllOutputs, Reachable::Output));
                     }
                 }
                 _ => {}
@@ -180,7 +182,7 @@ impl<'a, 'p> Reach<'a, 'p> {
         }
     }
 
-    fn add(&mut self, position: usize, node: Node<'a>) {
+    fn add(&mut self, position: usize, node: Reachable<'a>) {
         if self.seen.insert((position, node)) {
             self.pending.push((position, node));
         }

@@ -1,4 +1,7 @@
 //! Follows the plan's references: down through module outputs and up through module inputs.
+//!
+//! In go an expression and its scope. Out comes a [`Trace`]: the attributes that it reads, and what
+//! else it may read. The JSON does not show locals, so a trace that reaches one is opaque.
 
 use std::rc::Rc;
 
@@ -7,7 +10,8 @@ use smallvec::SmallVec;
 
 use crate::address::{Key, Mode, Reference, Resource, Step, Subject};
 use crate::plan::{Expression, ModuleId, Plan};
-use crate::resolve::generated::Lead;
+use crate::resolve::generated::Referent;
+use crate::resolve::infer::evidence::Evidence;
 use crate::value::{Arena, InstanceId, Value};
 
 /// References pass through this many inputs and outputs at most, which keeps the stack small.
@@ -16,30 +20,30 @@ const MOST_HOPS: usize = 256;
 /// Where an expression's references end.
 #[derive(Clone, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
-pub(in crate::resolve) struct Trace<'a> {
-    pub(in crate::resolve) leads: SmallVec<[Lead<'a>; 2]>,
+pub(crate) struct Trace<'a> {
+    pub(crate) referents: SmallVec<[Referent<'a>; 2]>,
     /// It reads something that the JSON does not show, such as a local.
-    pub(in crate::resolve) is_opaque: bool,
-    pub(in crate::resolve) reads_secret: bool,
+    pub(crate) is_opaque: bool,
+    pub(crate) reads_secret: bool,
     /// It reads a variable or constant that could be a part of the result.
-    pub(in crate::resolve) has_literal: bool,
+    pub(crate) has_literal: bool,
     /// It reads a variable or constant that could choose between results.
-    pub(in crate::resolve) has_choice: bool,
+    pub(crate) has_choice: bool,
     /// It reads `each.key` or `count.index`, other than to pick an instance of another block.
-    pub(in crate::resolve) reads_key: bool,
+    pub(crate) reads_key: bool,
 }
 
 /// Where an expression stands: its module instance, and the block's key and `count` or `for_each`.
 #[derive(Clone, Copy)]
-pub(in crate::resolve) struct Standpoint<'a, 'p> {
-    pub(in crate::resolve) module: ModuleId,
-    pub(in crate::resolve) key: Option<&'p Key<'a>>,
-    pub(in crate::resolve) repetition: Option<&'p Expression<'a>>,
+pub(crate) struct ExpressionScope<'a, 'p> {
+    pub(crate) module: ModuleId,
+    pub(crate) key: Option<&'p Key<'a>>,
+    pub(crate) repetition: Option<&'p Expression<'a>>,
     /// How many instances the block has.
-    pub(in crate::resolve) siblings: usize,
+    pub(crate) siblings: usize,
 }
 
-pub(in crate::resolve) struct Tracer<'a, 'p> {
+pub(crate) struct Tracer<'a, 'p> {
     arena: &'a Arena,
     plan: &'p Plan<'a>,
     /// Inputs and outputs. `None` marks one that is being traced, so that a loop ends.
@@ -47,12 +51,12 @@ pub(in crate::resolve) struct Tracer<'a, 'p> {
     hops: usize,
 }
 
-impl<'a, 'p> Standpoint<'a, 'p> {
-    pub(in crate::resolve) fn of_module(module: ModuleId) -> Self {
+impl<'a, 'p> ExpressionScope<'a, 'p> {
+    pub(crate) fn of_module(module: ModuleId) -> Self {
         Self { module, key: None, repetition: None, siblings: 1 }
     }
 
-    pub(in crate::resolve) fn of_instance(plan: &'p Plan<'a>, id: InstanceId) -> Self {
+    pub(crate) fn of_instance(plan: &'p Plan<'a>, id: InstanceId) -> Self {
         let instance = &plan[id];
         Self {
             module: instance.module,
@@ -63,7 +67,7 @@ impl<'a, 'p> Standpoint<'a, 'p> {
     }
 
     /// That of the `module` block which made a module instance.
-    pub(in crate::resolve) fn of_call(plan: &'p Plan<'a>, child: ModuleId) -> Option<Self> {
+    pub(crate) fn of_call(plan: &'p Plan<'a>, child: ModuleId) -> Option<Self> {
         let (module, call) = (plan[child].parent?, plan[child].path.last()?);
         let repetition = plan.call_config(child)?.repetition.as_ref();
         Some(Self {
@@ -76,13 +80,26 @@ impl<'a, 'p> Standpoint<'a, 'p> {
 }
 
 impl<'a, 'p> Tracer<'a, 'p> {
-    pub(in crate::resolve) fn new(arena: &'a Arena, plan: &'p Plan<'a>) -> Self {
+    pub(crate) fn new(arena: &'a Arena, plan: &'p Plan<'a>) -> Self {
         Self { arena, plan, memo: FxHashMap::default(), hops: 0 }
     }
 
-    pub(in crate::resolve) fn expression(
+    /// Traces every expression that may have written a value.
+    pub(crate) fn evidence(
         &mut self,
-        from: Standpoint<'a, 'p>,
+        from: ExpressionScope<'a, 'p>,
+        evidence: Evidence<'a, 'p>,
+    ) -> Trace<'a> {
+        let mut trace = Trace::default();
+        evidence.each_expression(|expression| self.expression(from, expression, &mut trace));
+        trace.drop_repeats();
+        trace.is_opaque |= matches!(evidence, Evidence::Hidden | Evidence::State);
+        trace
+    }
+
+    pub(crate) fn expression(
+        &mut self,
+        from: ExpressionScope<'a, 'p>,
         expression: &Expression<'a>,
         trace: &mut Trace<'a>,
     ) {
@@ -106,10 +123,10 @@ impl<'a, 'p> Tracer<'a, 'p> {
         }
     }
 
-    /// With `by_key`, a block of several instances stands for the one that has the standpoint's key.
-    pub(in crate::resolve) fn reference(
+    /// With `by_key`, a block of several instances stands for the one that has the scope's key.
+    pub(crate) fn reference(
         &mut self,
-        from: Standpoint<'a, 'p>,
+        from: ExpressionScope<'a, 'p>,
         reference: &Reference<'a>,
         by_key: bool,
         trace: &mut Trace<'a>,
@@ -125,11 +142,11 @@ impl<'a, 'p> Tracer<'a, 'p> {
             }
             Subject::EachValue => {
                 let mut inner = Trace::default();
-                let outside = Standpoint { repetition: None, ..from };
+                let outside = ExpressionScope { repetition: None, ..from };
                 for reference in from.repetition.iter().flat_map(|it| &it.references) {
                     self.reference(outside, reference, true, &mut inner);
                 }
-                inner.has_literal |= inner.leads.is_empty();
+                inner.has_literal |= inner.referents.is_empty();
                 self.merge(trace, &inner, steps);
             }
             Subject::Local(_) => trace.is_opaque = true,
@@ -140,7 +157,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
 
     fn resource(
         &self,
-        from: Standpoint<'a, 'p>,
+        from: ExpressionScope<'a, 'p>,
         resource: Resource<'a>,
         steps: &[Step<'a>],
         by_key: bool,
@@ -157,15 +174,15 @@ impl<'a, 'p> Tracer<'a, 'p> {
         let one = key.or(own_key).and_then(|key| self.plan.find(from.module, resource, Some(key)));
         let path = self.path(steps);
         match one {
-            Some(instance) => trace.leads.push(Lead { instance, path }),
+            Some(instance) => trace.referents.push(Referent { instance, path }),
             None if key.is_some() => {}
-            None => trace.leads.extend(all.map(|instance| Lead { instance, path })),
+            None => trace.referents.extend(all.map(|instance| Referent { instance, path })),
         }
     }
 
     fn module(
         &mut self,
-        from: Standpoint<'a, 'p>,
+        from: ExpressionScope<'a, 'p>,
         name: &'a str,
         steps: &[Step<'a>],
         by_key: bool,
@@ -173,8 +190,8 @@ impl<'a, 'p> Tracer<'a, 'p> {
     ) {
         let plan = self.plan;
         let (key, steps) = split_key(steps);
-        let one =
-            key.or(from.key.filter(|_| by_key)).and_then(|key| plan.child(from.module, name, Some(key)));
+        let own_key = if by_key { from.key } else { None };
+        let one = key.or(own_key).and_then(|key| plan.child(from.module, name, Some(key)));
         let children = match &one {
             Some(child) => std::slice::from_ref(child),
             None if key.is_some() => &[],
@@ -185,7 +202,9 @@ impl<'a, 'p> Tracer<'a, 'p> {
         for &child in children {
             let Some((Step::Attribute(output), steps)) = steps.split_first() else {
                 trace.is_opaque = true;
-                trace.leads.extend(plan.instances_under(child).map(|instance| Lead { instance, path: "" }));
+                trace
+                    .referents
+                    .extend(plan.instances_under(child).map(|instance| Referent { instance, path: "" }));
                 continue;
             };
             let inner = self.memoised(child, Subject::Module(output), |tracer| tracer.output(child, output));
@@ -198,7 +217,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
         match self.plan.module_config(module).and_then(|config| config.outputs.get(name)) {
             Some(output) => {
                 trace.reads_secret = output.sensitive;
-                self.expression(Standpoint::of_module(module), &output.expression, &mut trace);
+                self.expression(ExpressionScope::of_module(module), &output.expression, &mut trace);
             }
             None => trace.is_opaque = true,
         }
@@ -210,7 +229,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
         let mut trace =
             Trace { reads_secret: declaration.member("sensitive") == Value::Bool(true), ..Trace::default() };
         let argument = self.plan.call_config(module).and_then(|call| call.body.expression(name));
-        match argument.zip(Standpoint::of_call(self.plan, module)) {
+        match argument.zip(ExpressionScope::of_call(self.plan, module)) {
             Some((expression, call)) => self.expression(call, expression, &mut trace),
             None if module == ModuleId::ROOT => trace.note_literal(self.plan.variables.member(name)),
             None => trace.note_literal(declaration.member("default")),
@@ -247,12 +266,16 @@ impl<'a, 'p> Tracer<'a, 'p> {
         trace.has_choice |= inner.has_choice;
         trace.reads_key |= inner.reads_key;
         // Only a whole resource has the steps as its attributes. Otherwise they pick from a structure that we cannot see.
-        let picks_member = matches!(steps.first(), Some(Step::Index(_))) && inner.leads.len() > 1;
+        let picks_member = matches!(steps.first(), Some(Step::Index(_))) && inner.referents.len() > 1;
         trace.is_opaque |= picks_member;
-        let stepped = |lead: &Lead<'a>| {
-            if lead.path.is_empty() { Lead { path: self.path(steps), ..*lead } } else { *lead }
+        let stepped = |referent: &Referent<'a>| {
+            if referent.path.is_empty() {
+                Referent { path: self.path(steps), ..*referent }
+            } else {
+                *referent
+            }
         };
-        trace.leads.extend(inner.leads.iter().map(stepped));
+        trace.referents.extend(inner.referents.iter().map(stepped));
     }
 
     fn path(&self, steps: &[Step<'a>]) -> &'a str {
@@ -279,15 +302,16 @@ impl Trace<'_> {
         self.has_literal |= !value.is_blank() && !matches!(value, Value::Bool(_));
     }
 
-    pub(in crate::resolve) fn drop_repeats(&mut self) {
-        if self.leads.len() > 1 {
+    fn drop_repeats(&mut self) {
+        if self.referents.len() > 1 {
             let mut seen = rustc_hash::FxHashSet::default();
-            self.leads.retain(|lead| seen.insert(*lead));
+            self.referents.retain(|referent| seen.insert(*referent));
         }
     }
 
     /// Whether all that it reads is null.
-    pub(in crate::resolve) fn is_void(&self) -> bool {
-        self.leads.is_empty() && !(self.is_opaque || self.has_literal || self.has_choice || self.reads_key)
+    pub(crate) fn is_void(&self) -> bool {
+        self.referents.is_empty()
+            && !(self.is_opaque || self.has_literal || self.has_choice || self.reads_key)
     }
 }

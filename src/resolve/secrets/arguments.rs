@@ -1,14 +1,14 @@
 //! Corrects the marks on one instance's arguments, by what each of them refers to.
 
-use super::{Flow, is_in_stack, marked_where, witness};
+use super::{Flow, is_in_stack, marked_where, texts};
 use crate::plan::Expression;
-use crate::resolve::infer::{Evidence, Standpoint, Trace};
+use crate::resolve::infer::{Evidence, ExpressionScope};
 use crate::schema::provider::{self, Nesting, Type};
 use crate::value::{Basis, InstanceId, Value};
 
 #[derive(Clone, Copy)]
-struct Subject<'a, 'p> {
-    from: Standpoint<'a, 'p>,
+struct ArgumentOwner<'a, 'p> {
+    from: ExpressionScope<'a, 'p>,
     /// Terraform's marks on it may be missing: it is a data source, or the plan has none.
     may_lack_marks: bool,
 }
@@ -20,15 +20,15 @@ impl<'a, 'p> Flow<'a, 'p> {
         if !may_lack_marks && !values.summary().has_secret && self.untracked.is_empty() {
             return values;
         }
-        let subject = Subject { from: Standpoint::of_instance(plan, id), may_lack_marks };
+        let owner = ArgumentOwner { from: ExpressionScope::of_instance(plan, id), may_lack_marks };
         let evidence = plan.config(id).map_or(Evidence::State, |config| Evidence::Body(&config.body));
-        self.block(subject, values, plan[id].schema, evidence, false)
+        self.block(owner, values, plan[id].schema, evidence, false)
     }
 
     /// Recursion is bounded by the depth of a value.
     fn block(
         &mut self,
-        subject: Subject<'a, 'p>,
+        owner: ArgumentOwner<'a, 'p>,
         values: Value<'a>,
         schema: Option<&'static provider::Block>,
         evidence: Evidence<'a, 'p>,
@@ -46,21 +46,15 @@ impl<'a, 'p> Flow<'a, 'p> {
                 let (schema, is_set) =
                     (nested.map(provider::Nested::body), nested.is_none_or(|it| it.nesting == Nesting::Set));
                 if let Value::Object(_) = value {
-                    return self.block(subject, value, schema, written.of_block(&[value], 0, is_set), true);
+                    return self.block(owner, value, schema, written.of_block(&[value], 0, is_set), true);
                 }
                 return arena.map_members(value, |position, _, block| {
-                    self.block(
-                        subject,
-                        block,
-                        schema,
-                        written.of_block(value.items(), position, is_set),
-                        true,
-                    )
+                    self.block(owner, block, schema, written.of_block(value.items(), position, is_set), true)
                 });
             }
             let is_sensitive = attribute.is_some_and(|it| it.sensitive);
             let value = if is_nested && !is_sensitive {
-                self.less_marks_of_neighbours(subject.from, value, written)
+                self.less_marks_of_neighbours(owner.from, value, written)
             } else {
                 value
             };
@@ -69,14 +63,14 @@ impl<'a, 'p> Flow<'a, 'p> {
             if is_result || matches!(written, Evidence::Absent) {
                 return value;
             }
-            self.argument(subject.from, value, written, subject.may_lack_marks)
+            self.argument(owner.from, value, written, owner.may_lack_marks)
         })
     }
 
     /// Terraform marks all of a set of blocks for one secret in it. This unmarks what is plainly not that one.
     fn less_marks_of_neighbours(
         &mut self,
-        from: Standpoint<'a, 'p>,
+        from: ExpressionScope<'a, 'p>,
         value: Value<'a>,
         evidence: Evidence<'a, 'p>,
     ) -> Value<'a> {
@@ -89,9 +83,11 @@ impl<'a, 'p> Flow<'a, 'p> {
             is_constant &= constant.is_some();
             constants.extend(constant);
         });
-        let trace = self.trace(from, evidence);
+        let trace = self.tracer.evidence(from, evidence);
         let is_own_secret = trace.reads_secret && !matches!(evidence, Evidence::Pooled(_));
-        constants.extend(trace.leads.iter().filter_map(|lead| self.values[lead.instance.0].at(lead.path)));
+        constants.extend(
+            trace.referents.iter().filter_map(|referent| self.values[referent.instance.0].at(referent.path)),
+        );
         self.arena.rewrite(value, &mut |leaf| {
             let secret = leaf.as_secret().filter(|it| it.basis == Basis::Collection)?;
             let is_plain = match secret.value {
@@ -106,18 +102,10 @@ impl<'a, 'p> Flow<'a, 'p> {
         })
     }
 
-    pub(super) fn trace(&mut self, from: Standpoint<'a, 'p>, evidence: Evidence<'a, 'p>) -> Trace<'a> {
-        let mut trace = Trace::default();
-        evidence.each_expression(|expression| self.tracer.expression(from, expression, &mut trace));
-        trace.drop_repeats();
-        trace.is_opaque |= matches!(evidence, Evidence::Hidden | Evidence::State);
-        trace
-    }
-
     /// The value with a mark on whatever comes from a secret that Terraform has not followed.
     pub(super) fn argument(
         &mut self,
-        from: Standpoint<'a, 'p>,
+        from: ExpressionScope<'a, 'p>,
         value: Value<'a>,
         evidence: Evidence<'a, 'p>,
         may_lack_marks: bool,
@@ -125,12 +113,12 @@ impl<'a, 'p> Flow<'a, 'p> {
         if value.is_blank() || !may_lack_marks && self.untracked.is_empty() {
             return value;
         }
-        let trace = self.trace(from, evidence);
+        let trace = self.tracer.evidence(from, evidence);
         let mut read = Vec::new();
-        for lead in &trace.leads {
-            let values = self.values[lead.instance.0];
-            let value = if lead.path.is_empty() { Some(values) } else { values.at(lead.path) };
-            value.into_iter().for_each(|it| it.each_secret(&mut |secret| read.push(secret)));
+        for referent in &trace.referents {
+            if let Some(value) = referent.read(self.values[referent.instance.0]) {
+                value.each_secret(&mut |secret| read.push(secret));
+            }
         }
         // If Terraform has marked a part of it, it has marked all that it follows.
         let lacks_marks = may_lack_marks && !value.summary().has_secret;
@@ -148,9 +136,10 @@ impl<'a, 'p> Flow<'a, 'p> {
             if is_document && !reads_whole_secret {
                 return Some(Basis::Document);
             }
-            let is_witness =
-                is_document || self.is_witness(text, may_lack_marks) || self.known.is_encoded_document(text);
-            (is_witness || reads_whole_secret && !is_pooled).then_some(Basis::Flow)
+            let shows_secret = is_document
+                || self.shows_secret(text, may_lack_marks)
+                || self.known.is_encoded_document(text);
+            if shows_secret || reads_whole_secret && !is_pooled { Some(Basis::Flow) } else { None }
         });
         // What reads a secret and shows nothing of it has changed it past knowing.
         let reads_secret = reads_whole_secret || !documents.is_empty();
@@ -162,16 +151,16 @@ impl<'a, 'p> Flow<'a, 'p> {
 
     /// Whether a text is JSON of which some values are secret. Those that show a secret are noted as such.
     fn is_document(&mut self, text: &'a str, may_lack_marks: bool) -> bool {
-        let values = witness::values_in(self.arena, text).unwrap_or_default();
+        let values = texts::values_in(self.arena, text).unwrap_or_default();
         for &value in &values {
-            if self.is_witness(value, may_lack_marks) {
+            if self.shows_secret(value, may_lack_marks) {
                 self.known.add_document_value(value);
             }
         }
         values.iter().any(|it| self.known.is_document_value(it))
     }
 
-    fn is_witness(&self, text: &str, may_lack_marks: bool) -> bool {
+    fn shows_secret(&self, text: &str, may_lack_marks: bool) -> bool {
         self.untracked.are_in(text) || may_lack_marks && self.tracked.are_in(text)
     }
 }

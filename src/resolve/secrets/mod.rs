@@ -7,25 +7,25 @@
 //! 2. Data sources and other providers' resources carry them from their arguments to their results.
 //! 3. The arguments and outputs that read such a result are marked.
 //!
-//! A flow is followed by the plan's references. Where those end, at a local or in state, a value that
-//! shows a secret's text is its [`Witnesses`]. What the stage learns of the texts is [`KnownSecrets`].
+//! A flow is followed by the plan's references. Where those end, at a local or in state, a value is
+//! searched for the [`SecretTexts`]. What the stage learns of the texts is [`KnownSecrets`].
 
 mod arguments;
 mod known;
 mod pieces;
 mod tags;
-mod witness;
+mod texts;
 
 pub(crate) use known::KnownSecrets;
 pub(crate) use pieces::{Piece, with_values_replaced};
 
-use self::witness::Witnesses;
-use super::infer::{Evidence, Standpoint, Tracer};
 use crate::address::Mode;
 use crate::plan::{Instance, ModuleId, Plan};
 use crate::provider::secrets::{self as table, Carries};
 use crate::report::Error;
 use crate::request::Cancel;
+use crate::resolve::infer::{Evidence, ExpressionScope, Tracer};
+use crate::resolve::secrets::texts::SecretTexts;
 use crate::value::{Arena, Basis, InstanceId, Value};
 
 /// A secret is followed through this many data sources in a row. Past them, all that any computes is secret.
@@ -38,9 +38,9 @@ struct Flow<'a, 'p> {
     /// Each instance's values, with the marks so far.
     values: Vec<Value<'a>>,
     /// The texts of sensitive variables and of origins. Terraform follows these as far as a data source.
-    tracked: Witnesses<'a>,
+    tracked: SecretTexts<'a>,
     /// The texts that data sources made from those, which Terraform does not follow.
-    untracked: Witnesses<'a>,
+    untracked: SecretTexts<'a>,
     known: KnownSecrets<'a>,
 }
 
@@ -56,8 +56,8 @@ pub(crate) fn mark<'a>(
         plan,
         tracer: Tracer::new(arena, plan),
         values: plan.instances().map(|(_, instance)| instance.values).collect(),
-        tracked: Witnesses::default(),
-        untracked: Witnesses::default(),
+        tracked: SecretTexts::default(),
+        untracked: SecretTexts::default(),
         known: KnownSecrets::default(),
     };
     flow.mark_origins();
@@ -85,23 +85,7 @@ fn is_in_stack(instance: &Instance<'_>) -> bool {
 impl<'a> Flow<'a, '_> {
     fn mark_origins(&mut self) {
         let (arena, plan) = (self.arena, self.plan);
-        let mut origins = Vec::new();
-        for (position, config) in plan.configs.iter().enumerate() {
-            for &(name, declaration) in
-                config.variables.iter().filter(|(_, it)| it.member("sensitive") == Value::Bool(true))
-            {
-                if position == ModuleId::ROOT.0 {
-                    origins.push(
-                        arena.secret(
-                            plan.variables.member(name),
-                            Some(arena.format(format_args!("var.{name}"))),
-                        ),
-                    );
-                } else {
-                    self.tracked.add(declaration.member("default"));
-                }
-            }
-        }
+        let mut origins = self.sensitive_variables();
         for (id, instance) in plan.instances() {
             // A plan that has marks has them on all that its resources know.
             if is_in_stack(instance) && plan.has_marks && !instance.values.summary().has_secret {
@@ -127,6 +111,27 @@ impl<'a> Flow<'a, '_> {
         }
         origins.iter().for_each(|origin| self.tracked.add(*origin));
         self.known.add_origins(&origins);
+    }
+
+    /// The root module's sensitive variables, marked. Those of other modules only have their
+    /// defaults tracked.
+    fn sensitive_variables(&mut self) -> Vec<Value<'a>> {
+        let (arena, plan) = (self.arena, self.plan);
+        let mut marked = Vec::new();
+        for (position, config) in plan.configs.iter().enumerate() {
+            for &(name, declaration) in config.variables {
+                if declaration.member("sensitive") != Value::Bool(true) {
+                    continue;
+                }
+                if position == ModuleId::ROOT.0 {
+                    let source = arena.format(format_args!("var.{name}"));
+                    marked.push(arena.secret(plan.variables.member(name), Some(source)));
+                } else {
+                    self.tracked.add(declaration.member("default"));
+                }
+            }
+        }
+        marked
     }
 
     /// The order of addresses is not that of reading, so this goes round until nothing more is marked.
@@ -169,7 +174,7 @@ impl<'a> Flow<'a, '_> {
         if inputs.is_empty() && !takes_all_as_secret {
             return values;
         }
-        let mut given = Witnesses::default();
+        let mut given = SecretTexts::default();
         for &(name, input) in &inputs {
             match carries {
                 Carries::InDocument(_) if is_result(name) => {}
@@ -184,7 +189,9 @@ impl<'a> Flow<'a, '_> {
                 _ if !is_result(name) => return value,
                 Carries::InDocument(_) if !takes_all_as_secret => return self.marked_document(value),
                 _ if carries.computes(name) => marked_where(arena, value, &mut |_| Some(Basis::Flow)),
-                _ => marked_where(arena, value, &mut |text| given.are_in(text).then_some(Basis::Flow)),
+                _ => marked_where(arena, value, &mut |text| {
+                    if given.are_in(text) { Some(Basis::Flow) } else { None }
+                }),
             };
             self.untracked.add_marked(arena, marked);
             marked
@@ -198,7 +205,7 @@ impl<'a> Flow<'a, '_> {
             self.known.add_document_value(self.arena.str(&text.replace("&{", "${")));
             // It may be a whole document, whose statements are merged in.
             if secret.basis != Basis::Document {
-                for value in witness::values_in(self.arena, text).unwrap_or_default() {
+                for value in texts::values_in(self.arena, text).unwrap_or_default() {
                     self.known.add_document_value(value);
                 }
             }
@@ -227,7 +234,7 @@ impl<'a> Flow<'a, '_> {
             return document;
         }
         let values =
-            document.as_str().and_then(|text| witness::values_in(self.arena, text)).unwrap_or_default();
+            document.as_str().and_then(|text| texts::values_in(self.arena, text)).unwrap_or_default();
         if !values.iter().any(|value| self.known.is_document_value(value)) {
             return document;
         }
@@ -242,7 +249,7 @@ impl<'a> Flow<'a, '_> {
             let values = self.values[id.0];
             let is_sensitive =
                 |name| instance.schema.and_then(|it| it.get(name)).is_some_and(|it| it.sensitive);
-            let mut names = Witnesses::default();
+            let mut names = SecretTexts::default();
             for (_, value) in
                 values.entries().iter().filter(|(name, it)| it.as_secret().is_some() && !is_sensitive(name))
             {
@@ -257,12 +264,8 @@ impl<'a> Flow<'a, '_> {
                     value.as_str().filter(|text| matches!(name, "id" | "arn" | "url") && names.are_in(text))
                 {
                     self.known.add_key(text);
-                    origins.push(
-                        self.arena.secret(
-                            value,
-                            Some(self.arena.format(format_args!("{}.{name}", instance.address))),
-                        ),
-                    );
+                    let source = self.arena.format(format_args!("{}.{name}", instance.address));
+                    origins.push(self.arena.secret(value, Some(source)));
                 }
             }
         }
@@ -274,7 +277,10 @@ impl<'a> Flow<'a, '_> {
         let marked = |&(name, value): &(&'a str, Value<'a>)| {
             let config = plan.module_config(ModuleId::ROOT).and_then(|config| config.outputs.get(name));
             let evidence = config.map_or(Evidence::State, |it| Evidence::Expression(&it.expression));
-            (name, self.argument(Standpoint::of_module(ModuleId::ROOT), value, evidence, !plan.has_marks))
+            (
+                name,
+                self.argument(ExpressionScope::of_module(ModuleId::ROOT), value, evidence, !plan.has_marks),
+            )
         };
         plan.outputs.iter().map(marked).collect()
     }

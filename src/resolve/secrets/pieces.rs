@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::witness::has_word;
+use super::texts::has_word;
 use crate::value::{Arena, Term, Value, parse_json};
 
 const SEPARATORS: &[char] = &[':', '/', '@', '?', '&', ';', ',', ' ', '\t', '\r', '\n'];
@@ -71,14 +71,15 @@ pub(crate) fn with_values_replaced<'a>(
             let run = slice(done..hole.map_or(range.end, |(at, _)| at));
             let is_whole = run.len() == range.len();
             let value = if is_whole && is_json { run } else { run.trim_matches(SEPARATORS) };
-            match run.split_once(value).filter(|_| has_word(value) || is_whole && is_json) {
-                Some((start, rest)) => {
+            let is_value = has_word(value) || is_whole && is_json;
+            match run.split_once(value) {
+                Some((start, rest)) if is_value => {
                     let before = hole.or(holes.peek().copied()).map(|(_, symbol)| symbol);
                     let value =
                         replace(Piece { value: Value::String(value), path: &path, is_whole, is_key, before });
                     result.extend([Value::String(start), value, Value::String(rest)]);
                 }
-                None => result.push(Value::String(run)),
+                _ => result.push(Value::String(run)),
             }
             done += run.len();
             if let Some((_, value)) = hole {
@@ -113,7 +114,8 @@ fn json_values(json: &str) -> Vec<Span> {
     let (mut open, mut path, mut spans) = (Vec::<(usize, Option<usize>)>::new(), String::new(), Vec::new());
     for token in TOKEN.iter().flat_map(|it| it.find_iter(json)) {
         match token.as_str() {
-            "{" | "[" => open.push((path.len(), (token.as_str() == "[").then_some(0))),
+            "{" => open.push((path.len(), None)),
+            "[" => open.push((path.len(), Some(0))),
             "}" | "]" => path.truncate(open.pop().map_or(0, |(length, _)| length)),
             "," => {}
             key if key.ends_with(':') => {

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::witness::Witnesses;
+use super::texts::SecretTexts;
 use super::{Flow, is_in_stack};
 use crate::plan::{ModuleId, Written};
-use crate::resolve::infer::{Evidence, Standpoint};
+use crate::resolve::generated::Referent;
+use crate::resolve::infer::{Evidence, ExpressionScope};
 use crate::value::{Basis, InstanceId, Value};
 
 impl<'a> Flow<'a, '_> {
@@ -16,7 +17,7 @@ impl<'a> Flow<'a, '_> {
             self.find_secret_keys(&ids);
         }
         // State has no variables, and shows a secret only where something else holds it.
-        let mut marked_elsewhere = Witnesses::default();
+        let mut marked_elsewhere = SecretTexts::default();
         if plan.configs.is_empty() {
             let all = self.values.iter().chain(plan.outputs.iter().map(|(_, value)| value));
             all.for_each(|values| {
@@ -41,14 +42,15 @@ impl<'a> Flow<'a, '_> {
     fn with_copies_marked(&self, value: Value<'a>, name: &str, all: Value<'a>) -> Value<'a> {
         let is_tags = name.ends_with("tags") || name == "tags_all";
         self.arena.map_members(value, |_, key, member| {
-            match key.filter(|_| is_tags).and_then(|key| all.get(key)) {
+            let tag = if is_tags { key.and_then(|key| all.get(key)) } else { None };
+            match tag {
                 Some(marked) if marked.revealed() == member => marked,
                 _ => self.with_copies_marked(member, key.unwrap_or_default(), all),
             }
         })
     }
 
-    fn all_tags(&mut self, id: InstanceId, marked_elsewhere: &Witnesses<'a>) -> Value<'a> {
+    fn all_tags(&mut self, id: InstanceId, marked_elsewhere: &SecretTexts<'a>) -> Value<'a> {
         let (arena, values) = (self.arena, self.values[id.0]);
         let (own, all) = (values.member("tags"), values.member("tags_all"));
         let shows_secret =
@@ -69,10 +71,11 @@ impl<'a> Flow<'a, '_> {
                     && (are_all_secret || shown.iter().any(|(it, _)| *it == key)) =>
                 {
                     // Every resource has it, and one parameter serves them all.
-                    let variable = tag.as_str().and_then(|text| self.known.source_of(text));
-                    let name =
-                        || (!self.known.is_in(key)).then(|| arena.format(format_args!("default_tags.{key}")));
-                    arena.marked(tag, variable.or_else(name), Basis::Flow)
+                    let mut source = tag.as_str().and_then(|text| self.known.source_of(text));
+                    if source.is_none() && !self.known.is_in(key) {
+                        source = Some(arena.format(format_args!("default_tags.{key}")));
+                    }
+                    arena.marked(tag, source, Basis::Flow)
                 }
                 None => tag,
             }
@@ -84,11 +87,12 @@ impl<'a> Flow<'a, '_> {
         else {
             return false;
         };
-        let trace = self.trace(Standpoint::of_module(ModuleId::ROOT), Evidence::Blocks(blocks));
-        let reads_marked = |lead: &crate::resolve::generated::Lead<'a>| {
-            self.values[lead.instance.0].at(lead.path).is_some_and(|it| it.summary().has_secret)
+        let trace =
+            self.tracer.evidence(ExpressionScope::of_module(ModuleId::ROOT), Evidence::Blocks(blocks));
+        let reads_marked = |referent: &Referent<'a>| {
+            self.values[referent.instance.0].at(referent.path).is_some_and(|it| it.summary().has_secret)
         };
-        trace.reads_secret || trace.leads.iter().any(reads_marked)
+        trace.reads_secret || trace.referents.iter().any(reads_marked)
     }
 
     /// A secret key marks its whole map, and so does a sensitive variable that is a map. Its keys are

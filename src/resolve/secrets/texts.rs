@@ -19,7 +19,7 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// Texts to look for: in any case, in base64, and compressed.
 #[derive(Default)]
-pub(super) struct Witnesses<'a> {
+pub(super) struct SecretTexts<'a> {
     texts: BTreeSet<&'a str>,
     /// What `split` may have cut out of a text, in lower case. Only a whole value shows one.
     fields: BTreeSet<String>,
@@ -27,7 +27,7 @@ pub(super) struct Witnesses<'a> {
     searcher: Option<AhoCorasick>,
 }
 
-impl<'a> Witnesses<'a> {
+impl<'a> SecretTexts<'a> {
     pub(super) fn is_empty(&self) -> bool {
         self.texts.is_empty()
     }
@@ -36,7 +36,9 @@ impl<'a> Witnesses<'a> {
     pub(super) fn add(&mut self, value: Value<'a>) {
         match value {
             Value::String(text) | Value::Number(text) => {
-                self.texts.extend(Some(text).filter(|it| has_word(it)))
+                if has_word(text) {
+                    self.texts.insert(text);
+                }
             }
             _ => value.each_child(|child| self.add(child)),
         }
@@ -45,7 +47,10 @@ impl<'a> Witnesses<'a> {
     /// Adds what this stage has marked in a value, and the values in such a text if it is JSON.
     pub(super) fn add_marked(&mut self, arena: &'a Arena, value: Value<'a>) {
         value.each_secret(&mut |secret| {
-            let Some(text) = secret.value.as_text().filter(|_| secret.basis == Basis::Flow) else { return };
+            if secret.basis != Basis::Flow {
+                return;
+            }
+            let Some(text) = secret.value.as_text() else { return };
             self.texts.insert(text.trim());
             if !text.trim().contains('\n') {
                 let fields = text.split(|it: char| it.is_whitespace() || ":;,/@=|".contains(it));
