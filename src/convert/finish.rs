@@ -4,7 +4,7 @@
 //! Warnings are reported in the order in which the passes add them.
 
 use crate::convert::Conversion;
-use crate::deployment::{Deployment, Existing, StackPins};
+use crate::deployment::{Deployment, StackPins};
 use crate::link::{conditions, deploy};
 use crate::map::model::Model;
 use crate::map::names;
@@ -30,22 +30,10 @@ pub(super) fn finish<'a>(
         cancel: model.cancel,
         logical_id_of: &|address| names::of_address(model, address),
     };
-    // Only an import reads the drafts. Their memory then serves for the passes and the answer.
-    let existing = match options.mode {
-        Mode::Create => None,
-        Mode::Import => Some(deploy::existing(model, &drafts)),
+    let mut deployment = match options.mode {
+        Mode::Create => create(model, drafts, assembled, inputs)?,
+        Mode::Import => adopt(model, drafts, assembled, inputs)?,
     };
-    drop(drafts);
-    let mut deployment = deploy::deployment(model, source, assembled);
-
-    match options.data {
-        Data::Retain => retention::retain_stores(&mut deployment),
-        Data::Delete => retention::warn_of_deletions(&mut deployment),
-    }
-    match existing {
-        None => create(&mut deployment, model, inputs)?,
-        Some(existing) => adopt(&mut deployment, existing, inputs)?,
-    }
     let unused = deploy::unused_overrides(model, &deployment);
     deployment.report.warnings.extend(unused);
     verdict::judge(&mut deployment);
@@ -59,38 +47,52 @@ pub(super) fn finish<'a>(
 
 /// The passes for a stack that makes its resources.
 fn create<'a>(
-    deployment: &mut Deployment<'a>,
     model: &Model<'a, '_>,
+    drafts: Drafts<'a>,
+    assembled: link::Stack<'a>,
     inputs: &Inputs<'a, '_>,
-) -> Result<(), Error> {
-    accept::mark(deployment);
-    let skipped_guards = deploy::skipped_guards(model, deployment);
-    guards::hold_back(deployment, &skipped_guards, inputs.arena);
-    if nest::is_wanted(deployment, inputs.options) {
-        let pins = deploy::stack_pins(model, deployment);
-        cautions::warn(deployment, &pins, inputs);
-        nest::nest(deployment, &pins, inputs)?;
+) -> Result<Deployment<'a>, Error> {
+    // Their memory serves for the passes and the answer.
+    drop(drafts);
+    let mut deployment = deploy::deployment(model, inputs.source, assembled);
+    let skipped_guards = deploy::skipped_guards(model, &deployment);
+
+    match inputs.options.data {
+        Data::Retain => retention::retain_stores(&mut deployment),
+        Data::Delete => retention::warn_of_deletions(&mut deployment),
+    }
+    accept::mark(&mut deployment);
+    guards::hold_back(&mut deployment, &skipped_guards, inputs.arena);
+    if nest::is_wanted(&deployment, inputs.options) {
+        let pins = deploy::stack_pins(model, &deployment);
+        cautions::warn(&mut deployment, &pins, inputs);
+        nest::nest(&mut deployment, &pins, inputs)?;
     } else {
-        cautions::warn(deployment, &StackPins::default(), inputs);
-        nest::check_quotas(deployment, inputs)?;
+        cautions::warn(&mut deployment, &StackPins::default(), inputs);
+        nest::check_quotas(&mut deployment, inputs)?;
     }
     for template in deployment.templates_mut() {
         conditions::wait_if_switched_on(model, template);
     }
-    Ok(())
+    Ok(deployment)
 }
 
-/// The passes for a stack that imports its resources. A guard that is skipped stays in force, so
-/// nothing is held back.
+/// The passes for a stack that imports its resources. Each of those is retained already, and a
+/// guard that is skipped stays in force.
 fn adopt<'a>(
-    deployment: &mut Deployment<'a>,
-    existing: Existing<'a>,
+    model: &Model<'a, '_>,
+    drafts: Drafts<'a>,
+    assembled: link::Stack<'a>,
     inputs: &Inputs<'a, '_>,
-) -> Result<(), Error> {
-    cautions::warn(deployment, &StackPins::default(), inputs);
-    nest::require_one_template(deployment, inputs)?;
-    nest::check_quotas(deployment, inputs)?;
-    import::import(deployment, existing, inputs.plan);
-    accept::mark(deployment);
-    Ok(())
+) -> Result<Deployment<'a>, Error> {
+    let existing = deploy::existing(model, &drafts);
+    drop(drafts);
+    let mut deployment = deploy::deployment(model, inputs.source, assembled);
+
+    cautions::warn(&mut deployment, &StackPins::default(), inputs);
+    nest::require_one_template(&deployment, inputs)?;
+    nest::check_quotas(&mut deployment, inputs)?;
+    import::import(&mut deployment, existing, inputs.plan);
+    accept::mark(&mut deployment);
+    Ok(deployment)
 }

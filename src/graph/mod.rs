@@ -1,4 +1,6 @@
 //! Cycles and order in a directed graph whose nodes are the numbers below a count.
+//!
+//! The count and the edges go in. No walk recurses, so a chain may be as long as the input.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -8,11 +10,14 @@ use smallvec::SmallVec;
 /// A node's neighbours, of which most have one or two.
 pub(crate) type Positions = SmallVec<[usize; 2]>;
 
-/// For each node, a number that it shares with those that are on a cycle with it, and with no others.
+/// For each node, a number that it shares with those that are on a cycle with it, and with no
+/// others.
 pub(crate) fn components(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Vec<usize> {
     let mut component_of = vec![0; count];
     for (number, nodes) in kosaraju_scc(&graph_of(count, edges)).iter().enumerate() {
-        nodes.iter().for_each(|node| component_of[node.index()] = number);
+        for node in nodes {
+            component_of[node.index()] = number;
+        }
     }
     component_of
 }
@@ -28,7 +33,9 @@ pub(crate) fn dependencies_first(
     edges.dedup();
     let group_of = components(count, edges.iter().copied());
     let mut groups = vec![Vec::new(); count];
-    group_of.iter().enumerate().for_each(|(node, group)| groups[*group].push(node));
+    for (node, &group) in group_of.iter().enumerate() {
+        groups[group].push(node);
+    }
     let condensed = graph_of(count, edges.iter().map(|&(from, to)| (group_of[from], group_of[to])));
     let (mut walk, mut ordered) = (DfsPostOrder::empty(&condensed), Vec::new());
     for start in group_of {
@@ -42,7 +49,9 @@ pub(crate) fn dependencies_first(
 
 fn graph_of(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> DiGraph<(), (), usize> {
     let mut graph = DiGraph::with_capacity(count, 0);
-    (0..count).for_each(|_| _ = graph.add_node(()));
+    for _ in 0..count {
+        graph.add_node(());
+    }
     graph.extend_with_edges(edges.map(|(from, to)| (NodeIndex::new(from), NodeIndex::new(to))));
     graph
 }

@@ -1,5 +1,5 @@
-//! Holds back a template that lacks a guard: a policy, an ACL or the like that is skipped while what
-//! it protects is not.
+//! Holds back a template that lacks a guard: a policy, an ACL or the like that is skipped while
+//! what it protects is not.
 //!
 //! A deployment whose accepted skips are marked goes in. It comes out with a warning for each such
 //! guard, and with a parameter that must be given by hand unless the caller has excluded or

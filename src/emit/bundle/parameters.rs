@@ -14,7 +14,7 @@ pub(super) const BUCKET_URL: &str = "@BUCKET_URL@";
 
 #[derive(Serialize)]
 #[serde(rename_all = "PascalCase")]
-pub(super) struct ParameterValue<'a> {
+pub(super) struct GivenValue<'a> {
     pub(super) parameter_key: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     parameter_value: Option<String>,
@@ -22,20 +22,20 @@ pub(super) struct ParameterValue<'a> {
     use_previous_value: bool,
 }
 
-impl ParameterValue<'_> {
+impl GivenValue<'_> {
     pub(super) fn is_blank(&self) -> bool {
         self.parameter_value.as_deref() == Some(BLANK)
     }
 }
 
-/// What the stack has from the template `deployed` before is kept, so that each secret is typed once.
-/// `nested_folder` is where in the bucket the nested templates go, if there are any.
+/// What the stack has from the template `deployed` before is kept, so that each secret is typed
+/// once. `nested_folder` is where in the bucket the nested templates go, if there are any.
 pub(super) fn values<'a>(
     template: &Template<'a>,
     deployed: Option<&Template<'a>>,
     report: &Report,
     nested_folder: Option<&str>,
-) -> Vec<ParameterValue<'a>> {
+) -> Vec<GivenValue<'a>> {
     let for_assets = report.parameters.iter().filter(|it| it.reason == ParameterReason::Asset);
     let for_assets: Vec<_> = for_assets.map(|it| it.name.as_str()).collect();
     let mut values = Vec::new();
@@ -47,7 +47,7 @@ pub(super) fn values<'a>(
             _ if for_assets.contains(&name) => Some(BUCKET.to_owned()),
             _ => Some(parameter.default.unwrap_or(BLANK).to_owned()),
         };
-        values.push(ParameterValue { parameter_key: name, parameter_value, use_previous_value });
+        values.push(GivenValue { parameter_key: name, parameter_value, use_previous_value });
     }
     values
 }

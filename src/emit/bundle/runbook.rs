@@ -57,15 +57,26 @@ impl Runbook<'_> {
         self.say(if self.change_sets.is_empty() {
             "No resource is in the template, so there is nothing to run. `report.md` says why.".to_owned()
         } else if self.stack.import.is_some() {
-            format!("This moves {counts} resources from Terraform into a CloudFormation stack, and makes, changes and deletes none of them. Terraform keeps them until the last step. Let nobody run `terraform apply` in between.")
+            format!(
+                "This moves {counts} resources from Terraform into a CloudFormation stack, and \
+                 makes, changes and deletes none of them. Terraform keeps them until the last \
+                 step. Let nobody run `terraform apply` in between."
+            )
         } else {
-            format!("This makes a new stack with {counts} resources. If Terraform has built them already, convert again with `mode=import`: a second copy fails wherever a name is fixed.")
+            format!(
+                "This makes a new stack with {counts} resources. If Terraform has built them \
+                 already, convert again with `mode=import`: a second copy fails wherever a name is \
+                 fixed."
+            )
         });
         if let Some(shortfall) = report.shortfall() {
             self.say(format!("**The conversion is incomplete:** {shortfall}."));
         }
         if !self.change_sets.is_empty() {
-            self.say("Read `report.md` first. Run one block at a time, in one shell, from this folder, and stop at the first error. With OpenTofu, type `tofu` for `terraform`.");
+            self.say(
+                "Read `report.md` first. Run one block at a time, in one shell, from this folder, \
+                 and stop at the first error. With OpenTofu, type `tofu` for `terraform`.",
+            );
         }
     }
 
@@ -134,7 +145,10 @@ impl Runbook<'_> {
         }
         self.step("Fill in the parameters");
         let current = if self.stack.import.is_some() { " Give the values that are in use now." } else { "" };
-        self.say(format!("Replace each `{BLANK}`. A parameter's description in the template says what it is.{current} Keep these files out of version control."));
+        self.say(format!(
+            "Replace each `{BLANK}`. A parameter's description in the template says what it \
+             is.{current} Keep these files out of version control."
+        ));
         let listed = open.iter().map(|(file, names)| {
             format!("- `{file}`: {}", names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", "))
         });
@@ -142,20 +156,18 @@ impl Runbook<'_> {
         let parameters = &self.report.parameters;
         if let Some(guards) = parameters.iter().find(|it| it.reason == ParameterReason::MissingGuard) {
             self.say(format!(
-                "**The template lacks guards that the Terraform has.** `report.md` lists them as `guard_missing`. \
-                 Mend them and convert again. Only to deploy without them, give {} the value `{GUARDS_CONSENT}`.",
+                "**The template lacks guards that the Terraform has.** `report.md` lists them as \
+                 `guard_missing`. Mend them and convert again. Only to deploy without them, give \
+                 {} the value `{GUARDS_CONSENT}`.",
                 code(&guards.name)
             ));
         }
         self.say("This must print nothing:");
-        self.run([format!(
-            "! grep -l {BLANK} {}",
-            open.iter().map(|it| it.0.as_str()).collect::<Vec<_>>().join(" ")
-        )]);
+        let files: Vec<_> = open.iter().map(|(file, _)| file.as_str()).collect();
+        self.run([format!("! grep -l {BLANK} {}", files.join(" "))]);
     }
 
     fn change(&mut self, change_set: &ChangeSet) {
-        let is_importing = self.stack.import.is_some();
         let (title, name, kind, expected) = match &change_set.kind {
             ChangeSetKind::Create => {
                 ("Create the stack".to_owned(), "create".to_owned(), "CREATE", "Every action must be `Add`.")
@@ -170,32 +182,44 @@ impl Runbook<'_> {
                 "Add the outputs".to_owned(),
                 "outputs".to_owned(),
                 "UPDATE",
-                "It must list no resource, since an import cannot add outputs and this adds nothing else.",
+                "It must list no resource, since an import cannot add outputs and this adds \
+                 nothing else.",
             ),
         };
         let named = format!("{STACK} --change-set-name {name}");
         self.step(&title);
         self.say(format!("Make the change set, and review it. {expected}"));
+        let arguments = self.arguments(change_set);
+        let query = "Changes[].ResourceChange.[Action,LogicalResourceId,ResourceType,PhysicalResourceId]";
         self.run([
-            format!("aws cloudformation create-change-set {named} --change-set-type {kind} {}", self.arguments(change_set)),
+            format!("aws cloudformation create-change-set {named} --change-set-type {kind} {arguments}"),
             format!("aws cloudformation wait change-set-create-complete {named}"),
-            format!("aws cloudformation describe-change-set {named} --output table --query 'Changes[].ResourceChange.[Action,LogicalResourceId,ResourceType,PhysicalResourceId]'"),
+            format!("aws cloudformation describe-change-set {named} --output table --query '{query}'"),
         ]);
+        self.execute(&named, kind);
+    }
+
+    /// `named` is the arguments that name the change set, and `kind` is its type.
+    fn execute(&mut self, named: &str, kind: &str) {
+        let is_importing = self.stack.import.is_some();
         self.say("Then execute it.");
-        // So that a first attempt that fails leaves nothing in the way of the next, whatever is retained.
+        // So that a first attempt that fails leaves nothing in the way of the next, whatever is
+        // retained.
         let rollback = if is_importing { "" } else { " --retain-except-on-create" };
         self.run([
             format!("aws cloudformation execute-change-set {named}{rollback}"),
             format!("aws cloudformation wait stack-{}-complete {STACK}", kind.to_ascii_lowercase()),
         ]);
+        let effect = if is_importing {
+            "Every resource has `DeletionPolicy: Retain`, so it stays as it is, with Terraform."
+        } else {
+            "That deletes each resource and its data, unless the template retains it. What is \
+             retained keeps its name and its cost until you delete it."
+        };
         self.say(format!(
-            "**To go back:** before it is executed, run `aws cloudformation delete-change-set {named}`. To give up the stack, run `aws cloudformation delete-stack {STACK}`. {}",
-            if is_importing {
-                "Every resource has `DeletionPolicy: Retain`, so it stays as it is, with Terraform."
-            } else {
-                "That deletes each resource and its data, unless the template retains it. What is retained keeps its \
-                 name and its cost until you delete it."
-            }
+            "**To go back:** before it is executed, run `aws cloudformation delete-change-set \
+             {named}`. To give up the stack, run `aws cloudformation delete-stack {STACK}`. \
+             {effect}"
         ));
     }
 
@@ -224,25 +248,37 @@ impl Runbook<'_> {
     fn detect_drift(&mut self) {
         self.step("Detect drift");
         self.say(if self.stack.import.is_some() {
-            "An import does not compare the template with what exists, and this does. Repeat the second command until it says `DETECTION_COMPLETE`. The third lists each difference: mend the template before you go on, because a later update would apply it."
+            "An import does not compare the template with what exists, and this does. Repeat the \
+             second command until it says `DETECTION_COMPLETE`. The third lists each difference: \
+             mend the template before you go on, because a later update would apply it."
         } else {
-            "Repeat the second command until it says `DETECTION_COMPLETE`. The third lists each difference between the template and what exists. A nested stack needs a detection of its own."
+            "Repeat the second command until it says `DETECTION_COMPLETE`. The third lists each \
+             difference between the template and what exists. A nested stack needs a detection of \
+             its own."
         });
         self.run([
-            format!("DETECTION=$(aws cloudformation detect-stack-drift {STACK} --query StackDriftDetectionId --output text)"),
-            r#"aws cloudformation describe-stack-drift-detection-status --region "$REGION" --stack-drift-detection-id "$DETECTION""#.to_owned(),
-            format!("aws cloudformation describe-stack-resource-drifts {STACK} --stack-resource-drift-status-filters MODIFIED DELETED"),
+            format!(
+                "DETECTION=$(aws cloudformation detect-stack-drift {STACK} --query \
+                 StackDriftDetectionId --output text)"
+            ),
+            "aws cloudformation describe-stack-drift-detection-status --region \"$REGION\" \
+             --stack-drift-detection-id \"$DETECTION\""
+                .to_owned(),
+            format!(
+                "aws cloudformation describe-stack-resource-drifts {STACK} \
+                 --stack-resource-drift-status-filters MODIFIED DELETED"
+            ),
         ]);
         self.say(
-            "That list leaves out what was not checked: CloudFormation cannot detect drift in every type, and a \
-             detection that ends in `DETECTION_FAILED` has skipped some. This lists those as `NOT_CHECKED` or \
-             `UNKNOWN`. Compare each with the template yourself. No detection sees a secret, or a property that \
-             the template does not set.",
+            "That list leaves out what was not checked: CloudFormation cannot detect drift in \
+             every type, and a detection that ends in `DETECTION_FAILED` has skipped some. This \
+             lists those as `NOT_CHECKED` or `UNKNOWN`. Compare each with the template yourself. \
+             No detection sees a secret, or a property that the template does not set.",
         );
         let status = "DriftInformation.StackResourceDriftStatus";
-        self.run([format!(
-            r#"aws cloudformation list-stack-resources {STACK} --output table --query "StackResourceSummaries[?{status}!='IN_SYNC'].[LogicalResourceId,ResourceType,{status}]""#
-        )]);
+        let columns = format!("LogicalResourceId,ResourceType,{status}");
+        let query = format!(r#""StackResourceSummaries[?{status}!='IN_SYNC'].[{columns}]""#);
+        self.run([format!("aws cloudformation list-stack-resources {STACK} --output table --query {query}")]);
         self.say("**To go back:** this changes nothing.");
     }
 
@@ -250,17 +286,21 @@ impl Runbook<'_> {
         let (has_blocks, copy) = (!release.removed_blocks.is_empty(), "tf2cfn_removed.tf");
         self.step("Release from Terraform");
         self.say(
-            "This releases the resources of one state. **Every other workspace, or other state, that is planned \
-             from these files gets the same edits**: its next apply would destroy what is no longer declared, and \
-             forget what a `removed` block names though no stack holds it. `terraform workspace list` shows the \
-             workspaces. Take each through a runbook of its own up to this step, edit once, and then run this \
-             step in each. Keep one that is to stay with Terraform on a copy of the files as they are now.",
+            "This releases the resources of one state. **Every other workspace, or other state, \
+             that is planned from these files gets the same edits**: its next apply would destroy \
+             what is no longer declared, and forget what a `removed` block names though no stack \
+             holds it. `terraform workspace list` shows the workspaces. Take each through a \
+             runbook of its own up to this step, edit once, and then run this step in each. Keep \
+             one that is to stay with Terraform on a copy of the files as they are now.",
         );
-        self.say("Only now, edit the configuration. Change no file outside `$TF_DIR`, or that another root module uses.");
+        self.say(
+            "Only now, edit the configuration. Change no file outside `$TF_DIR`, or that another \
+             root module uses.",
+        );
         self.say(edits(release).join("\n"));
         self.say(
-            "Then save the state, which holds secrets, and plan. If you run this again, it keeps the first backup; \
-             leave out the `state rm` lines that have succeeded.",
+            "Then save the state, which holds secrets, and plan. If you run this again, it keeps \
+             the first backup; leave out the `state rm` lines that have succeeded.",
         );
         let backup = r#""$BUNDLE/before-release.tfstate""#;
         let mut commands = vec![
@@ -279,10 +319,15 @@ impl Runbook<'_> {
             .extend(release.state_rm.iter().map(|address| format!("terraform state rm {}", quoted(address))));
         commands.extend(["terraform plan -out=release.tfplan".to_owned(), ")".to_owned()]);
         self.run(commands);
-        self.say("Apply it only if it destroys nothing, and creates none of the imported resources again.");
+        self.say(
+            "Apply it only if it destroys nothing, and creates none of the imported resources \
+             again.",
+        );
         self.run(["terraform apply release.tfplan".to_owned()]);
         self.say(format!(
-            r#"**To go back:** restore the configuration from version control, with no `{copy}`, and run `terraform state push -force "$BUNDLE/before-release.tfstate"`. Then give up the stack as above, which keeps every resource."#
+            "**To go back:** restore the configuration from version control, with no `{copy}`, and \
+             run `terraform state push -force \"$BUNDLE/before-release.tfstate\"`. Then give up \
+             the stack as above, which keeps every resource."
         ));
     }
 
@@ -314,27 +359,31 @@ fn edits(release: &Release<'_>) -> Vec<String> {
     }
     if !release.modules_to_copy.is_empty() {
         lines.push(
-            "- Do not edit the modules of these calls, since others may use them. Unless its inputs can switch the \
-             released resources off, give each call a copy of its module, and of those that it calls, inside \
-             `$TF_DIR`. Point its `source` there, run `terraform init`, and edit the copy."
+            "- Do not edit the modules of these calls, since others may use them. Unless its \
+             inputs can switch the released resources off, give each call a copy of its module, \
+             and of those that it calls, inside `$TF_DIR`. Point its `source` there, run \
+             `terraform init`, and edit the copy."
                 .to_owned(),
         );
         lines.extend(release.modules_to_copy.iter().map(item));
     }
     if !release.state_rm.is_empty() {
         lines.push(
-            "- Stop declaring the instances that `state rm` names below, and keep the keys of the others."
+            "- Stop declaring the instances that `state rm` names below, and keep the keys of the \
+             others."
                 .to_owned(),
         );
     }
     lines.push(
-        "- Mend what still refers to a released resource. `report.md` lists that as `released_still_referenced`."
+        "- Mend what still refers to a released resource. `report.md` lists that as \
+         `released_still_referenced`."
             .to_owned(),
     );
     lines
 }
 
-/// One word of a POSIX shell. A control character acts on a terminal even inside quotes, so `printf` makes it.
+/// One word of a POSIX shell. A control character acts on a terminal even inside quotes, so
+/// `printf` makes it.
 fn quoted(text: &str) -> Cow<'_, str> {
     match shlex::try_quote(text) {
         Ok(word) if !text.contains(char::is_control) => word,

@@ -12,7 +12,8 @@ pub(crate) fn absent_block<'a>(plan: &Plan<'a>, source: Option<&Source<'a>>) -> 
         return None;
     }
     let is_empty = plan.managed().next().is_none();
-    // The JSON does not show `for_each = toset([])`, so a plan's own word counts for more than this sign.
+    // The JSON does not show `for_each = toset([])`, so a plan's own word counts for more than this
+    // sign.
     if plan.says_complete && !is_empty {
         return None;
     }
@@ -23,8 +24,8 @@ pub(crate) fn absent_block<'a>(plan: &Plan<'a>, source: Option<&Source<'a>>) -> 
         "seems to be targeted or filtered"
     };
     let detail = format!(
-        "The configuration declares {block} and `resource_changes` lacks it, so the plan {cause}. Plan again \
-         without -target, and send the JSON unchanged."
+        "The configuration declares {block} and `resource_changes` lacks it, so the plan {cause}. \
+         Plan again without -target, and send the JSON unchanged."
     );
     Some(Warning::new(WarningCode::PlanIncomplete, detail))
 }

@@ -1,5 +1,6 @@
-//! Warnings of what steers Terraform and has no place in a template: provisioners, `ignore_changes`,
-//! `replace_triggered_by`, conditions and actions. Each but the first is given once for a block.
+//! Warnings of what steers Terraform and has no place in a template: provisioners,
+//! `ignore_changes`, `replace_triggered_by`, conditions and actions. Each but the first is given
+//! once for a block.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,10 +8,10 @@ use rustc_hash::FxHashSet;
 
 use crate::address::{Address, Mode};
 use crate::deployment::{ConvertedInstances, module_source};
-use crate::plan::{ModuleId, Plan};
+use crate::plan::{ModuleConfig, ModuleId, Plan};
 use crate::report::{Warning, WarningCode};
 use crate::source::hcl::Expr;
-use crate::source::{Declaration, Name, Source};
+use crate::source::{Declaration, Module, Name, Source};
 use crate::value::Value;
 
 pub(super) fn warnings<'a>(
@@ -18,11 +19,11 @@ pub(super) fn warnings<'a>(
     source: Option<&Source<'a>>,
     converted: &ConvertedInstances,
 ) -> Vec<Warning> {
-    let mut found = Cautions::default();
-    found.checked.extend(plan.checked.iter().map(|address| (*address).to_owned()));
+    let mut cautions = Cautions::default();
+    cautions.checked.extend(plan.checked.iter().map(|address| (*address).to_owned()));
     let mut seen = FxHashSet::default();
     let mut blocks_in_use = BTreeSet::new();
-    // One instance of each module stands for the others.
+    // By the prefix of its addresses. One instance of each module stands for the others.
     let mut modules = BTreeMap::from([(String::new(), ModuleId::ROOT)]);
     for (id, instance) in plan.instances() {
         if instance.resource.mode == Mode::Managed && !converted.contains(id) {
@@ -30,7 +31,7 @@ pub(super) fn warnings<'a>(
         }
         if plan.config(id).is_some_and(|config| config.has_provisioner) {
             let what = "has provisioners, which a stack does not run. Run them after the deployment.";
-            found.warn(WarningCode::Provisioner, instance.address, what);
+            cautions.warn(WarningCode::Provisioner, instance.address, what);
         }
         let module = &plan[instance.module];
         if !seen.insert((module.config.ok_or(instance.module), instance.resource)) {
@@ -39,33 +40,22 @@ pub(super) fn warnings<'a>(
         let prefix: String = module.path.iter().flat_map(|call| ["module.", call.name, "."]).collect();
         let block = format!("{prefix}{}", instance.resource);
         modules.entry(prefix).or_insert(instance.module);
-        let declared = module_source(source, &module.path)
-            .and_then(|module| module.declarations.get(Name::Resource(instance.resource)));
         if blocks_in_use.insert(block.clone())
-            && let Some(declaration) = declared
+            && let Some(module) = module_source(source, &module.path)
+            && let Some(declaration) = module.declarations.get(Name::Resource(instance.resource))
         {
-            found.in_resource(&block, declaration);
+            cautions.in_resource(&block, declaration);
         }
     }
     for (prefix, module) in modules {
-        for (type_name, name) in plan.module_config(module).iter().flat_map(|config| &config.actions) {
-            found.actions.insert(format!("{prefix}action.{type_name}.{name}"));
-        }
-        let declarations = module_source(source, &plan[module].path).map(|module| module.declarations.iter());
-        for declaration in declarations.into_iter().flatten() {
-            if let Name::Output(name) = declaration.name
-                && declaration.body.writes("precondition")
-            {
-                found.checked.insert(format!("{prefix}output.{name}"));
-            }
-        }
+        cautions.in_module(&prefix, plan.module_config(module), module_source(source, &plan[module].path));
     }
-    if found.actions.is_empty() {
-        found.actions.extend(plan.invoked.iter().map(|address| (*address).to_owned()));
+    if cautions.actions.is_empty() {
+        cautions.actions.extend(plan.invoked.iter().map(|address| (*address).to_owned()));
     }
     // What stays with Terraform keeps its conditions.
-    found.checked.retain(|block| blocks_in_use.contains(block) || !is_resource(block));
-    found.finish()
+    cautions.checked.retain(|block| blocks_in_use.contains(block) || !is_resource(block));
+    cautions.finish()
 }
 
 #[derive(Default)]
@@ -86,23 +76,20 @@ impl Cautions {
         let ignored = declaration.lifecycle("ignore_changes").map(ignored_names).unwrap_or_default();
         if !ignored.is_empty() {
             let what = format!(
-                "has `ignore_changes` ({}), and a stack ignores no change. An update of the resource can put the \
-                 template's value back over one that was set outside.",
+                "has `ignore_changes` ({}), and a stack ignores no change. An update of the \
+                 resource can put the template's value back over one that was set outside.",
                 ignored.join(", ")
             );
             self.warn(WarningCode::IgnoreChanges, block, &what);
         }
-        if declaration
-            .lifecycle("replace_triggered_by")
-            .is_some_and(|list| !list.items().is_empty() || is_filled(list))
-        {
-            let what =
-                "has `replace_triggered_by`. A stack replaces it only when a property of its own needs that.";
+        if declaration.lifecycle("replace_triggered_by").is_some_and(has_items) {
+            let what = "has `replace_triggered_by`. A stack replaces it only when a property of \
+                        its own needs that.";
             self.warn(WarningCode::BehaviourDiffers, block, what);
         }
         if has("action_trigger") {
-            let what =
-                "has an `action_trigger`, and a stack invokes no action. Do that after the deployment.";
+            let what = "has an `action_trigger`, and a stack invokes no action. Do that after the \
+                        deployment.";
             self.warn(WarningCode::ActionNotInvoked, block, what);
         }
         if has("precondition") || has("postcondition") {
@@ -110,14 +97,29 @@ impl Cautions {
         }
     }
 
+    fn in_module(&mut self, prefix: &str, config: Option<&ModuleConfig<'_>>, source: Option<&Module<'_>>) {
+        for (type_name, name) in config.iter().flat_map(|config| &config.actions) {
+            self.actions.insert(format!("{prefix}action.{type_name}.{name}"));
+        }
+        for declaration in source.iter().flat_map(|module| module.declarations.iter()) {
+            if let Name::Output(name) = declaration.name
+                && declaration.body.writes("precondition")
+            {
+                self.checked.insert(format!("{prefix}output.{name}"));
+            }
+        }
+    }
+
     fn finish(mut self) -> Vec<Warning> {
         for action in std::mem::take(&mut self.actions) {
-            let what = "is an action, which a stack does not invoke. Do what it does after the deployment.";
+            let what = "is an action, which a stack does not invoke. Do what it does after the \
+                        deployment.";
             self.warn(WarningCode::ActionNotInvoked, &action, what);
         }
         for block in std::mem::take(&mut self.checked) {
-            let what = "has a precondition, postcondition or assertion, which a stack does not check. One on a \
-                        value that is known only after apply has not been checked at all.";
+            let what = "has a precondition, postcondition or assertion, which a stack does not \
+                        check. One on a value that is known only after apply has not been checked \
+                        at all.";
             self.warn(WarningCode::ConditionNotChecked, &block, what);
         }
         self.warnings
@@ -133,8 +135,8 @@ fn ignored_names<'a>(list: &Expr<'a>) -> Vec<&'a str> {
 }
 
 /// JSON syntax has references as strings, which makes their list a literal.
-fn is_filled(list: &Expr<'_>) -> bool {
-    list.as_literal().is_some_and(|list| !list.is_blank())
+fn has_items(list: &Expr<'_>) -> bool {
+    !list.items().is_empty() || list.as_literal().is_some_and(|list| !list.is_blank())
 }
 
 /// An output's or a `check` block's address reads like that of a resource of a type of that name.

@@ -2,7 +2,8 @@
 //!
 //! A logical ID is made from the address, so a move that changes nothing in Terraform makes a stack
 //! create one resource and drop another. The plan shows only a move that is pending. The source's
-//! `moved` blocks show those that were applied too, and nothing says which of them a stack has seen.
+//! `moved` blocks show those that were applied too, and nothing says which of them a stack has
+//! seen.
 
 use std::collections::BTreeMap;
 
@@ -77,7 +78,8 @@ fn earlier_addresses<'a>(plan: &Plan<'a>, source: Option<&Source<'a>>, id: Insta
     found.split_off(1)
 }
 
-/// What each of a module's `moved` blocks that leads to an instance, or to a module around it, moved it from.
+/// What each of a module's `moved` blocks that leads to an instance, or to a module around it,
+/// moved it from.
 fn undo<'a>(declarations: &Declarations<'a>, instance: &Address<'a>) -> Vec<Address<'a>> {
     let mut befores = moved_from(declarations, instance.clone());
     befores.retain(|before| before.resource.is_some());
@@ -94,7 +96,8 @@ fn undo<'a>(declarations: &Declarations<'a>, instance: &Address<'a>) -> Vec<Addr
     befores
 }
 
-/// A block with a key at either end moves one instance. One with none moves each, and it keeps its key.
+/// A block with a key at either end moves one instance. One with none moves each, and it keeps its
+/// key.
 fn moved_from<'a>(declarations: &Declarations<'a>, mut to: Address<'a>) -> Vec<Address<'a>> {
     let mut befores: Vec<_> = declarations.moved_from(&to).cloned().into_iter().collect();
     if let Some(key) = last_key(&mut to).and_then(Option::take)
@@ -155,8 +158,8 @@ fn describe(moved: &Move, origin: &ResourceOrigin<'_>) -> String {
     let pins = [("$logical_id", logical_id), ("$stack", stack)];
     let pins: BTreeMap<_, _> = pins.into_iter().filter_map(|(key, it)| Some((key, it.as_ref()?))).collect();
     format!(
-        "{opening} A stack that was deployed before the move would make a new resource in place of the old one. \
-         To keep the old one, put this in `overrides`: `{}`",
+        "{opening} A stack that was deployed before the move would make a new resource in place of \
+         the old one. To keep the old one, put this in `overrides`: `{}`",
         serde_json::json!({ address: pins })
     )
 }

@@ -1,7 +1,9 @@
-//! Decides how the configuration can stop declaring a released block without touching anything else.
+//! Decides how the configuration can stop declaring a released block without touching anything
+//! else.
 //!
-//! Deleting a block from a module's files deletes it for every caller. So a module may be edited only
-//! if its folder is inside the root module's, and no call of that folder keeps what would be deleted.
+//! Deleting a block from a module's files deletes it for every caller. So a module may be edited
+//! only if its folder is inside the root module's, and no call of that folder keeps what would be
+//! deleted.
 
 use std::collections::BTreeSet;
 
@@ -16,8 +18,8 @@ use crate::value::InstanceId;
 pub(super) enum Edit<'a> {
     /// Delete this `resource` block or `module` call. A `removed` block then finds the instances.
     Delete(Address<'a>),
-    /// Release the instances by `state rm`, and stop declaring them. If that takes an edit of files that
-    /// others may use, `copies` are the calls that need a copy of their own.
+    /// Release the instances by `state rm`, and stop declaring them. If that takes an edit of files
+    /// that others may use, `copies` are the calls that need a copy of their own.
     Undeclare { copies: Vec<Address<'a>> },
 }
 

@@ -1,5 +1,6 @@
-//! Fills nested stacks one after another, for `split=auto`. Resources come after all that they need,
-//! so no stack needs a later one. A set is cut only if no stack could hold it, and then along modules.
+//! Fills nested stacks one after another, for `split=auto`. Resources come after all that they
+//! need, so no stack needs a later one. A set is cut only if no stack could hold it, and then along
+//! modules.
 
 use crate::address::Key;
 use crate::passes::Inputs;
@@ -44,7 +45,9 @@ enum Grouping<'a, 'p> {
 }
 
 impl<'a, 'p> Packer<'a, 'p> {
-    /// Recursion is bounded by the depth of the modules.
+    /// Places a set, keeping together what `level` groups: modules of that depth, then instances
+    /// with one key, then single instances, and at last single resources. Recursion is bounded by
+    /// the depth of the modules.
     fn cut(&mut self, set: &[usize], level: usize) -> Result<(), Error> {
         let plan = self.inputs.plan;
         let depths = set.iter().map(|it| plan[plan[self.graph.resources[*it].carrier].module].path.len());
@@ -52,15 +55,18 @@ impl<'a, 'p> Packer<'a, 'p> {
         let group = |position| self.group(position, level, level > instance_level);
         for cluster in self.graph.clusters(set, group) {
             self.inputs.cancel.check()?;
-            let pins = || cluster.iter().map(|position| self.graph.resources[*position].pin);
-            match pins().flatten().next() {
-                Some(pin) if level >= instance_level || pins().all(|it| it == Some(pin)) => {
+            let mut pins = cluster.iter().map(|position| self.graph.resources[*position].pin);
+            let is_settled = match pins.clone().flatten().next() {
+                Some(pin) if level >= instance_level || pins.all(|it| it == Some(pin)) => {
                     self.add_pinned(&cluster, pin)?;
+                    true
                 }
-                None if self.try_to_add(&cluster) => {}
-                // It stays in the root template, which can read any number of outputs.
-                None if level > instance_level => {}
-                _ => self.cut(&cluster, level + 1)?,
+                Some(_) => false,
+                // What fits nowhere stays in the root, which can read any number of outputs.
+                None => self.try_to_add(&cluster) || level > instance_level,
+            };
+            if !is_settled {
+                self.cut(&cluster, level + 1)?;
             }
         }
         Ok(())

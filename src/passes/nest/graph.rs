@@ -91,7 +91,8 @@ impl<'a> ResourceGraph<'a> {
         graph
     }
 
-    /// Counts one reader of each mention, and of all that the conditions among them name. Empties the list.
+    /// Counts one reader of each mention, and of all that the conditions among them name. Empties
+    /// the list.
     fn count_readers(&mut self, template: &Template<'a>, mentions: &mut Vec<Mention<'a>>) -> Positions {
         let (mut found, mut conditions) = (Positions::new(), Vec::new());
         while let Some(mention) = mentions.pop() {
@@ -123,7 +124,8 @@ impl<'a> ResourceGraph<'a> {
         self.need_positions.get(&mention).copied()
     }
 
-    /// Pairs of a resource and one that may not be in a later stack. A secret gives a pair each way.
+    /// Pairs of a resource and one that may not be in a later stack. A secret gives a pair each
+    /// way.
     pub(super) fn edges(&self, from: usize) -> impl Iterator<Item = (usize, usize)> {
         let node = &self.resources[from];
         let needs = || node.needs.iter().map(|need| &self.needs[*need]);

@@ -225,8 +225,9 @@ impl<'a> Nesting<'a, '_> {
         }
     }
 
-    /// An empty list arrives as empty text, which a parameter reads as one empty member. So where a property
-    /// takes the list whole, a condition gives it back its emptiness. Recursion is bounded by a node's depth.
+    /// An empty list arrives as empty text, which a parameter reads as one empty member. So where a
+    /// property takes the list whole, a condition gives it back its emptiness. Recursion is bounded
+    /// by a node's depth.
     fn keep_lists_empty(
         &mut self,
         child: usize,

@@ -2,12 +2,13 @@
 //! statement, and only allows, is cleared.
 
 use crate::catalog::guards::{MANAGED_POLICIES, Policy};
-use crate::link::deploy::guards::guarded::members;
+use crate::link::deploy::guards::arguments::members;
 use crate::map::links;
 use crate::map::view::View;
 use crate::value::{InstanceId, Term, Value, parse_json};
 
-/// Stands for a reference in a document's text. Outside a string it is no JSON, and as an effect no `Allow`.
+/// Stands for a reference in a document's text. Outside a string it is no JSON, and as an effect no
+/// `Allow`.
 const HOLE: &str = "?";
 
 pub(super) fn may_deny(cx: &View<'_, '_>, id: InstanceId, policy: Policy) -> bool {

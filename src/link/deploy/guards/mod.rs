@@ -1,10 +1,11 @@
 //! Finds the skipped guards: each policy, ACL or the like that is not in the template, while what
 //! it protects is or may be.
 
+mod arguments;
 mod denial;
-mod guarded;
+mod search;
 
-use self::guarded::Search;
+use self::search::GuardSearch;
 use crate::address::Address;
 use crate::deployment::{Deployment, SkippedGuard};
 use crate::map::model::Model;
@@ -23,20 +24,20 @@ pub(crate) fn skipped_guards<'a>(
     }
     let exclusions: Vec<_> = model.options.exclude.iter().filter_map(|text| Address::parse(text)).collect();
     let view = View::new(model);
-    let mut search = Search::new(&view, stack);
+    let mut search = GuardSearch::new(&view, stack);
     let mut guards = Vec::new();
     for (id, instance) in model.plan.managed() {
         if !instance.is_aws() || model[id].skip.is_none() {
             continue;
         }
-        let guarded = search.guarded_by(id);
-        if guarded.is_empty() {
+        let protected = search.protected_by(id);
+        if protected.is_empty() {
             continue;
         }
         guards.push(SkippedGuard {
             address: instance.address,
-            protected: guarded.certain.iter().map(|target| model.plan[*target].address).collect(),
-            may_protect_more: guarded.may_be_more,
+            protected: protected.certain.iter().map(|target| model.plan[*target].address).collect(),
+            may_protect_more: protected.may_be_more,
             is_excluded: is_excluded(model, &exclusions, id),
         });
     }

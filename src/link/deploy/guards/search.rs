@@ -1,20 +1,21 @@
-//! Finds what a skipped instance would have guarded among the resources of the template.
+//! A skipped instance goes in, and out comes what it would have protected among the resources of
+//! the template. Where that cannot be told, the answer says that there may be more.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::address::{Mode, Resource, Subject};
+use crate::address::{Mode, Resource};
 use crate::catalog::flattened;
 use crate::catalog::guards;
 use crate::catalog::guards::{ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, Identity, IdentityPolicy};
 use crate::catalog::rule::{Action, Mark};
 use crate::deployment::Stack;
+use crate::link::deploy::guards::arguments::{members, referred_blocks};
 use crate::link::deploy::guards::denial;
 use crate::map::formula::Reading;
 use crate::map::links;
 use crate::map::links::Key;
-use crate::map::scope;
 use crate::map::scope::Scope;
 use crate::map::view::View;
 use crate::map::{placement, select};
@@ -23,20 +24,20 @@ use crate::report::{SkipReason, Support};
 use crate::value::{InstanceId, Value};
 
 #[derive(Default)]
-pub(super) struct Guarded {
+pub(super) struct Protected {
     pub(super) certain: BTreeSet<InstanceId>,
     /// The guard names something that is not known, and that may be in the template.
     pub(super) may_be_more: bool,
 }
 
-impl Guarded {
+impl Protected {
     pub(super) fn is_empty(&self) -> bool {
         self.certain.is_empty() && !self.may_be_more
     }
 }
 
 /// Indexes of what is in the template, so that no guard has to go through all of it.
-pub(super) struct Search<'a, 'c> {
+pub(super) struct GuardSearch<'a, 'c> {
     cx: &'c View<'a, 'c>,
     /// For each Terraform type of the plan, whether an instance of it is in the template.
     is_type_live: BTreeMap<&'a str, bool>,
@@ -47,7 +48,7 @@ pub(super) struct Search<'a, 'c> {
     is_block_live: FxHashMap<(ModuleId, Resource<'a>), bool>,
 }
 
-impl<'a, 'c> Search<'a, 'c> {
+impl<'a, 'c> GuardSearch<'a, 'c> {
     pub(super) fn new(cx: &'c View<'a, 'c>, stack: &Stack<'a>) -> Self {
         let mut search = Self {
             cx,
@@ -75,28 +76,28 @@ impl<'a, 'c> Search<'a, 'c> {
         search
     }
 
-    pub(super) fn guarded_by(&mut self, guard: InstanceId) -> Guarded {
-        let (cx, mut guarded) = (self.cx, Guarded::default());
+    pub(super) fn protected_by(&mut self, guard: InstanceId) -> Protected {
+        let (cx, mut protected) = (self.cx, Protected::default());
         let type_name = cx.plan[guard].resource.type_name;
         if let Some(policy) = identity_policy(type_name) {
             if denial::may_deny(cx, guard, policy.policy) {
                 for &(argument, identity) in policy.holders {
-                    self.add_named(guard, argument, Some(identity), &mut guarded);
+                    self.add_named(guard, argument, Some(identity), &mut protected);
                 }
             }
         } else if let Some((_, types)) = ACCOUNT_GUARDS.iter().find(|(name, _)| *name == type_name) {
             if applies_here(cx, guard) {
-                guarded.certain.extend(types.iter().filter_map(|name| self.first_of_type.get(name)));
+                protected.certain.extend(types.iter().filter_map(|name| self.first_of_type.get(name)));
             }
         } else {
             if cx[guard].rule.is_some_and(|(_, rule)| select::is_guard_fold(cx, guard, rule)) {
-                guarded.certain.extend(cx[guard].parents.iter().filter(|parent| cx.is_live(**parent)));
+                protected.certain.extend(cx[guard].parents.iter().filter(|parent| cx.is_live(**parent)));
             }
             for argument in naming_arguments(cx, guard) {
-                self.add_named(guard, argument, None, &mut guarded);
+                self.add_named(guard, argument, None, &mut protected);
             }
         }
-        guarded
+        protected
     }
 
     /// Adds what one argument of the guard names.
@@ -105,7 +106,7 @@ impl<'a, 'c> Search<'a, 'c> {
         guard: InstanceId,
         argument: &str,
         identity: Option<Identity>,
-        guarded: &mut Guarded,
+        protected: &mut Protected,
     ) {
         let cx = self.cx;
         let is_target = |id: &InstanceId| {
@@ -114,7 +115,7 @@ impl<'a, 'c> Search<'a, 'c> {
         };
         for value in members(cx, guard, argument) {
             if value.summary().has_unknown {
-                guarded.may_be_more |= self.may_name_live(guard, argument, identity);
+                protected.may_be_more |= self.may_name_live(guard, argument, identity);
                 continue;
             }
             let keys = keys_of_one(cx, value);
@@ -125,20 +126,22 @@ impl<'a, 'c> Search<'a, 'c> {
                 placement::collect_instances(value, &mut targets);
             }
             if targets.is_empty() {
-                guarded.may_be_more |= self.refers_to_live(guard, argument) == Some(true);
+                protected.may_be_more |= self.refers_to_live(guard, argument) == Some(true);
             }
             targets.retain(is_target);
-            // An identity that is made elsewhere would get this template's grants without the denial.
+            // An identity that is made elsewhere would get this template's grants without the
+            // denial.
             if let Some(identity) = identity
                 && targets.is_empty()
             {
                 targets.extend(keys.iter().find_map(|key| self.grants.get(&(identity, *key))));
             }
-            guarded.certain.extend(targets);
+            protected.certain.extend(targets);
         }
     }
 
-    /// Whether an argument refers to a block that has an instance in the template. `None` if that is hidden.
+    /// Whether an argument refers to a block that has an instance in the template. `None` if that
+    /// is hidden.
     fn refers_to_live(&mut self, guard: InstanceId, argument: &str) -> Option<bool> {
         let (cx, module) = (self.cx, self.cx.plan[guard].module);
         Some(referred_blocks(cx, guard, argument)?.into_iter().any(|block| {
@@ -162,7 +165,10 @@ impl<'a, 'c> Search<'a, 'c> {
         };
         let mut candidates = self.is_type_live.iter().filter(|(type_name, _)| is_taken(type_name)).peekable();
         // If nothing says which type the argument takes, it may be any.
-        identity.is_none() && candidates.peek().is_none() || candidates.any(|(_, is_live)| *is_live)
+        if identity.is_none() && candidates.peek().is_none() {
+            return true;
+        }
+        candidates.any(|(_, is_live)| *is_live)
     }
 }
 
@@ -194,7 +200,8 @@ fn applies_here(cx: &View<'_, '_>, setting: InstanceId) -> bool {
     !is_elsewhere && cx.plan[setting].values.member("enabled") != Value::Bool(false)
 }
 
-/// The arguments that name what an instance guards: by its rule's `protects`, or else by its type's name.
+/// The arguments that name what an instance guards: by its rule's `protects`, or else by its type's
+/// name.
 fn naming_arguments<'a>(cx: &View<'a, '_>, guard: InstanceId) -> Vec<&'a str> {
     let (entry, scope) = (cx[guard].entry, Scope::of(cx, guard));
     let mut names = Vec::new();
@@ -211,32 +218,4 @@ fn naming_arguments<'a>(cx: &View<'a, '_>, guard: InstanceId) -> Vec<&'a str> {
             .extend(cx[guard].body.fields.iter().map(|it| it.name).filter(|it| guards::may_name_guarded(it)));
     }
     names
-}
-
-/// An argument's value, or each member of it. Nothing if it is not set.
-pub(super) fn members<'a>(cx: &View<'a, '_>, id: InstanceId, argument: &str) -> Vec<Value<'a>> {
-    let Some(field) = cx[id].body.get(argument).filter(|field| scope::is_set(field)) else {
-        return Vec::new();
-    };
-    let value = scope::as_value(cx.arena, field.content);
-    value.as_items().map_or_else(|| vec![value], <[_]>::to_vec)
-}
-
-/// The managed blocks that an argument refers to. `None` if it goes through something that hides them.
-fn referred_blocks<'a>(cx: &View<'a, '_>, id: InstanceId, argument: &str) -> Option<Vec<Resource<'a>>> {
-    let mut blocks = Vec::new();
-    for reference in &cx.plan.config(id)?.body.expression(argument)?.references {
-        match reference.subject {
-            Subject::Resource(block) if block.mode == Mode::Managed => blocks.push(block),
-            Subject::Resource(_)
-            | Subject::Local(_)
-            | Subject::Module(_)
-            | Subject::Variable(_)
-            | Subject::EachValue => {
-                return None;
-            }
-            _ => {}
-        }
-    }
-    Some(blocks)
 }
