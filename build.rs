@@ -1,6 +1,5 @@
 //! Embeds the rule files with an index of their sections, so that start-up reads none of them.
 
-use std::collections::BTreeSet;
 use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
@@ -10,12 +9,10 @@ use std::{env, fs};
 mod sections;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = "src/catalog/rules";
-    println!("cargo::rerun-if-changed={folder}");
-    let files = sections::read_folder(Path::new(folder))?;
-    let index: BTreeSet<_> = files.iter().flat_map(|(file, text)| sections::split(file, text)).collect();
+    println!("cargo::rerun-if-changed={}", sections::FOLDER);
+    let files = sections::read_folder(Path::new(sections::FOLDER))?;
     let mut code = String::from("&[\n");
-    for section in index {
+    for section in sections::index(&files) {
         writeln!(code, "{section:?},")?;
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("sections.rs"), code + "]")?;

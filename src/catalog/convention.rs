@@ -1,10 +1,11 @@
-//! What names alone say: where an argument goes, what it guards, and what it takes.
+//! What names alone say: where an argument goes, what it restricts, and what it takes.
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
 use crate::schema::cloudformation::{Object, Property, ResourceType, Shape};
+use crate::value::Getter;
 
 /// Remembers what [`property`] gave, since every instance of a type asks the same.
 #[derive(Default)]
@@ -53,22 +54,28 @@ fn only_tags(object: &'static Object, argument: &str) -> Option<&'static Propert
         it.name.ends_with("Tags") && matches!(it.shape, Shape::List(_) | Shape::Map(_) | Shape::Json { .. })
     };
     let mut candidates = object.properties.iter().filter(holds_tags);
-    candidates.next().filter(|_| argument == "tags" && candidates.next().is_none())
+    match (candidates.next(), candidates.next()) {
+        (Some(only), None) if argument == "tags" => Some(only),
+        _ => None,
+    }
 }
 
-/// The `Fn::GetAtt` name, or `Ref`, that an attribute with no `read` line reads as.
-pub(crate) fn reading(resource: &ResourceType, attribute: &str) -> Option<&'static str> {
-    let noun = resource.name.rsplit(':').next()?;
-    let names = |name: &&str| {
-        same_letters(name, attribute)
-            || name.strip_prefix(noun).is_some_and(|rest| same_letters(rest, attribute))
-            || *name == "Id" && same_letters(&format!("{noun}Id"), attribute)
-    };
+/// What an attribute with no `read` line reads as.
+pub(crate) fn reading(resource: &ResourceType, attribute: &str) -> Option<Getter<'static>> {
     if attribute == "id" {
         return None;
     }
-    let returned = resource.ref_identifier.filter(names).map(|_| "Ref");
-    resource.attributes.iter().map(|(name, _)| *name).find(names).or(returned)
+    let noun = resource.name.rsplit(':').next()?;
+    let is_named_so = |name: &str| {
+        same_letters(name, attribute)
+            || name.strip_prefix(noun).is_some_and(|rest| same_letters(rest, attribute))
+            || name == "Id" && same_letters(&format!("{noun}Id"), attribute)
+    };
+    match resource.attributes.iter().find(|(name, _)| is_named_so(name)) {
+        Some((name, _)) => Some(Getter::GetAtt(name)),
+        None if resource.ref_identifier.is_some_and(is_named_so) => Some(Getter::Ref),
+        None => None,
+    }
 }
 
 pub(crate) fn same_letters(one: &str, other: &str) -> bool {
@@ -87,8 +94,9 @@ fn is_plural_or_same(one: &str, other: &str) -> bool {
         || short.strip_suffix('y').is_some_and(|stem| long.strip_prefix(stem) == Some("ies"))
 }
 
-/// Whether an argument restricts access or protects data. With no curated rule to say so, doubt counts as yes.
-pub(crate) fn is_guard(argument: &str, is_derived: bool) -> bool {
+/// Whether an argument restricts access or protects data. With no curated rule to say so, doubt
+/// counts as yes.
+pub(crate) fn is_restriction(argument: &str, is_derived: bool) -> bool {
     const CERTAIN: [&str; 8] = [
         "kms",
         "encrypt",
@@ -126,7 +134,8 @@ pub(crate) fn is_guard(argument: &str, is_derived: bool) -> bool {
         || is_derived && argument.split('_').any(|word| LIKELY.contains(&word))
 }
 
-/// Whether leaving an argument out would put the resource somewhere else, or cut it from what it serves.
+/// Whether leaving an argument out would put the resource somewhere else, or cut it from what it
+/// serves.
 pub(crate) fn is_required(argument: &str) -> bool {
     ["vpc", "subnet"].iter().any(|part| argument.contains(part))
         || ["_id", "role", "role_arn"].iter().any(|end| argument.ends_with(end))
@@ -160,12 +169,13 @@ pub(super) fn takes<'a>(argument: &str, target: &str, attribute: Option<&'a str>
         Some("arn") => Some("arn"),
         _ => None,
     })?;
-    // Some arguments want a log group's ARN with `:*` after it, and the references do not show that.
+    // Some arguments want a log group's ARN with `:*` after it, which the references do not show.
     let is_doubtful = target == "aws_cloudwatch_log_group" && attribute == "arn";
     let identifies = matches!(attribute, "id" | "arn" | "name" | "url" | "key_id") || attribute == singular;
     let fits_suffix = suffix != Some("arn") || attribute.ends_with("arn") || attribute == "id";
     let same_name = attribute == singular && suffix.is_some();
-    (!is_doubtful && (named_after && identifies && fits_suffix || same_name)).then_some(attribute)
+    let is_taken = named_after && identifies && fits_suffix || same_name;
+    if is_taken && !is_doubtful { Some(attribute) } else { None }
 }
 
 #[cfg(test)]

@@ -1,15 +1,23 @@
-//! A rule as data. `docs/rules.md` describes the language.
+//! A compiled rule: its header, and a tree of lines. `docs/rules.md` describes the language.
+//!
+//! Every keyword is a variant and every CloudFormation type is its schema, so whoever runs a rule
+//! reads no text but the names of arguments and properties. A compiled rule is never freed.
 
+use std::collections::BTreeSet;
+use std::ops::Deref;
 use std::sync::OnceLock;
 
-use regex::Regex;
+use smallvec::SmallVec;
 
+use crate::catalog::expression::{ArgumentName, Filter, Formula, Operand, PropertyPath, When};
+use crate::catalog::parse;
 use crate::schema::cloudformation::ResourceType;
+use crate::template::DeletionPolicy;
 
 pub(crate) struct Rule {
     pub(crate) head: Head,
-    pub(crate) when: Condition,
-    pub(crate) lines: Vec<Line>,
+    pub(crate) when: When,
+    pub(crate) lines: Lines,
 }
 
 pub(crate) enum Head {
@@ -17,69 +25,61 @@ pub(crate) enum Head {
     Expand,
     Fold {
         parents: Vec<&'static str>,
-        on: Vec<Pair>,
+        on: Vec<FoldKey>,
     },
     /// CloudFormation has no equivalent; what to do instead.
     None(&'static str),
 }
 
 /// An argument of a fold, and the parent's attributes of which it must name one.
-pub(crate) struct Pair {
+pub(crate) struct FoldKey {
     pub(crate) mine: &'static str,
     pub(crate) theirs: Vec<&'static str>,
 }
 
-pub(crate) struct Line {
-    pub(crate) action: Action,
-    pub(crate) when: Condition,
-    pub(crate) lines: Vec<Line>,
+/// The lines that are read against one block.
+#[derive(Default)]
+pub(crate) struct Lines {
+    pub(super) written: Vec<Line>,
+    /// Made on first use, since a definition may use itself in a nested block.
+    index: OnceLock<Box<LineIndex>>,
 }
 
-pub(crate) enum Action {
-    /// With no path, the argument goes where convention puts it.
-    Carry {
-        argument: Name,
-        path: Option<Path>,
-        filters: Vec<Filter>,
-    },
+pub(crate) struct Line {
+    pub(crate) instruction: Instruction,
+    pub(crate) when: When,
+    pub(crate) lines: Lines,
+}
+
+pub(crate) enum Instruction {
+    Carry(CarryLine),
     /// The block's own arguments go to another object.
-    Move(Path),
+    Move(PropertyPath),
     Set {
-        path: Path,
+        path: PropertyPath,
         value: Formula,
         is_default: bool,
     },
-    /// Like a default, whose value is a new parameter with this description.
-    Ask {
-        path: Path,
-        description: &'static str,
-        is_secret: bool,
-    },
+    SetDeletionPolicy(DeletionPolicy),
+    Ask(AskLine),
     Mark {
         mark: Mark,
         arguments: Vec<&'static str>,
     },
+    /// The fold is a guard of its parent, which is skipped with it.
+    Guard,
     Refuse(&'static str),
     Warn(&'static str),
     Also(Also),
     Awaited,
-    Await {
-        type_name: &'static str,
-        theirs: &'static str,
-        mine: Operand,
-    },
+    Await(AwaitLine),
     After(&'static str),
     Ignore(&'static str),
     Hashed,
-    Read {
-        attributes: Vec<&'static str>,
-        value: Formula,
-        reader: Reader,
-    },
-    /// Pairs of a type, or `*`, and an attribute.
+    Read(ReadLine),
     Takes {
         argument: &'static str,
-        identifiers: Vec<(&'static str, &'static str)>,
+        identifiers: Vec<TakenIdentifier>,
     },
     Import {
         key: &'static str,
@@ -88,15 +88,55 @@ pub(crate) enum Action {
     Use(Definition),
 }
 
-/// A `define` that a line uses. It is looked up when it is first needed.
-pub(crate) struct Definition {
-    pub(crate) name: &'static str,
-    pub(super) lines: OnceLock<&'static [Line]>,
+/// Takes an argument to a property.
+pub(crate) struct CarryLine {
+    pub(crate) argument: ArgumentName,
+    /// With none, the argument goes where convention puts it.
+    pub(crate) path: Option<PropertyPath>,
+    pub(crate) filters: Vec<Filter>,
+    pub(crate) flags: CarryFlags,
+}
+
+/// What a line says of its argument, beside where it goes and how it changes.
+#[derive(Clone, Copy, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an independent word of a rule")]
+pub(crate) struct CarryFlags {
+    /// A map entry that cannot be carried costs the map.
+    pub(crate) is_whole: bool,
+    /// It is the path of a local file, to be replaced by the file's key.
+    pub(crate) is_asset: bool,
+    /// It is no secret merely because the provider calls it sensitive.
+    pub(crate) is_public: bool,
+    /// AWS does not check that what it names exists.
+    pub(crate) is_loose: bool,
+}
+
+/// A default whose value is a new parameter.
+pub(crate) struct AskLine {
+    pub(crate) path: PropertyPath,
+    pub(crate) description: &'static str,
+    pub(crate) is_secret: bool,
+}
+
+/// Waits for each instance of a type whose attribute `theirs` names what `mine` names.
+pub(crate) struct AwaitLine {
+    pub(crate) type_name: &'static str,
+    pub(crate) theirs: &'static str,
+    pub(crate) mine: Operand,
+    /// The resource cannot be made if all that it would wait for are skipped.
+    pub(crate) is_required: bool,
+}
+
+/// What some of the type's attributes read as.
+pub(crate) struct ReadLine {
+    pub(crate) attributes: Vec<&'static str>,
+    pub(crate) value: Formula,
+    pub(crate) audience: Audience,
 }
 
 /// Who a reading is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reader {
+pub(crate) enum Audience {
     Anyone,
     /// One that cannot wait for the resource, because of a cycle.
     Earlier,
@@ -109,8 +149,8 @@ pub(crate) enum Mark {
     Implied,
     Terraform,
     Lost(Option<&'static str>),
-    Guard,
-    Unguard,
+    Restricts,
+    Harmless,
     Required,
     Optional,
     Protects,
@@ -118,138 +158,148 @@ pub(crate) enum Mark {
     Legacy,
 }
 
+/// Another resource, or one for each block or member of an argument. It is a *part* of the instance.
 pub(crate) struct Also {
     pub(crate) name: &'static str,
     pub(crate) resource: &'static ResourceType,
-    pub(crate) each: Option<Name>,
-    pub(crate) by: Vec<Name>,
+    pub(crate) each: Option<ArgumentName>,
+    pub(crate) by: Vec<ArgumentName>,
 }
 
-/// An argument, `outward` blocks out from the current one, and the members taken from it.
-#[derive(Debug)]
-pub(crate) struct Name {
-    pub(crate) outward: usize,
-    pub(crate) first: &'static str,
-    pub(crate) rest: Vec<&'static str>,
+/// An attribute of another resource that an argument takes whole.
+#[derive(Clone, Copy)]
+pub(crate) struct TakenIdentifier {
+    /// `None` if the resource may be of any type.
+    pub(crate) type_name: Option<&'static str>,
+    pub(crate) attribute: &'static str,
 }
 
-pub(crate) struct Path {
-    pub(crate) start: Start,
-    pub(crate) steps: Vec<PathStep>,
+/// A `define` that a line uses. It is compiled when it is first needed.
+pub(crate) struct Definition {
+    pub(crate) name: &'static str,
+    pub(super) lines: OnceLock<&'static Lines>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Start {
-    /// The current object, or that of an enclosing line.
-    Outward(usize),
-    Root,
-    /// The properties of the resource that an `also` of this name made.
-    Part(&'static str),
-    Nowhere,
-    DeletionPolicy,
-}
-
-pub(crate) enum PathStep {
-    Property(&'static str),
-    NewItem,
-    Item(usize),
-    ItemWith { property: &'static str, key: Vec<Piece> },
-    Entry(Vec<Piece>),
-}
-
-pub(crate) struct Formula {
-    pub(crate) source: Source,
-    pub(crate) filters: Vec<Filter>,
-}
-
-pub(crate) enum Source {
-    Number(&'static str),
-    Bool(bool),
-    EmptyObject,
-    List(Vec<Operand>),
-    /// The first of these that is set, whatever its type.
-    Either(Vec<Operand>),
-    Text(Vec<Piece>),
-}
-
-pub(crate) enum Piece {
-    Text(&'static str),
-    Either(Vec<Operand>),
-}
-
-pub(crate) enum Operand {
-    Argument(Name),
-    /// `Ref`, an attribute, or either after `Part:`.
-    Own(&'static str),
-    Through {
-        argument: Name,
-        attribute: &'static str,
-    },
-    Live(Vec<&'static str>),
-    Pseudo(&'static str),
-    LogicalId,
-    /// The number of the current block among its like, from 1.
-    Position,
-    AssetBucket,
-}
-
-pub(crate) enum Filter {
-    Map(Vec<(&'static str, &'static str)>),
-    Unless(Vec<&'static str>),
-    Upper,
-    Lower,
-    Not,
-    Times(i64),
-    Over(i64),
-    Text(Vec<Piece>),
-    Match(Regex),
-    Strip(&'static str),
-    Part(&'static str, usize),
-    Join(&'static str),
-    Split(&'static str),
-    First,
-    Keys,
-    Decode,
-    Yaml,
-    Encode,
-    Pick(Vec<&'static str>),
-    Base64 { once: bool },
-    Count,
-    Epoch,
-    Within(Operand),
-    With(Vec<&'static str>, Operand),
-    Unbase64,
-    Pairs(&'static str, &'static str),
-    Whole,
-    Asset,
-    Public,
-    Loose,
-}
-
-/// Alternatives, each of which is tests that must all hold. With none, it always holds.
+/// What is looked up in a block's lines and in those that they use, whatever their conditions.
 #[derive(Default)]
-pub(crate) struct Condition(pub(crate) Vec<Vec<Test>>);
-
-pub(crate) struct Test {
-    pub(crate) negated: bool,
-    pub(crate) subject: Operand,
-    pub(crate) check: Check,
+pub(crate) struct LineIndex {
+    /// The arguments that a line speaks for, so that convention does not.
+    pub(crate) spoken_for: Vec<&'static str>,
+    pub(crate) readings: Vec<(&'static Line, &'static ReadLine)>,
+    pub(crate) parts: Vec<(&'static Line, &'static Also)>,
+    /// The arguments that are local files.
+    pub(crate) assets: Vec<&'static str>,
+    pub(crate) has_upload: bool,
+    pub(crate) is_hashed: bool,
 }
 
-pub(crate) enum Check {
-    IsSet,
-    OneOf(Vec<&'static str>),
-    Above(f64),
-    CountAbove(usize),
-    Matches(Regex),
-    RefersTo(Vec<&'static str>),
-    Written,
-    Present,
-    Importing,
+impl Rule {
+    /// The type of its main resource, if it has one of its own.
+    pub(crate) fn declares(&self) -> Option<&'static ResourceType> {
+        if let Head::Declare(resource) = self.head { Some(resource) } else { None }
+    }
 }
 
-impl Condition {
-    pub(crate) fn is_always(&self) -> bool {
-        self.0.is_empty()
+impl Lines {
+    pub(crate) fn none() -> &'static Self {
+        static NONE: Lines = Lines::new(Vec::new());
+        &NONE
+    }
+
+    pub(super) const fn new(written: Vec<Line>) -> Self {
+        Self { written, index: OnceLock::new() }
+    }
+
+    pub(crate) fn index(&'static self) -> &'static LineIndex {
+        self.index.get_or_init(|| {
+            let mut index = LineIndex::default();
+            flattened(self).for_each(|line| index.add(line));
+            Box::new(index)
+        })
+    }
+}
+
+impl Deref for Lines {
+    type Target = [Line];
+
+    fn deref(&self) -> &[Line] {
+        &self.written
+    }
+}
+
+impl LineIndex {
+    fn add(&mut self, line: &'static Line) {
+        match &line.instruction {
+            Instruction::Carry(CarryLine { argument, flags, .. }) => {
+                if argument.outward == 0 && argument.rest.is_empty() {
+                    self.spoken_for.push(argument.first);
+                }
+                if flags.is_asset {
+                    self.assets.push(argument.first);
+                }
+            }
+            Instruction::Also(also) => {
+                self.parts.push((line, also));
+                match &also.each {
+                    Some(each) => self.spoken_for.push(each.first),
+                    None => self.spoken_for.extend(&line.lines.index().spoken_for),
+                }
+            }
+            Instruction::Read(read) => self.readings.push((line, read)),
+            Instruction::Mark { mark: Mark::Upload, .. } => self.has_upload = true,
+            Instruction::Hashed => self.is_hashed = true,
+            _ => {}
+        }
+    }
+}
+
+impl Line {
+    /// The argument that it takes to a property, if it is such a line.
+    pub(super) fn carried(&self) -> Option<&ArgumentName> {
+        if let Instruction::Carry(carry) = &self.instruction { Some(&carry.argument) } else { None }
+    }
+}
+
+impl CarryLine {
+    /// Whether the property gets something other than the argument's own value.
+    pub(crate) fn changes_value(&self) -> bool {
+        !self.filters.is_empty() || self.flags.is_asset
+    }
+}
+
+impl Definition {
+    pub(crate) fn lines(&self) -> &'static Lines {
+        self.lines.get_or_init(|| parse::definition(self.name).unwrap_or(Lines::none()))
+    }
+}
+
+/// The lines of one block, with those that it uses, whatever their conditions.
+pub(crate) fn flattened(lines: &'static [Line]) -> impl Iterator<Item = &'static Line> {
+    let (mut current, mut waiting) = (lines.iter(), SmallVec::<[_; 2]>::new());
+    std::iter::from_fn(move || {
+        loop {
+            match current.next() {
+                Some(Line { instruction: Instruction::Use(definition), .. }) => {
+                    waiting.push(std::mem::replace(&mut current, definition.lines().iter()));
+                }
+                Some(line) => return Some(line),
+                None => current = waiting.pop()?,
+            }
+        }
+    })
+}
+
+/// Calls `visit` with every line at every depth, and with each definition's once.
+pub(crate) fn each_line<'r>(rules: &'r [Rule], mut visit: impl FnMut(&'r Line)) {
+    let mut pending: Vec<&Line> = rules.iter().flat_map(|rule| rule.lines.iter()).rev().collect();
+    let mut used = BTreeSet::new();
+    while let Some(line) = pending.pop() {
+        match &line.instruction {
+            Instruction::Use(definition) if used.insert(definition.name) => {
+                pending.extend(definition.lines().iter().rev())
+            }
+            _ => pending.extend(line.lines.iter().rev()),
+        }
+        visit(line);
     }
 }

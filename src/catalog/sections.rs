@@ -1,18 +1,68 @@
-//! Cuts rule files into sections. The build script shares this file.
+//! Reads the rule files, joins their continued lines, and cuts them into sections.
+//!
+//! The build script shares this file.
+
+#![allow(dead_code, reason = "the library reads rule files only under `live-rules`")]
+
+use std::path::Path;
+use std::{fs, io};
+
+pub(crate) const FOLDER: &str = "src/catalog/rules";
 
 /// A header and the lines under it, for one of the names in the header. The order is by name, and
 /// then as written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Section<'a> {
+pub(crate) struct RuleSection<'a> {
     /// A Terraform type, or the name of a `define`.
     pub(crate) name: &'a str,
     pub(crate) file: &'a str,
     pub(crate) line: usize,
     pub(crate) text: &'a str,
+    pub(crate) is_definition: bool,
 }
 
-#[allow(dead_code, reason = "the library needs it only under `live-rules`")]
-pub(crate) fn split<'a>(file: &'a str, text: &'a str) -> Vec<Section<'a>> {
+/// The name and the text of each rule file, with its continued lines joined.
+pub(crate) fn read_folder(folder: &Path) -> io::Result<Vec<(String, String)>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.path().extension().is_some_and(|extension| extension == "rules") {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            files.push((name, join_continued(&fs::read_to_string(entry.path())?)));
+        }
+    }
+    Ok(files)
+}
+
+/// The sections of all files, in order.
+pub(crate) fn index(files: &[(String, String)]) -> Vec<RuleSection<'_>> {
+    let mut sections: Vec<_> = files.iter().flat_map(|(file, text)| split(file, text)).collect();
+    sections.sort_unstable();
+    sections.dedup();
+    sections
+}
+
+/// Takes out each `\` that ends a line, with the line break and the next line's indentation.
+///
+/// The breaks go back in after the joined line, so that every line keeps its number.
+pub(crate) fn join_continued(text: &str) -> String {
+    let mut joined = String::with_capacity(text.len());
+    let mut breaks = 0;
+    for line in text.lines() {
+        let line = if breaks == 0 { line } else { line.trim_start() };
+        breaks += 1;
+        if let Some(start) = line.strip_suffix('\\') {
+            joined.push_str(start);
+        } else {
+            joined.push_str(line);
+            joined.extend(std::iter::repeat_n('\n', breaks));
+            breaks = 0;
+        }
+    }
+    joined
+}
+
+fn split<'a>(file: &'a str, text: &'a str) -> Vec<RuleSection<'a>> {
     let mut headers = Vec::new();
     let mut offset = 0;
     for (number, line) in text.split_inclusive('\n').enumerate() {
@@ -22,30 +72,20 @@ pub(crate) fn split<'a>(file: &'a str, text: &'a str) -> Vec<Section<'a>> {
         offset += line.len();
     }
     let ends = headers.iter().skip(1).map(|(_, start, _)| *start).chain([text.len()]);
-    let sections = headers.iter().zip(ends).flat_map(|(&(line, start, header), end)| {
+
+    let mut sections = Vec::new();
+    for (&(line, start, header), end) in headers.iter().zip(ends) {
+        let is_definition = header.starts_with("define ");
         let words = header.split_whitespace();
-        let names: Vec<_> = if header.starts_with("define ") {
+        let names: Vec<_> = if is_definition {
             words.skip(1).take(1).collect()
         } else {
             words.take_while(|word| word.starts_with("aws_")).collect()
         };
-        names.into_iter().map(move |name| Section { name, file, line, text: &text[start..end] })
-    });
-    sections.collect()
-}
-
-/// The name and text of each rule file.
-#[allow(dead_code, reason = "the library needs it only under `live-rules`")]
-pub(crate) fn read_folder(folder: &std::path::Path) -> std::io::Result<Vec<(String, String)>> {
-    let mut files = Vec::new();
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.path().extension().is_some_and(|extension| extension == "rules") {
-            files.push((
-                entry.file_name().to_string_lossy().into_owned(),
-                std::fs::read_to_string(entry.path())?,
-            ));
+        let text = &text[start..end];
+        for name in names {
+            sections.push(RuleSection { name, file, line, text, is_definition });
         }
     }
-    Ok(files)
+    sections
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::graph::{Positions, components};
-use crate::map::draft::{Declared, Draft};
+use crate::map::draft::{Draft, DraftResource};
 use crate::map::lower::EdgeKind;
 use crate::map::model::Model;
 use crate::map::placement;
@@ -38,7 +38,7 @@ enum Rank {
 pub(super) fn depends_on<'a>(
     cx: &Model<'a, '_>,
     drafts: &Drafts<'a>,
-    declared: &[&Declared<'a>],
+    declared: &[&DraftResource<'a>],
     positions: &FxHashMap<&'a str, usize>,
 ) -> Result<Vec<Vec<&'a str>>, Error> {
     let mut made_by = vec![Positions::new(); cx.plan.instance_count()];
@@ -64,7 +64,7 @@ pub(super) fn depends_on<'a>(
 
 struct Order<'a, 'o> {
     cx: &'o Model<'a, 'o>,
-    declared: &'o [&'o Declared<'a>],
+    declared: &'o [&'o DraftResource<'a>],
     positions: &'o FxHashMap<&'a str, usize>,
     /// For each instance, the resources that its rule made.
     made_by: Vec<Positions>,
@@ -102,7 +102,7 @@ impl Order<'_, '_> {
         for resource in draft.resources.iter().filter(|it| !it.after.is_empty()) {
             let Some(&from) = self.positions.get(resource.logical_id) else { continue };
             for &to in &self.made_by[resource.place.member.0] {
-                if resource.after.contains(&self.declared[to].part) {
+                if self.declared[to].part.is_some_and(|part| resource.after.contains(&part)) {
                     waits.push(Wait { rank: Rank::Rule, from, to });
                 }
             }
@@ -153,7 +153,7 @@ impl Order<'_, '_> {
         for &from in waiting {
             for &target in self.through.get(&target).map_or(std::slice::from_ref(&target), Vec::as_slice) {
                 let is_main_or_awaited = |to: &usize| {
-                    self.declared[*to].part.is_empty()
+                    self.declared[*to].part.is_none()
                         || self.declared[*to].is_awaited
                         || cx[target].declares().is_none()
                 };

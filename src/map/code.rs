@@ -1,14 +1,11 @@
-//! What tells one build of a local code file from another: a hash that the configuration declares, or
-//! else a digest of the file, if it was sent. Asset keys and Lambda versions are named after it.
+//! What tells one build of a local code file from another: a hash that the configuration declares,
+//! or else a digest of the file, if it was sent. Asset keys and Lambda versions are named after it.
 
-use crate::catalog::flattened;
-use crate::catalog::rule::{Action, Filter, Head, Line, Mark};
-use crate::map::scope;
+use crate::catalog::rule::Head;
+use crate::map::fields::{as_value, is_set};
 use crate::map::view::View;
+use crate::provider::uploads::{DECLARED_HASHES, OBJECT_KEY};
 use crate::value::{InstanceId, Value};
-
-/// The arguments by which a configuration says what a file holds, the most telling first.
-const DECLARED_HASHES: [&str; 4] = ["source_code_hash", "source_hash", "etag", "code_sha256"];
 
 /// Of a file that an instance names.
 pub(crate) fn digest<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str) -> Option<&'a str> {
@@ -26,27 +23,21 @@ pub(crate) fn undeclared_digest<'a>(cx: &View<'a, '_>, id: InstanceId) -> Option
     if declared(cx, id).is_some() {
         return None;
     }
-    // An uploaded object keeps its key, and a stack sees new code only by a new key. The function names
-    // that by reference, so its own arguments do not show it.
+    // An uploaded object keeps its key, and a stack sees new code only by a new key. The function
+    // names that by reference, so its own arguments do not show it.
     if let Some(fold) = cx[id].folds.iter().find(|fold| upload_bucket(cx, **fold).is_some()) {
-        return known_text(cx, *fold, "key").filter(|key| holds_digest(key));
+        return known_text(cx, *fold, OBJECT_KEY).filter(|key| holds_digest(key));
     }
-    let asset = |line: &Line| match &line.action {
-        Action::Carry { argument, filters, .. } if filters.iter().any(|it| matches!(it, Filter::Asset)) => {
-            known_text(cx, id, argument.first)
-        }
-        _ => None,
-    };
-    digest(cx, id, flattened(&cx[id].rule?.1.lines).find_map(asset)?)
+    let (_, rule) = cx[id].rule?;
+    let path = rule.lines.index().assets.iter().find_map(|argument| known_text(cx, id, argument))?;
+    digest(cx, id, path)
 }
 
 /// For a fold that uploads a file, the parent's argument that names the bucket.
 pub(crate) fn upload_bucket(cx: &View<'_, '_>, fold: InstanceId) -> Option<&'static str> {
     let (_, rule) = cx[fold].rule?;
     let Head::Fold { on, .. } = &rule.head else { return None };
-    let uploads =
-        flattened(&rule.lines).any(|line| matches!(line.action, Action::Mark { mark: Mark::Upload, .. }));
-    if uploads { on.first()?.theirs.first().copied() } else { None }
+    if rule.lines.index().has_upload { on.first()?.theirs.first().copied() } else { None }
 }
 
 fn declared<'a>(cx: &View<'a, '_>, id: InstanceId) -> Option<&'a str> {
@@ -54,8 +45,8 @@ fn declared<'a>(cx: &View<'a, '_>, id: InstanceId) -> Option<&'a str> {
 }
 
 pub(crate) fn known_text<'a>(cx: &View<'a, '_>, id: InstanceId, name: &str) -> Option<&'a str> {
-    let field = cx[id].body.get(name).filter(|field| scope::is_set(field))?;
-    public_text(cx, scope::as_value(cx.arena, field.content))
+    let field = cx[id].body.get(name).filter(|field| is_set(field))?;
+    public_text(cx, as_value(cx.arena, field.content))
 }
 
 /// A text that is known and no secret, since it goes into a key or the report.

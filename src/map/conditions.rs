@@ -1,152 +1,177 @@
-//! Decides the conditions of a rule.
+//! Decides what follows a rule's `if`, against a block.
+//!
+//! The answer is yes, no, or the place of an unknown value that it turns on. A clause that fails
+//! settles its alternative, and an alternative that holds settles the whole, whatever is unknown.
 
 use crate::address::Mode;
-use crate::catalog::rule::{Check, Condition, Operand, Test};
-use crate::map::formula::{Reading, referred};
+use crate::catalog::expression::{Check, Clause, Operand, Predicate, When};
+use crate::map::fields::below;
+use crate::map::formula::{FormulaEvaluator, referred};
 use crate::map::gap::{Gap, Place};
-use crate::map::scope;
-use crate::resolve::{Content, Origin};
+use crate::map::scope::Scope;
+use crate::map::view::View;
+use crate::resolve::{Content, Field, Origin};
 use crate::value::{Attribute, Kind, Term, Value};
 
 /// A condition that turns on a value which is not known.
 pub(crate) struct Undecided<'a>(pub(crate) Place<'a>, pub(crate) Gap);
 
-impl<'a> Reading<'a, '_> {
-    pub(crate) fn holds(&mut self, condition: &Condition) -> Result<bool, Undecided<'a>> {
-        let used = self.used.len();
-        let mut holds = Ok(condition.is_always());
-        for tests in &condition.0 {
-            // A test that fails settles its group, and a group that holds settles the whole, whatever else is unknown.
-            let mut group = Ok(true);
-            for test in tests {
-                match self.test(test) {
-                    Ok(true) => {}
-                    Ok(false) => {
-                        group = Ok(false);
-                        break;
-                    }
-                    undecided => group = undecided,
-                }
-            }
-            match group {
-                Ok(false) => {}
-                Ok(true) => {
-                    holds = Ok(true);
-                    break;
-                }
-                undecided => holds = undecided,
-            }
+pub(crate) fn holds<'a>(
+    cx: &View<'a, '_>,
+    scope: &Scope<'a, '_>,
+    when: &When,
+) -> Result<bool, Undecided<'a>> {
+    let mut answer = Ok(when.is_always());
+    for clauses in &when.0 {
+        match all_hold(cx, scope, clauses) {
+            Ok(true) => return Ok(true),
+            Ok(false) => {}
+            undecided => answer = undecided,
         }
-        self.used.truncate(used);
-        holds
     }
+    answer
+}
 
-    fn test(&mut self, test: &Test) -> Result<bool, Undecided<'a>> {
-        let cx = self.cx;
-        let found = if let Operand::Argument(name) = &test.subject {
-            self.scope.find(name).map(|it| (it, name))
-        } else {
-            None
-        };
-        let fields = || found.iter().flat_map(|(found, name)| scope::below(found.field, &name.rest));
-        let holds = match &test.check {
-            Check::Importing => cx.is_importing(),
-            Check::Present => {
-                matches!(&test.subject, Operand::Argument(name) if cx.plan[self.scope.place.member].values.get(name.first).is_some())
-            }
-            Check::Written => fields().any(|field| field.origin == Origin::Written),
-            check => {
-                let has_default_zero = found.is_some_and(|(it, _)| {
-                    it.field.origin == Origin::Default
-                        && matches!(it.field.content, Content::Value(Value::Number("0")))
-                });
-                let value = self.operand(&test.subject).or(has_default_zero.then_some(Value::Number("0")));
-                let is_several = found.is_some_and(|(_, name)| !name.rest.is_empty()) && fields().count() > 1;
-                value.map_or(Some(false), |value| self.check(check, value, is_several)).ok_or_else(|| {
-                    let place = found.map_or(self.scope.place, |(found, _)| found.place(cx.arena));
-                    let fallback = || {
-                        Gap::inexpressible(
-                            "it decides the form of the resource, and is known only after apply",
-                        )
-                    };
-                    Undecided(place, value.and_then(Value::first_unknown).map_or_else(fallback, Gap::from))
-                })?
-            }
-        };
-        Ok(holds != test.negated)
+fn all_hold<'a>(cx: &View<'a, '_>, scope: &Scope<'a, '_>, clauses: &[Clause]) -> Result<bool, Undecided<'a>> {
+    let mut answer = Ok(true);
+    for clause in clauses {
+        match is_true(cx, scope, &clause.predicate) {
+            Ok(is_true) if is_true == clause.negated => return Ok(false),
+            Ok(_) => {}
+            undecided => answer = undecided,
+        }
     }
+    answer
+}
 
-    fn check(&self, check: &Check, value: Value<'a>, is_several: bool) -> Option<bool> {
-        let cx = self.cx;
-        let members = value.as_items().unwrap_or(std::slice::from_ref(&value));
-        let any = |test: &dyn Fn(Value<'a>) -> Option<bool>| {
-            members.iter().try_fold(false, |found, member| Some(found || test(*member)?))
-        };
-        let is_on = |value: Value<'a>| {
-            let is_flag =
-                matches!(value, Value::Symbol(symbol) if matches!(symbol.kind, Kind::Bool | Kind::Number));
-            let value = if is_flag && !cx.keeps_positive(value) {
-                cx.concrete(value).unwrap_or(value)
-            } else {
-                value
-            };
-            Some(!matches!(value, Value::Bool(false) | Value::Number("0")))
-        };
-        // A generated identifier is none of the words that a rule lists.
-        let text = |value: Value<'a>| match cx.concrete(value) {
-            Some(known) => Some(known.as_text().unwrap_or_default()),
-            None => (!value.summary().has_unknown).then_some("\0"),
-        };
-        match check {
-            Check::IsSet if is_several => any(&is_on),
-            Check::IsSet => is_on(value),
-            Check::OneOf(words) => {
-                let is_listed = |text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text));
-                let is_built = |it: Value<'a>| matches!(it.as_term(), Some(Term::Concat([_, _, ..])));
-                any(&|it| {
-                    cx.whatever_the_inputs(it, is_listed)
-                        .filter(|_| is_built(it))
-                        .or_else(|| text(it).map(is_listed))
-                })
-            }
-            Check::Above(least) if (0.0..1.0).contains(least) && cx.keeps_positive(value) => Some(true),
-            Check::Above(least) => {
-                any(&|it| Some(text(it)?.parse::<f64>().is_ok_and(|number| number > *least)))
-            }
-            Check::CountAbove(least) => match value {
-                Value::Object(map) => Some(map.entries.len() > *least),
-                Value::Unknown(_) => (*least == 0).then_some(true),
-                _ => Some(members.len() > *least),
-            },
-            Check::Matches(pattern) => any(&|it| {
-                cx.whatever_the_inputs(it, |text| pattern.is_match(text))
-                    .or_else(|| Some(pattern.is_match(&self.outline(it)?)))
-            }),
-            Check::RefersTo(types) => any(&|it| {
-                Some(referred(it).is_some_and(|referred| {
-                    let resource = cx.plan[referred.instance].resource;
-                    resource.mode == Mode::Managed && types.contains(&resource.type_name)
-                }))
-            }),
-            Check::Written | Check::Present | Check::Importing => Some(false),
+fn is_true<'a>(
+    cx: &View<'a, '_>,
+    scope: &Scope<'a, '_>,
+    predicate: &Predicate,
+) -> Result<bool, Undecided<'a>> {
+    match predicate {
+        Predicate::Importing => Ok(cx.is_importing()),
+        Predicate::Present(name) => Ok(cx.plan[scope.place.member].values.get(name.first).is_some()),
+        Predicate::Written(name) => {
+            let Some(found) = scope.find(name) else { return Ok(false) };
+            Ok(below(found.field, &name.rest).iter().any(|field| field.origin == Origin::Written))
         }
+        Predicate::Value(subject, check) => check_subject(cx, scope, subject, check),
     }
+}
 
-    /// The text of a value, with a star for what a reference will fill in.
-    pub(crate) fn outline(&self, value: Value<'a>) -> Option<String> {
-        if let Some(known) = self.cx.concrete(value) {
-            return Some(known.as_text().unwrap_or_default().to_owned());
+fn check_subject<'a>(
+    cx: &View<'a, '_>,
+    scope: &Scope<'a, '_>,
+    subject: &Operand,
+    check: &Check,
+) -> Result<bool, Undecided<'a>> {
+    let (found, path) = match subject {
+        Operand::Argument(name) => (scope.find(name), &name.rest[..]),
+        _ => (None, &[][..]),
+    };
+    let value = match FormulaEvaluator::new(cx, scope).operand(subject) {
+        Some(value) => value,
+        // A provider's 0 is not carried, but it can be compared.
+        None if found.is_some_and(|it| is_default_zero(it.field)) => Value::Number("0"),
+        None => return Ok(false),
+    };
+    let is_from_several_blocks = !path.is_empty() && found.is_some_and(|it| below(it.field, path).len() > 1);
+    passes(cx, check, value, is_from_several_blocks).ok_or_else(|| {
+        let gap = match value.first_unknown() {
+            Some(unknown) => Gap::from(unknown),
+            None => Gap::inexpressible("it decides the form of the resource, and is known only after apply"),
+        };
+        Undecided(found.map_or(scope.place, |found| found.place(cx.arena)), gap)
+    })
+}
+
+fn is_default_zero(field: &Field<'_>) -> bool {
+    field.origin == Origin::Default && matches!(field.content, Content::Value(Value::Number("0")))
+}
+
+/// `None` if that cannot be told. A list passes if a member does.
+fn passes<'a>(
+    cx: &View<'a, '_>,
+    check: &Check,
+    value: Value<'a>,
+    is_from_several_blocks: bool,
+) -> Option<bool> {
+    let members = value.as_items().unwrap_or(std::slice::from_ref(&value));
+    let any = |test: &dyn Fn(Value<'a>) -> Option<bool>| {
+        members.iter().try_fold(false, |found, member| Some(found || test(*member)?))
+    };
+    match check {
+        Check::IsSet if is_from_several_blocks => Some(members.iter().any(|member| is_on(cx, *member))),
+        Check::IsSet => Some(is_on(cx, value)),
+        Check::OneOf(words) => any(&|member| is_one_of(cx, member, words)),
+        Check::Above(least) if (0.0..1.0).contains(least) && cx.keeps_positive(value) => Some(true),
+        Check::Above(least) => {
+            let is_above = |text: &str| text.parse::<f64>().is_ok_and(|number| number > *least);
+            any(&|member| text_passes(cx, member, is_above))
         }
-        match value.revealed().as_term()? {
-            Term::Concat(parts) => parts.iter().map(|part| self.outline(*part)).collect(),
-            Term::Json { text, .. } => self.outline(*text),
-            Term::Attribute(Attribute { configured: Some(configured), .. }) => self.outline(*configured),
-            Term::Attribute(attribute) => {
-                let is_arn = attribute.path.ends_with("arn")
-                    || attribute.planned.and_then(Value::as_str).is_some_and(|it| it.starts_with("arn:"));
-                Some(if is_arn { "arn:*" } else { "*" }.to_owned())
-            }
-            _ => Some("*".to_owned()),
+        Check::CountAbove(least) => match value {
+            Value::Object(map) => Some(map.entries.len() > *least),
+            Value::Unknown(_) if *least == 0 => Some(true),
+            Value::Unknown(_) => None,
+            _ => Some(members.len() > *least),
+        },
+        Check::Matches(pattern) => any(&|member| {
+            let in_outline = || Some(pattern.is_match(&outline(cx, member)?));
+            cx.whatever_the_inputs(member, |text| pattern.is_match(text)).or_else(in_outline)
+        }),
+        Check::RefersTo(types) => {
+            Some(members.iter().filter_map(|member| referred(*member)).any(|attribute| {
+                let resource = cx.plan[attribute.instance].resource;
+                resource.mode == Mode::Managed && types.contains(&resource.type_name)
+            }))
         }
     }
+}
+
+/// Whether a value is anything but `false` and `0`.
+fn is_on<'a>(cx: &View<'a, '_>, value: Value<'a>) -> bool {
+    let may_be_off =
+        matches!(value, Value::Symbol(symbol) if matches!(symbol.kind, Kind::Bool | Kind::Number));
+    let known = if may_be_off && !cx.keeps_positive(value) { cx.concrete(value) } else { Some(value) };
+    !matches!(known, Some(Value::Bool(false) | Value::Number("0")))
+}
+
+fn is_one_of<'a>(cx: &View<'a, '_>, value: Value<'a>, words: &[&str]) -> Option<bool> {
+    let is_listed = |text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if matches!(value.as_term(), Some(Term::Concat([_, _, ..])))
+        && let Some(answer) = cx.whatever_the_inputs(value, is_listed)
+    {
+        return Some(answer);
+    }
+    text_passes(cx, value, is_listed)
+}
+
+fn text_passes<'a>(cx: &View<'a, '_>, value: Value<'a>, test: impl Fn(&str) -> bool) -> Option<bool> {
+    match cx.concrete(value) {
+        Some(known) => Some(test(known.as_text().unwrap_or_default())),
+        None if value.summary().has_unknown => None,
+        // A generated identifier is no number, and none of the words that a rule lists.
+        None => Some(false),
+    }
+}
+
+/// The text of a value, with a star for what a reference will fill in. Recursion is bounded by the
+/// depth of a value.
+pub(crate) fn outline<'a>(cx: &View<'a, '_>, value: Value<'a>) -> Option<String> {
+    if let Some(known) = cx.concrete(value) {
+        return Some(known.as_text().unwrap_or_default().to_owned());
+    }
+    match value.revealed().as_term()? {
+        Term::Concat(parts) => parts.iter().map(|part| outline(cx, *part)).collect(),
+        Term::Json { text, .. } => outline(cx, *text),
+        Term::Attribute(Attribute { configured: Some(configured), .. }) => outline(cx, *configured),
+        Term::Attribute(attribute) if is_arn(attribute) => Some("arn:*".to_owned()),
+        _ => Some("*".to_owned()),
+    }
+}
+
+fn is_arn(attribute: &Attribute<'_>) -> bool {
+    let planned = attribute.planned.and_then(Value::as_str);
+    attribute.path.ends_with("arn") || planned.is_some_and(|text| text.starts_with("arn:"))
 }

@@ -6,11 +6,11 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::flattened;
-use crate::catalog::rule::Action;
-use crate::map::formula::Reading;
+use crate::catalog::rule::{AwaitLine, Instruction};
+use crate::map::formula::FormulaEvaluator;
 use crate::map::scope;
 use crate::map::scope::Scope;
-use crate::map::spelling::{Argument, Arguments, Speller, block_owns_short_spelling};
+use crate::map::spelling::{SpelledArgument, SpelledBlock, Speller, block_owns_short_spelling};
 use crate::map::view::View;
 use crate::map::{code, links, names};
 use crate::request::Secrets;
@@ -61,8 +61,8 @@ fn members(cx: &View<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
     let scope = Scope::of(cx, id);
     let mut members = vec![id];
     for line in cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines)) {
-        if let Action::Await { type_name, theirs, mine } = &line.action
-            && let Some(value) = Reading::new(cx, &scope).operand(mine)
+        if let Instruction::Await(AwaitLine { type_name, theirs, mine, .. }) = &line.instruction
+            && let Some(value) = FormulaEvaluator::new(cx, &scope).operand(mine)
         {
             members.extend(cx.links.matching(cx, type_name, theirs, &links::keys_of(cx, value)));
         }
@@ -71,16 +71,16 @@ fn members(cx: &View<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
 }
 
 /// Recursion is bounded by the depth of a value.
-fn arguments<'a>(cx: &View<'a, '_>, block: Block<'a>) -> Arguments<'a> {
+fn arguments<'a>(cx: &View<'a, '_>, block: Block<'a>) -> SpelledBlock<'a> {
     let mut arguments = Vec::new();
     for field in block.fields {
         if field.origin != Origin::Written || !scope::is_set(field) || NOT_CONTENT.contains(&field.name) {
             continue;
         }
         let argument = match field.content {
-            Content::Value(value) => Argument::Value(cx.with_planned_inputs(value)),
+            Content::Value(value) => SpelledArgument::Value(cx.with_planned_inputs(value)),
             Content::Blocks(blocks) => {
-                Argument::Blocks(blocks.iter().map(|it| self::arguments(cx, *it)).collect())
+                SpelledArgument::Blocks(blocks.iter().map(|it| self::arguments(cx, *it)).collect())
             }
         };
         arguments.push((field.name, argument));
@@ -89,7 +89,7 @@ fn arguments<'a>(cx: &View<'a, '_>, block: Block<'a>) -> Arguments<'a> {
 }
 
 /// Whether the first argument of the next member cannot be read as one more of this member's.
-fn is_apart(cx: &View<'_, '_>, (id, own): &(InstanceId, Arguments<'_>), next: &Arguments<'_>) -> bool {
+fn is_apart(cx: &View<'_, '_>, (id, own): &(InstanceId, SpelledBlock<'_>), next: &SpelledBlock<'_>) -> bool {
     let (Some((last, _)), Some((first, _))) = (own.last(), next.first()) else { return false };
     let attribute = cx.plan[*id].schema.and_then(|schema| schema.get(first));
     first <= last || !attribute.is_some_and(|it| it.required || it.optional)
@@ -104,11 +104,11 @@ struct Behind<'a, 'c> {
 
 // Recursion is bounded by the depth of a value, and the evaluator bounds that of what is configured.
 impl<'a> Behind<'a, '_> {
-    fn block(&mut self, block: &Arguments<'a>) {
+    fn block(&mut self, block: &SpelledBlock<'a>) {
         for (_, argument) in block {
             match argument {
-                Argument::Value(value) => self.value(*value),
-                Argument::Blocks(blocks) => blocks.iter().for_each(|block| self.block(block)),
+                SpelledArgument::Value(value) => self.value(*value),
+                SpelledArgument::Blocks(blocks) => blocks.iter().for_each(|block| self.block(block)),
             }
         }
     }

@@ -1,59 +1,65 @@
-//! Evaluates the values of a rule.
+//! Evaluates the values of a rule against a block.
+//!
+//! A compiled formula and a [`Scope`] go in, and a value comes out, which may be symbolic or
+//! unknown. Nothing is lowered here. With `filters` and `conditions` this is one recursion, which
+//! is bounded by the rule.
 
 use smallvec::SmallVec;
 
 use crate::address::Mode;
-use crate::catalog::rule::{Formula, Name, Operand, Piece, Source};
+use crate::catalog::expression::{ArgumentName, Formula, Operand, Primary, TextPiece};
+use crate::catalog::rule::{Also, Line};
+use crate::map::fields::{as_value, below, is_set};
 use crate::map::gap::Step;
-use crate::map::scope;
 use crate::map::scope::{Found, Scope};
 use crate::map::view::View;
+use crate::map::{conditions, filters};
+use crate::provider::certificates;
 use crate::resolve::{Content, Origin};
-use crate::value;
-use crate::value::{Attribute, InstanceId, Kind, Term, Value};
+use crate::value::{Attribute, InstanceId, Kind, ReturnValue, Term, Value};
 
-/// Reads a rule against a scope, and notes which fields went into the result.
-pub(crate) struct Reading<'a, 'r> {
+/// Evaluates against one scope, and notes which fields went into the results.
+///
+/// Each method gives `None` for what names an argument that is not set, or a filter leaves out.
+pub(crate) struct FormulaEvaluator<'a, 'r> {
     pub(crate) cx: &'r View<'a, 'r>,
-    pub(crate) scope: &'r Scope<'a, 'r>,
+    scope: &'r Scope<'a, 'r>,
     pub(crate) used: SmallVec<[Found<'a, 'r>; 2]>,
-    /// What `it` stands for, inside the filter `text`.
-    pub(crate) it: Option<Value<'a>>,
 }
 
-impl<'a, 'r> Reading<'a, 'r> {
+impl<'a, 'r> FormulaEvaluator<'a, 'r> {
     pub(crate) fn new(cx: &'r View<'a, 'r>, scope: &'r Scope<'a, 'r>) -> Self {
-        Self { cx, scope, used: SmallVec::new(), it: None }
+        Self { cx, scope, used: SmallVec::new() }
     }
 
-    /// `None` if it names an argument that is not set, or a filter leaves it out.
     pub(crate) fn formula(&mut self, formula: &Formula) -> Option<Value<'a>> {
-        let value = match &formula.source {
-            Source::Number(digits) => Value::Number(digits),
-            Source::Bool(flag) => Value::Bool(*flag),
-            Source::EmptyObject => Value::EMPTY_OBJECT,
-            Source::List(operands) => {
-                self.cx.arena.list(&operands.iter().filter_map(|it| self.operand(it)).collect::<Vec<_>>())
+        let value = match &formula.primary {
+            Primary::Number(digits) => Value::Number(digits),
+            Primary::Bool(flag) => Value::Bool(*flag),
+            Primary::EmptyObject => Value::EMPTY_OBJECT,
+            Primary::List(operands) => {
+                let items: Vec<_> = operands.iter().filter_map(|it| self.operand(it)).collect();
+                self.cx.arena.list(&items)
             }
-            Source::Either(operands) => self.either(operands)?,
-            Source::Text(pieces) => self.text(pieces)?,
+            Primary::Either(operands) => self.either(operands)?,
+            Primary::Text(pieces) => self.text(pieces, None)?,
         };
-        self.filtered(value, &formula.filters)
+        filters::apply(self, value, &formula.filters)
     }
 
-    pub(crate) fn text(&mut self, pieces: &[Piece]) -> Option<Value<'a>> {
-        if let [Piece::Text(text)] = pieces {
+    /// `filtered` is what `${it}` stands for, in the filter `text`.
+    pub(crate) fn text(&mut self, pieces: &[TextPiece], filtered: Option<Value<'a>>) -> Option<Value<'a>> {
+        if let [TextPiece::Literal(text)] = pieces {
             return Some(Value::String(text));
         }
         let mut parts = SmallVec::<[_; 8]>::new();
         for piece in pieces {
-            parts.push(match piece {
-                Piece::Text(text) => Value::String(text),
-                Piece::Either(operands) => match self.either(operands)? {
-                    list if list.items().len() == 1 => *list.items().first()?,
-                    value => value,
-                },
-            });
+            let value = match piece {
+                TextPiece::Literal(text) => Value::String(text),
+                TextPiece::Either(operands) => self.either(operands)?,
+                TextPiece::Filtered => filtered?,
+            };
+            parts.push(if let [only] = value.items() { *only } else { value });
         }
         Some(self.cx.arena.concat(&parts, None))
     }
@@ -63,83 +69,61 @@ impl<'a, 'r> Reading<'a, 'r> {
     }
 
     pub(crate) fn operand(&mut self, operand: &Operand) -> Option<Value<'a>> {
-        let (arena, id) = (self.cx.arena, self.scope.place.member);
-        let context = |context| arena.symbol(Term::Context(context), Kind::String, None);
-        Some(match operand {
-            Operand::Argument(Name { first: "it", .. }) if self.it.is_some() => self.it?,
-            Operand::Argument(name) => {
-                let (found, value) = self.argument(name)?;
+        let (cx, scope) = (self.cx, self.scope);
+        let instance = scope.place.member;
+        Some(match *operand {
+            Operand::Argument(ref name) => {
+                let (found, value) = argument(cx, scope, name)?;
                 self.used.push(found);
                 value
             }
-            Operand::Own(path) => self.cx.own(id, path)?,
-            Operand::Through { argument, attribute } => {
-                self.through(self.argument(argument)?.1, attribute)?
+            Operand::Own { part, getter } => {
+                if let Some(part) = part {
+                    also_line(cx, instance, part)?;
+                }
+                cx.arena.symbol(Term::ReturnValue(ReturnValue { instance, part, getter }), Kind::String, None)
             }
-            Operand::Live(path) => self.scope.outward().find_map(|scope| live(self.cx, scope, path))?,
-            Operand::Pseudo("AWS::Region") => context(value::Context::Region),
-            Operand::Pseudo("AWS::AccountId") => context(value::Context::AccountId),
-            Operand::Pseudo("AWS::Partition") => context(value::Context::Partition),
-            Operand::Pseudo("AWS::URLSuffix") => context(value::Context::DnsSuffix),
-            Operand::Pseudo(name) => self.cx.reference_to(name, Kind::String),
-            Operand::LogicalId => Value::String(self.cx[id].logical_id),
-            Operand::Position => match self.scope.place.step {
-                Step::Block(_, index) => arena.integer(index as u64 + 1),
-                _ => return None,
-            },
-            Operand::AssetBucket => self.cx.asset_bucket(),
+            Operand::Through { argument: ref name, attribute } => {
+                let (_, value) = argument(cx, scope, name)?;
+                through(cx, value, attribute)?
+            }
+            Operand::Live(ref path) => scope.outward().find_map(|scope| planned_below(cx, scope, path))?,
+            Operand::Context(context) => cx.arena.symbol(Term::Context(context), Kind::String, None),
+            Operand::StackName => cx.reference_to("AWS::StackName", Kind::String),
+            Operand::LogicalId => Value::String(cx[instance].logical_id),
+            Operand::Position => {
+                let Step::Block(_, index) = scope.place.step else { return None };
+                cx.arena.integer(index as u64 + 1)
+            }
+            Operand::AssetBucket => cx.asset_bucket(),
         })
     }
+}
 
-    fn argument(&self, name: &Name) -> Option<(Found<'a, 'r>, Value<'a>)> {
-        let (arena, found) = (self.cx.arena, self.scope.find(name)?);
-        if name.rest.is_empty() {
-            return scope::is_set(found.field).then(|| (found, scope::as_value(arena, found.field.content)));
+/// The field that a name starts with, and the value that the whole name gives.
+pub(crate) fn argument<'a, 's>(
+    cx: &View<'a, '_>,
+    scope: &'s Scope<'a, 's>,
+    name: &ArgumentName,
+) -> Option<(Found<'a, 's>, Value<'a>)> {
+    let found = scope.find(name)?;
+    let value = match (found.field.content, &name.rest[..]) {
+        (_, []) if !is_set(found.field) => return None,
+        (content, []) => as_value(cx.arena, content),
+        (Content::Value(map @ Value::Object(_)), keys) => {
+            keys.iter().try_fold(map, |map, key| map.get(key))?
         }
-        if let Content::Value(map @ Value::Object(_)) = found.field.content {
-            return Some((found, name.rest.iter().try_fold(map, |map, key| map.get(key))?));
+        (_, path) => {
+            let fields = below(found.field, path).into_iter().filter(|field| is_set(field));
+            let values: Vec<_> = fields.map(|field| as_value(cx.arena, field.content)).collect();
+            match values[..] {
+                [] => return None,
+                [only] => only,
+                _ => cx.arena.list(&values),
+            }
         }
-        let fields = scope::below(found.field, &name.rest).into_iter().filter(|field| scope::is_set(field));
-        match fields.map(|field| scope::as_value(arena, field.content)).collect::<Vec<_>>()[..] {
-            [] => None,
-            [only] => Some((found, only)),
-            ref several => Some((found, arena.list(several))),
-        }
-    }
-
-    /// An attribute of the resource or data source that a value refers to.
-    fn through(&self, value: Value<'a>, name: &'a str) -> Option<Value<'a>> {
-        let cx = self.cx;
-        let Some(referred) = referred(value) else {
-            return cx
-                .looked_up_with(value, name)
-                .or_else(|| cx.links.data_attribute(cx, cx.concrete(value)?.as_str()?, name));
-        };
-        let instance = &cx.plan[referred.instance];
-        if let Some((block, _)) =
-            referred.path.rsplit_once('.').filter(|_| referred.path.starts_with("domain_validation_options"))
-        {
-            // A wildcard shares the record of its base name, and CloudFormation fails if it is listed twice.
-            let domain = instance.values.at(block)?.get(name)?;
-            let options = instance.values.member("domain_validation_options").items();
-            let base = domain.as_str().and_then(|text| text.strip_prefix("*.")).map(Value::String);
-            return base
-                .filter(|base| options.iter().any(|option| option.get(name) == Some(*base)))
-                .or(Some(domain));
-        }
-        let planned = instance.values.get(name);
-        if instance.resource.mode == Mode::Data {
-            return planned.filter(|it| it.is_known());
-        }
-        let field = cx[referred.instance].body.get(name).filter(|field| field.origin != Origin::Computed);
-        let is_argument =
-            || cx[referred.instance].entry.and_then(|it| it.schema?.get(name)).is_some_and(|it| !it.computed);
-        match field.map(|field| scope::as_value(cx.arena, field.content)) {
-            Some(value) => Some(value).filter(|it| !it.is_blank()),
-            None if is_argument() => None,
-            None => planned.filter(|it| !it.is_blank()).map(|_| attribute_of(cx, referred.instance, name)),
-        }
-    }
+    };
+    Some((found, value))
 }
 
 /// The attribute that a value is, whole.
@@ -147,23 +131,68 @@ pub(crate) fn referred(value: Value<'_>) -> Option<&Attribute<'_>> {
     if let Term::Attribute(attribute) = value.revealed().as_term()? { Some(attribute) } else { None }
 }
 
-pub(crate) fn attribute_of<'a>(cx: &View<'a, '_>, instance: InstanceId, path: &'a str) -> Value<'a> {
-    let planned = cx.plan[instance].values.get(path).filter(|it| it.is_known());
-    let attribute = Attribute { instance, path, planned, configured: None, guessed: false };
-    cx.arena.symbol(Term::Attribute(attribute), Kind::String, None)
+/// The top-level `also` that makes one part of this name, for an instance or else for its parent,
+/// and which of the two that is.
+pub(crate) fn also_line(
+    cx: &View<'_, '_>,
+    id: InstanceId,
+    name: &str,
+) -> Option<(InstanceId, &'static Line, &'static Also)> {
+    for owner in [id, cx.carrier(id)] {
+        let Some((_, rule)) = cx[owner].rule else { continue };
+        for &(line, also) in &rule.lines.index().parts {
+            if also.name == name
+                && also.each.is_none()
+                && conditions::holds(cx, &Scope::of(cx, owner), &line.when).unwrap_or(false)
+            {
+                return Some((owner, line, also));
+            }
+        }
+    }
+    None
+}
+
+/// An attribute of the resource or data source that a value refers to.
+fn through<'a>(cx: &View<'a, '_>, value: Value<'a>, name: &'a str) -> Option<Value<'a>> {
+    let Some(&Attribute { instance: id, path, .. }) = referred(value) else {
+        let of_data_source = || cx.links.data_attribute(cx, cx.concrete(value)?.as_str()?, name);
+        return cx.looked_up_with(value, name).or_else(of_data_source);
+    };
+    let instance = &cx.plan[id];
+    if let Some(option) = certificates::validation_option(path) {
+        return certificates::validated(instance.values, option, name);
+    }
+    let planned = instance.values.get(name);
+    if instance.resource.mode == Mode::Data {
+        return planned.filter(|it| it.is_known());
+    }
+    if let Some(field) = cx[id].body.get(name)
+        && field.origin != Origin::Computed
+    {
+        return Some(as_value(cx.arena, field.content)).filter(|it| !it.is_blank());
+    }
+    let in_schema = cx[id].entry.and_then(|entry| entry.schema?.get(name));
+    let is_unset_argument = in_schema.is_some_and(|it| !it.computed);
+    if is_unset_argument || planned?.is_blank() {
+        return None;
+    }
+    let planned = planned.filter(|it| it.is_known());
+    let attribute = Attribute { instance: id, path: name, planned, configured: None, guessed: false };
+    Some(cx.arena.symbol(Term::Attribute(attribute), Kind::String, None))
 }
 
 /// What the plan holds at a path below a scope's block.
-fn live<'a>(cx: &View<'a, '_>, scope: &Scope<'a, '_>, path: &[&str]) -> Option<Value<'a>> {
-    let block = scope.place.steps().into_iter().try_fold(
-        cx.plan[scope.place.member].values,
-        |value, step| match step {
-            Step::Resource => Some(value),
-            Step::Block(name, index) => value.get(name)?.items().get(index).copied(),
-            Step::Field(_) | Step::Entry(_) => None,
-        },
-    )?;
-    let value =
-        path.iter().try_fold(block, |value, name| value.items().first().unwrap_or(&value).get(name))?;
-    (!value.summary().has_unknown && !value.is_blank()).then_some(value)
+fn planned_below<'a>(cx: &View<'a, '_>, scope: &Scope<'a, '_>, path: &[&str]) -> Option<Value<'a>> {
+    let mut value = cx.plan[scope.place.member].values;
+    for step in scope.place.steps() {
+        value = match step {
+            Step::Resource => value,
+            Step::Block(name, index) => *value.get(name)?.items().get(index)?,
+            Step::Field(_) | Step::Entry(_) => return None,
+        };
+    }
+    for name in path {
+        value = value.items().first().unwrap_or(&value).get(name)?;
+    }
+    if value.summary().has_unknown || value.is_blank() { None } else { Some(value) }
 }

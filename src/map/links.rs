@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
-use crate::catalog::rule::{Action, Formula, Head, Operand, Reader, Source};
-use crate::map::formula::{Reading, referred};
+use crate::catalog::expression::Operand;
+use crate::catalog::rule::{Audience, Head};
+use crate::map::formula::{FormulaEvaluator, referred};
 use crate::map::index::{Index, Links};
 pub(crate) use crate::map::index::{Key, is_identifier};
 use crate::map::scope;
 use crate::map::scope::Scope;
 use crate::map::view::View;
-use crate::value::{InstanceId, Term, Value};
+use crate::value::{Getter, InstanceId, Term, Value};
 
 /// Chains of one argument copying another are followed this far.
 const MOST_COPIES: usize = 8;
@@ -61,15 +62,10 @@ fn names_itself(cx: &View<'_, '_>, id: InstanceId, attribute: &str) -> bool {
     let rule = cx[id].entry.and_then(|entry| entry.rules.first());
     let declaring = rule.filter(|rule| matches!(rule.head, Head::Declare(_)));
     is_identifier(attribute)
-        || declaring.iter().flat_map(|rule| crate::catalog::flattened(&rule.lines)).any(|line| {
-            matches!(
-                &line.action,
-                Action::Read { attributes, value: Formula { source: Source::Either(operands), filters }, .. }
-                    if attributes.contains(&attribute)
-                        && attributes.contains(&"id")
-                        && filters.is_empty()
-                        && matches!(operands[..], [Operand::Own("Ref")])
-            )
+        || declaring.iter().flat_map(|rule| &rule.lines.index().readings).any(|(_, read)| {
+            read.attributes.contains(&attribute)
+                && read.attributes.contains(&"id")
+                && matches!(read.value.plain_operands(), [Operand::Own { part: None, getter: Getter::Ref }])
         })
 }
 
@@ -126,13 +122,9 @@ pub(crate) fn keys_of<'a>(cx: &View<'a, '_>, mut value: Value<'a>) -> Vec<Key<'a
 /// The argument that an attribute of a fold merely repeats, as a bucket's versioning has the bucket's name as its ID.
 fn copied_argument<'a>(cx: &View<'a, '_>, id: InstanceId, attribute: &str) -> Option<Value<'a>> {
     let rule = cx[id].entry?.rules.first()?;
-    let stated = crate::catalog::flattened(&rule.lines).find_map(|line| match &line.action {
-        Action::Read {
-            attributes,
-            value: Formula { source: Source::Either(operands), filters },
-            reader: Reader::Anyone,
-        } if attributes.contains(&attribute) && filters.is_empty() => operands.first(),
-        _ => None,
+    let stated = rule.lines.index().readings.iter().find_map(|(_, read)| {
+        let is_for_it = read.audience == Audience::Anyone && read.attributes.contains(&attribute);
+        if is_for_it { read.value.plain_operands().first() } else { None }
     });
     let own = |name: &str| {
         cx[id]
@@ -142,8 +134,10 @@ fn copied_argument<'a>(cx: &View<'a, '_>, id: InstanceId, attribute: &str) -> Op
             .map(|it| scope::as_value(cx.arena, it.content))
     };
     match (stated, &rule.head) {
-        (Some(operand @ Operand::Argument(_)), _) => Reading::new(cx, &Scope::of(cx, id)).operand(operand),
-        (Some(Operand::Own(_)), Head::Fold { on, .. }) => own(on.first()?.mine),
+        (Some(operand @ Operand::Argument(_)), _) => {
+            FormulaEvaluator::new(cx, &Scope::of(cx, id)).operand(operand)
+        }
+        (Some(Operand::Own { .. }), Head::Fold { on, .. }) => own(on.first()?.mine),
         _ => own(attribute),
     }
 }

@@ -21,7 +21,7 @@ use crate::resolve::{Content, Origin};
 
 use crate::address::Mode;
 use crate::catalog;
-use crate::catalog::Entry;
+use crate::catalog::CatalogEntry;
 use crate::catalog::convention::Conventions;
 use crate::catalog::rule::{Head, Rule};
 use crate::plan::Plan;
@@ -71,7 +71,7 @@ pub(crate) struct Member<'a> {
     pub(crate) after: SmallVec<[InstanceId; 2]>,
     pub(crate) prevent_destroy: bool,
     pub(crate) condition: Option<Value<'a>>,
-    pub(crate) entry: Option<&'static Entry>,
+    pub(crate) entry: Option<&'static CatalogEntry>,
     /// The rule in use, and its position among the entry's.
     pub(crate) rule: Option<(usize, &'static Rule)>,
     pub(crate) logical_id: &'a str,
@@ -176,21 +176,22 @@ impl<'a, 'p> Model<'a, 'p> {
         Placement::of(self[id].skip.as_ref().map(|skip| skip.reason))
     }
 
-    /// Whether a field, or one inside it, is a guard that is switched on.
-    pub(crate) fn holds_guard(&self, id: InstanceId, field: &Field<'_>) -> bool {
-        let is_guard = fields::is_on(field) && self[id].entry.is_some_and(|entry| entry.is_guard(field.name));
+    /// Whether a field, or one inside it, is a restriction that is switched on.
+    pub(crate) fn holds_restriction(&self, id: InstanceId, field: &Field<'_>) -> bool {
+        let is_restriction =
+            fields::is_on(field) && self[id].entry.is_some_and(|entry| entry.is_restriction(field.name));
         let inner = |blocks: &[Block<'_>]| {
             blocks
                 .iter()
                 .flat_map(|block| block.fields)
-                .any(|inner| inner.origin == Origin::Written && self.holds_guard(id, inner))
+                .any(|inner| inner.origin == Origin::Written && self.holds_restriction(id, inner))
         };
-        is_guard
+        is_restriction
             || match field.content {
                 Content::Blocks(blocks) => inner(blocks),
                 // Blocks that are wholly unknown may hold any of their arguments.
                 Content::Value(Value::Unknown(_)) => {
-                    self[id].entry.is_some_and(|entry| entry.may_hold_guard(field.name))
+                    self[id].entry.is_some_and(|entry| entry.may_hold_restriction(field.name))
                 }
                 Content::Value(_) => false,
             }

@@ -4,9 +4,8 @@
 use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
-use crate::catalog::flattened;
-use crate::catalog::rule::{Action, Line};
-pub(crate) use crate::map::content_hash::content_hash;
+use crate::catalog::rule::Lines;
+use crate::map::content_hash::content_hash;
 use crate::map::model::Model;
 use crate::map::spelling::Speller;
 use crate::map::view::View;
@@ -107,8 +106,8 @@ pub(crate) fn hash(text: &str) -> String {
     hex::encode_upper(Sha256::digest(text).get(..HASH_LENGTH / 2).unwrap_or_default())
 }
 
-pub(crate) fn is_hashed(lines: &'static [Line]) -> bool {
-    flattened(lines).any(|line| matches!(line.action, Action::Hashed))
+pub(crate) fn is_hashed(lines: &'static Lines) -> bool {
+    lines.index().is_hashed
 }
 
 /// Text that is the same for equal values and no others, whether or not the plan is applied. It holds no secret.

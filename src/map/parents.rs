@@ -1,6 +1,6 @@
 //! Finds the resources that a fold belongs to: those whose attributes its arguments name.
 
-use crate::catalog::rule::Pair;
+use crate::catalog::rule::FoldKey;
 use crate::map::gap::Gap;
 use crate::map::index::Key;
 use crate::map::view::View;
@@ -13,18 +13,18 @@ pub(super) fn find_parents<'a>(
     cx: &View<'a, '_>,
     id: InstanceId,
     types: &[&'static str],
-    on: &'static [Pair],
+    on: &'static [FoldKey],
 ) -> Result<Vec<InstanceId>, (&'static str, Gap)> {
     let mut wanted = Vec::with_capacity(on.len());
     for pair in on {
         wanted.push((pair, keys_of_members(cx, id, pair.mine).map_err(|gap| (pair.mine, gap))?));
     }
 
-    let sides = |pair: &'static Pair| {
+    let sides = |pair: &'static FoldKey| {
         types.iter().flat_map(move |type_name| pair.theirs.iter().map(move |name| (*type_name, *name)))
     };
     // The pair that fewest resources answer to is looked up, and the others are checked against what it finds.
-    let cost = |(pair, members): &&(&'static Pair, Vec<Vec<Key<'a>>>)| {
+    let cost = |(pair, members): &&(&'static FoldKey, Vec<Vec<Key<'a>>>)| {
         let count = |keys: &Vec<Key<'a>>| {
             sides(pair).map(|(type_name, name)| cx.links.count(cx, type_name, name, keys)).sum::<usize>()
         };

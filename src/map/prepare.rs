@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::address::Mode;
-use crate::catalog::{Entry, convention};
+use crate::catalog::{CatalogEntry, convention};
 use crate::map::gap::{Place, Step};
 use crate::map::model::{Assumption, Grounds, Model};
 use crate::map::secrets::{Pieces, Shown};
@@ -67,7 +67,7 @@ fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
 
 struct Preparation<'a, 'c> {
     cx: &'c Model<'a, 'c>,
-    entry: &'static Entry,
+    entry: &'static CatalogEntry,
     shown: &'c Shown<'a>,
     assumed: SmallVec<[Assumption<'a>; 4]>,
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::catalog::rule::Name;
+use crate::catalog::expression::ArgumentName;
 pub(crate) use crate::map::fields::{as_value, below, is_on, is_set};
 use crate::map::gap::{Place, Step};
 use crate::map::view::View;
@@ -107,7 +107,7 @@ impl<'a, 's> Scope<'a, 's> {
         })
     }
 
-    pub(crate) fn find(&'s self, name: &Name) -> Option<Found<'a, 's>> {
+    pub(crate) fn find(&'s self, name: &ArgumentName) -> Option<Found<'a, 's>> {
         self.outward().nth(name.outward)?.find_argument(name.first)
     }
 

@@ -7,9 +7,8 @@ use std::fmt::Display;
 
 use crate::address::Subject;
 use crate::catalog::flattened;
-use crate::catalog::rule::{Action, Head, Mark, Pair, Rule};
-use crate::map::conditions::Undecided;
-use crate::map::formula::Reading;
+use crate::catalog::rule::{FoldKey, Head, Instruction, Rule};
+use crate::map::conditions::{self, Undecided};
 use crate::map::gap::{Gap, Skip};
 use crate::map::model::Model;
 use crate::map::parents::find_parents;
@@ -105,7 +104,7 @@ pub(crate) fn choose(cx: &View<'_, '_>, id: InstanceId, first: usize) -> Result<
     let scope = Scope::of(cx, id);
     let mut failure: Option<Unselected> = None;
     for (position, rule) in cx[id].entry.iter().flat_map(|entry| &entry.rules).enumerate().skip(first) {
-        match Reading::new(cx, &scope).holds(&rule.when) {
+        match conditions::holds(cx, &scope, &rule.when) {
             Ok(true) => {}
             Ok(false) => continue,
             Err(Undecided(place, gap)) => return Err(Unselected::undecided(place, &gap)),
@@ -156,8 +155,8 @@ pub(crate) fn adopt(cx: &mut Model<'_, '_>, id: InstanceId, selection: Selection
 pub(crate) fn is_guard_fold(cx: &View<'_, '_>, id: InstanceId, rule: &'static Rule) -> bool {
     let scope = Scope::of(cx, id);
     flattened(&rule.lines).any(|line| {
-        matches!(&line.action, Action::Mark { mark: Mark::Guard, arguments } if arguments.is_empty())
-            && !matches!(Reading::new(cx, &scope).holds(&line.when), Ok(false))
+        matches!(line.instruction, Instruction::Guard)
+            && !matches!(conditions::holds(cx, &scope, &line.when), Ok(false))
     })
 }
 
@@ -165,7 +164,7 @@ pub(crate) fn is_guard_fold(cx: &View<'_, '_>, id: InstanceId, rule: &'static Ru
 fn skip_candidates(cx: &mut Model<'_, '_>, guard: InstanceId, rule: &'static Rule) {
     let Head::Fold { parents: types, on } = &rule.head else { return };
     let plan = cx.plan;
-    let is_unknown = |pair: &&Pair| match cx[guard].body.get(pair.mine).map(|field| field.content) {
+    let is_unknown = |pair: &&FoldKey| match cx[guard].body.get(pair.mine).map(|field| field.content) {
         Some(Content::Value(value)) => value.summary().has_unknown,
         _ => false,
     };

@@ -13,11 +13,11 @@ use regex::Regex;
 use crate::value::{InstanceId, Term, Value};
 
 /// The arguments of a block that count, sorted by name.
-pub(crate) type Arguments<'a> = Vec<(&'a str, Argument<'a>)>;
+pub(crate) type SpelledBlock<'a> = Vec<(&'a str, SpelledArgument<'a>)>;
 
-pub(crate) enum Argument<'a> {
+pub(crate) enum SpelledArgument<'a> {
     Value(Value<'a>),
-    Blocks(Vec<Arguments<'a>>),
+    Blocks(Vec<SpelledBlock<'a>>),
 }
 
 /// No spelling holds a secret, or depends on whether the plan is applied. Each recursion here is bounded
@@ -80,24 +80,28 @@ impl<'a> Speller<'a, '_> {
         text.push(')');
     }
 
-    pub(crate) fn short_block(&self, block: &Arguments<'a>, text: &mut String) {
+    pub(crate) fn short_block(&self, block: &SpelledBlock<'a>, text: &mut String) {
         for (name, argument) in block {
             text.extend([name, "{"]);
             match argument {
-                Argument::Value(value) => self.short(*value, text),
-                Argument::Blocks(blocks) => blocks.iter().for_each(|block| self.short_block(block, text)),
+                SpelledArgument::Value(value) => self.short(*value, text),
+                SpelledArgument::Blocks(blocks) => {
+                    blocks.iter().for_each(|block| self.short_block(block, text))
+                }
             }
             text.push('}');
         }
     }
 
-    pub(crate) fn full_block(&self, block: &Arguments<'a>, text: &mut String) {
+    pub(crate) fn full_block(&self, block: &SpelledBlock<'a>, text: &mut String) {
         text.push('{');
         for (name, argument) in block {
             text.extend([name, "="]);
             match argument {
-                Argument::Value(value) => self.full(*value, text),
-                Argument::Blocks(blocks) => blocks.iter().for_each(|block| self.full_block(block, text)),
+                SpelledArgument::Value(value) => self.full(*value, text),
+                SpelledArgument::Blocks(blocks) => {
+                    blocks.iter().for_each(|block| self.full_block(block, text))
+                }
             }
             text.push(';');
         }
@@ -122,16 +126,17 @@ fn write_operator(term: &Term<'_>, text: &mut String) -> std::fmt::Result {
         Term::Not(_) => text.write_str("not"),
         Term::Lookup { .. } => text.write_str("lookup"),
         Term::Verbatim(_) => text.write_str("verbatim"),
+        Term::ReturnValue(it) => write!(text, "{it:?}"),
         Term::Attribute(_) | Term::Secret(_) | Term::Variable(_) | Term::Context(_) => Ok(()),
     }
 }
 
-pub(crate) fn block_owns_short_spelling(block: &Arguments<'_>) -> bool {
+pub(crate) fn block_owns_short_spelling(block: &SpelledBlock<'_>) -> bool {
     block.iter().all(|(_, argument)| match argument {
-        Argument::Value(value) => owns_short_spelling(*value),
+        SpelledArgument::Value(value) => owns_short_spelling(*value),
         // Names ascend within a block, so one that does not shows where the next block starts.
-        Argument::Blocks(blocks) => {
-            let starts_anew = |(before, after): (&Arguments<'_>, &Arguments<'_>)| {
+        SpelledArgument::Blocks(blocks) => {
+            let starts_anew = |(before, after): (&SpelledBlock<'_>, &SpelledBlock<'_>)| {
                 before.last().zip(after.first()).is_some_and(|(last, first)| first.0 <= last.0)
             };
             blocks.iter().zip(blocks.iter().skip(1)).all(starts_anew)
@@ -359,10 +364,10 @@ mod tests {
 
     #[test]
     fn one_block_is_told_from_two() {
-        let block = |names: &[&'static str]| -> Arguments<'static> {
-            names.iter().map(|name| (*name, Argument::Value(Value::String("x")))).collect()
+        let block = |names: &[&'static str]| -> SpelledBlock<'static> {
+            names.iter().map(|name| (*name, SpelledArgument::Value(Value::String("x")))).collect()
         };
-        let owns = |blocks| block_owns_short_spelling(&vec![("rule", Argument::Blocks(blocks))]);
+        let owns = |blocks| block_owns_short_spelling(&vec![("rule", SpelledArgument::Blocks(blocks))]);
         assert!(owns(vec![block(&["a", "b"])]) && owns(vec![block(&["a", "b"]), block(&["a"])]));
         assert!(!owns(vec![block(&["a"]), block(&["b"])]) && !owns(vec![block(&["a", "b"]), block(&[])]));
     }

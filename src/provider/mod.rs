@@ -1,13 +1,15 @@
 //! What providers do that their schemas do not say, as data.
 
-mod json_documents;
 pub(crate) mod accounts;
+pub(crate) mod certificates;
 pub(crate) mod computed_blocks;
 pub(crate) mod data_sources;
 pub(crate) mod generated_ids;
 pub(crate) mod generated_values;
+mod json_documents;
 pub(crate) mod mirrors;
 pub(crate) mod normalisation;
 pub(crate) mod planned_arguments;
 pub(crate) mod secrets;
 pub(crate) mod type_names;
+pub(crate) mod uploads;

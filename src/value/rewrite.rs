@@ -27,7 +27,11 @@ impl Arena {
         let Value::Symbol(symbol) = value else { return value };
         let mut all = |operands: &[Value<'a>]| operands.iter().map(|it| change(*it)).collect::<Vec<_>>();
         let term = match symbol.term {
-            Term::Attribute(_) | Term::Context(_) | Term::Variable(_) | Term::Verbatim(_) => return value,
+            Term::Attribute(_)
+            | Term::ReturnValue(_)
+            | Term::Context(_)
+            | Term::Variable(_)
+            | Term::Verbatim(_) => return value,
             Term::Concat(pieces) => return self.concat(&all(pieces), symbol.site),
             Term::And(tests) => Term::And(self.slice(&all(tests))),
             Term::Or(tests) => Term::Or(self.slice(&all(tests))),

@@ -31,6 +31,7 @@ pub(crate) enum Kind {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Term<'a> {
     Attribute(Attribute<'a>),
+    ReturnValue(ReturnValue<'a>),
     Secret(Secret<'a>),
     Context(Context),
     Variable(Variable<'a>),
@@ -92,6 +93,22 @@ pub(crate) struct Attribute<'a> {
     pub(crate) configured: Option<Value<'a>>,
     /// Inferred from the plan's references, which do not show what was done to the attribute.
     pub(crate) guessed: bool,
+}
+
+/// `Ref` or `Fn::GetAtt` of a resource that an instance becomes. Only a rule makes one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct ReturnValue<'a> {
+    pub(crate) instance: InstanceId,
+    /// The name in the `also` line that makes the resource. `None` for the main one.
+    pub(crate) part: Option<&'a str>,
+    pub(crate) getter: Getter<'a>,
+}
+
+/// The intrinsic that gives one of a resource's return values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Getter<'a> {
+    Ref,
+    GetAtt(&'a str),
 }
 
 /// A mark on a scalar or a symbol. A secret collection has the mark on each leaf.
@@ -177,7 +194,7 @@ impl Unknown<'_> {
 impl<'a> Term<'a> {
     pub(super) fn each_operand(&self, mut visit: impl FnMut(Value<'a>)) {
         match *self {
-            Self::Attribute(_) | Self::Context(_) | Self::Variable(_) => {}
+            Self::Attribute(_) | Self::ReturnValue(_) | Self::Context(_) | Self::Variable(_) => {}
             Self::Concat(operands) | Self::And(operands) | Self::Or(operands) => {
                 operands.iter().copied().for_each(visit)
             }

@@ -1,30 +1,49 @@
 //! Holds every rule against the two schemas: each name exists, and each argument has a fate.
 
+mod expressions;
 mod places;
-mod terms;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ptr::from_ref;
 
-use self::places::{Cursor, Scope, Target, body};
-use super::rule::{Action, Filter, Head, Line, Mark, Rule};
-use super::{SECTIONS, convention, entry, flattened, parse, type_names};
+use crate::catalog::check::places::{SchemaCursor, SchemaScope, SchemaTarget, body};
+use crate::catalog::rule::{
+    AskLine, AwaitLine, CarryLine, Head, Instruction, Line, Mark, ReadLine, Rule, TakenIdentifier,
+};
+use crate::catalog::{convention, entry, flattened, library, parse, sections, type_names};
 use crate::schema::cloudformation::{Object, ResourceType, Shape};
 use crate::schema::provider::{Attribute, Block, Type};
 
 #[test]
 fn every_section_parses() {
-    let parsed = SECTIONS
-        .iter()
-        .map(|it| if it.text.starts_with("define ") { parse::body(it).err() } else { parse::rule(it).err() });
-    let repeated = SECTIONS.windows(2).filter(|pair| {
-        pair[0].name == pair[1].name && (pair[0].file != pair[1].file || pair[0].text.starts_with("define "))
-    });
-    let errors: BTreeSet<_> = parsed
-        .flatten()
-        .chain(repeated.map(|pair| format!("{}: {} is in {} too", pair[0].file, pair[0].name, pair[1].file)))
-        .collect();
+    let mut errors = BTreeSet::new();
+    for section in library::sections() {
+        errors.extend(if section.is_definition {
+            parse::body(section).err()
+        } else {
+            parse::rule(section).err()
+        });
+    }
+    for (one, next) in library::sections().iter().zip(&library::sections()[1..]) {
+        if one.name == next.name && (one.file != next.file || one.is_definition) {
+            errors.insert(format!("{}: {} is in {} too", one.file, one.name, next.file));
+        }
+    }
     assert!(errors.is_empty(), "\n{}", Vec::from_iter(errors).join("\n"));
+}
+
+#[test]
+fn no_line_is_wider_than_100_columns() {
+    let mut wide = Vec::new();
+    for file in std::fs::read_dir(sections::FOLDER).unwrap() {
+        let path = file.unwrap().path();
+        for (number, line) in (1..).zip(std::fs::read_to_string(&path).unwrap().lines()) {
+            if line.chars().count() > 100 {
+                wide.push(format!("{}:{number}", path.display()));
+            }
+        }
+    }
+    assert!(wide.is_empty(), "continue these lines with `\\`:\n{}", wide.join("\n"));
 }
 
 #[test]
@@ -45,9 +64,10 @@ fn explain() {
 }
 
 #[derive(Default)]
-struct Checker {
+struct RuleChecker {
     is_derived: bool,
-    /// Each finding of each line, and whether it held at any use: a `define` may name what only some blocks have.
+    /// Each finding of each line, and whether it held at any use: a `define` may name what only
+    /// some blocks have.
     findings: BTreeMap<(*const Line, String), (bool, String)>,
     fates: Vec<String>,
     visited: BTreeSet<(*const Block, *const Line, Option<*const Object>)>,
@@ -59,8 +79,8 @@ struct Checker {
     parts: Vec<(&'static str, &'static ResourceType)>,
 }
 
-fn check(type_name: &'static str) -> Checker {
-    let mut checker = Checker::default();
+fn check(type_name: &'static str) -> RuleChecker {
+    let mut checker = RuleChecker::default();
     let Some(entry) = entry(type_name) else { return checker };
     checker.is_derived = entry.is_derived;
     for rule in &entry.rules {
@@ -72,19 +92,17 @@ fn check(type_name: &'static str) -> Checker {
 
 fn declared(type_name: &str) -> impl Iterator<Item = (&'static Rule, &'static ResourceType)> {
     let rules = entry(type_name).into_iter().flat_map(|entry| &entry.rules);
-    rules.filter_map(
-        |rule| if let Head::Declare(resource) = rule.head { Some((rule, resource)) } else { None },
-    )
+    rules.filter_map(|rule| Some((rule, rule.declares()?)))
 }
 
-impl Checker {
+impl RuleChecker {
     fn errors(&self) -> Vec<String> {
         let errors: BTreeSet<_> =
             self.findings.values().filter(|(held, _)| !held).map(|(_, message)| message.clone()).collect();
         errors.into_iter().collect()
     }
 
-    fn expect(&mut self, holds: bool, scope: &Scope<'_>, what: &str) {
+    fn expect(&mut self, holds: bool, scope: &SchemaScope<'_>, what: &str) {
         let key = (
             self.line.map_or(std::ptr::null(), from_ref),
             if self.line.is_some() {
@@ -98,8 +116,10 @@ impl Checker {
     }
 
     fn rule(&mut self, rule: &'static Rule, schema: Option<&'static Block>, is_awscc: bool) {
-        let new_scope =
-            || Scope { is_legacy: schema.is_none(), ..Scope::new(String::new(), schema, &rule.lines, None) };
+        let new_scope = || SchemaScope {
+            is_legacy: schema.is_none(),
+            ..SchemaScope::new(String::new(), schema, &rule.lines, None)
+        };
         let scope = new_scope();
         self.line = None;
         self.expect(
@@ -134,7 +154,7 @@ impl Checker {
             let parts = flattened(&rule.lines).chain(flattened(&host.lines));
             self.parts = parts
                 .filter_map(|line| {
-                    if let Action::Also(also) = &line.action {
+                    if let Instruction::Also(also) = &line.instruction {
                         Some((also.name, also.resource))
                     } else {
                         None
@@ -142,17 +162,16 @@ impl Checker {
                 })
                 .collect();
             self.visited.clear();
-            let cursor = Cursor {
-                target: resource.map_or(Target::Nowhere, |it| Target::Object(it.properties())),
+            let cursor = SchemaCursor {
+                target: resource.map_or(SchemaTarget::Nowhere, |it| SchemaTarget::Object(it.properties())),
                 resource,
-                outer: None,
             };
             self.block(&rule.lines, &scope, cursor);
         }
     }
 
-    fn block(&mut self, lines: &'static [Line], scope: &Scope<'_>, cursor: Cursor<'_>) {
-        let object = if let Target::Object(object) = cursor.target { Some(object) } else { None };
+    fn block(&mut self, lines: &'static [Line], scope: &SchemaScope<'_>, cursor: SchemaCursor) {
+        let object = if let SchemaTarget::Object(object) = cursor.target { Some(object) } else { None };
         if scope.schema.is_some_and(|schema| {
             !self.visited.insert((from_ref(schema), lines.as_ptr(), object.map(from_ref)))
         }) {
@@ -185,52 +204,55 @@ impl Checker {
         &mut self,
         name: &str,
         attribute: Option<&'static Attribute>,
-        target: Target,
+        target: SchemaTarget,
         lines: &'static [Line],
-        scope: &Scope<'_>,
-        cursor: Cursor<'_>,
+        scope: &SchemaScope<'_>,
+        cursor: SchemaCursor,
     ) {
         let (schema, item) = (attribute.and_then(body), target.item());
         if schema.is_none() && lines.is_empty() {
             let is_plain = attribute.is_some_and(|it| matches!(it.ty, Type::Bool | Type::Number));
             return self.expect(
-                !(is_plain && matches!(item, Target::Object(_))),
+                !(is_plain && matches!(item, SchemaTarget::Object(_))),
                 scope,
                 &format!("`{name}` is a scalar, and its property an object"),
             );
         }
-        let is_scalar = matches!(item, Target::Shape(Shape::String(_) | Shape::Number(_) | Shape::Boolean));
+        let is_scalar =
+            matches!(item, SchemaTarget::Shape(Shape::String(_) | Shape::Number(_) | Shape::Boolean));
         self.expect(
             !is_scalar || !lines.is_empty(),
             scope,
             &format!("`{name}` is a block, and its property a scalar"),
         );
         let is_legacy = attribute.is_none() && !matches!(name, "item" | "key");
-        let inner =
-            Scope { is_legacy, ..Scope::new(format!("{}{name}.", scope.path), schema, lines, Some(scope)) };
-        self.block(lines, &inner, Cursor { target: item, outer: Some(&cursor), ..cursor });
+        let inner = SchemaScope {
+            is_legacy,
+            ..SchemaScope::new(format!("{}{name}.", scope.path), schema, lines, Some(scope))
+        };
+        self.block(lines, &inner, SchemaCursor { target: item, ..cursor });
     }
 
-    fn run(&mut self, lines: &'static [Line], scope: &Scope<'_>, cursor: Cursor<'_>) {
+    fn run(&mut self, lines: &'static [Line], scope: &SchemaScope<'_>, cursor: SchemaCursor) {
         for line in lines {
             self.line = Some(line);
-            if !matches!(&line.action, Action::Also(also) if also.each.is_some()) {
+            if !matches!(&line.instruction, Instruction::Also(also) if also.each.is_some()) {
                 self.condition(&line.when, scope);
             }
             self.act(line, scope, cursor);
         }
     }
 
-    fn act(&mut self, line: &'static Line, scope: &Scope<'_>, cursor: Cursor<'_>) {
-        match &line.action {
-            Action::Carry { argument, path, filters } => {
+    fn act(&mut self, line: &'static Line, scope: &SchemaScope<'_>, cursor: SchemaCursor) {
+        match &line.instruction {
+            Instruction::Carry(carry @ CarryLine { argument, path, filters, .. }) => {
                 self.filters(filters, scope);
                 let attribute = if argument.rest.is_empty() {
                     self.decide(argument.outward, argument.first, scope, "has a line")
                 } else {
                     self.name(argument, scope)
                 };
-                let inner = Scope::new(scope.path.clone(), attribute.and_then(body), &[], Some(scope));
+                let inner = SchemaScope::new(scope.path.clone(), attribute.and_then(body), &[], Some(scope));
                 let target = match path {
                     Some(path) => self.path(path, &inner, cursor),
                     None => conventional(argument.first, cursor).map(|(_, target)| target),
@@ -240,8 +262,7 @@ impl Checker {
                     scope,
                     &format!("`{}` has no conventional property", argument.first),
                 );
-                let is_reshaped =
-                    filters.iter().any(|it| !matches!(it, Filter::Whole | Filter::Public | Filter::Loose));
+                let is_reshaped = carry.changes_value();
                 if let Some(target) = target.filter(|_| !is_reshaped || !line.lines.is_empty()) {
                     self.carried(
                         argument.first,
@@ -253,16 +274,16 @@ impl Checker {
                     );
                 }
             }
-            Action::Move(path) => {
-                let target = self.path(path, scope, cursor).unwrap_or(Target::Nowhere).item();
-                self.block(&line.lines, scope, Cursor { target, outer: Some(&cursor), ..cursor });
+            Instruction::Move(path) => {
+                let target = self.path(path, scope, cursor).unwrap_or(SchemaTarget::Nowhere).item();
+                self.block(&line.lines, scope, SchemaCursor { target, ..cursor });
             }
-            Action::Set { path, value, .. } => {
+            Instruction::Set { path, value, .. } => {
                 self.path(path, scope, cursor);
                 self.formula(value, scope, true);
             }
-            Action::Ask { path, .. } => _ = self.path(path, scope, cursor),
-            Action::Mark {
+            Instruction::Ask(AskLine { path, .. }) => _ = self.path(path, scope, cursor),
+            Instruction::Mark {
                 mark: mark @ (Mark::Implied | Mark::Terraform | Mark::Lost(_) | Mark::Upload),
                 arguments,
             } => {
@@ -276,20 +297,19 @@ impl Checker {
                     }
                 }
             }
-            Action::Mark { mark: Mark::Required | Mark::Optional | Mark::Protects, arguments } => {
+            Instruction::Mark { mark: Mark::Required | Mark::Optional | Mark::Protects, arguments } => {
                 arguments.iter().for_each(|name| {
                     self.expect(scope.find(0, name).is_some(), scope, &format!("there is no `{name}`"))
                 });
             }
-            Action::Also(also) => {
-                let cursor = Cursor {
-                    target: Target::Object(also.resource.properties()),
+            Instruction::Also(also) => {
+                let cursor = SchemaCursor {
+                    target: SchemaTarget::Object(also.resource.properties()),
                     resource: Some(also.resource),
-                    outer: Some(&cursor),
                 };
                 let Some(each) = &also.each else { return self.run(&line.lines, scope, cursor) };
                 let attribute = self.decide(each.outward, each.first, scope, "has a resource of its own");
-                let inner = Scope::new(
+                let inner = SchemaScope::new(
                     format!("{}{}.", scope.path, each.first),
                     attribute.and_then(body),
                     &line.lines,
@@ -304,13 +324,13 @@ impl Checker {
     }
 
     /// Checks a line that decides no argument's fate by itself.
-    fn declaration(&mut self, line: &'static Line, scope: &Scope<'_>, cursor: Cursor<'_>) {
-        match &line.action {
-            Action::Await { type_name, theirs, mine } => {
+    fn declaration(&mut self, line: &'static Line, scope: &SchemaScope<'_>, cursor: SchemaCursor) {
+        match &line.instruction {
+            Instruction::Await(AwaitLine { type_name, theirs, mine, .. }) => {
                 self.expect(has_path(type_name, theirs), scope, &format!("there is no {type_name}.{theirs}"));
                 self.operand(mine, scope, false);
             }
-            Action::Read { attributes, value, .. } => {
+            Instruction::Read(ReadLine { attributes, value, .. }) => {
                 for name in attributes.iter().filter_map(|path| path.split(['.', '[']).next()) {
                     self.expect(
                         scope.find(0, name).is_some(),
@@ -320,8 +340,9 @@ impl Checker {
                 }
                 self.formula(value, scope, false);
             }
-            Action::Takes { identifiers, .. } => {
-                for (type_name, name) in identifiers.iter().filter(|(type_name, _)| *type_name != "*") {
+            Instruction::Takes { identifiers, .. } => {
+                for &TakenIdentifier { type_name, attribute: name } in identifiers {
+                    let Some(type_name) = type_name else { continue };
                     let root = name.split(['.', '[']).next().unwrap();
                     self.expect(
                         crate::schema::provider::resource(type_name).is_some_and(|it| it.get(root).is_some()),
@@ -330,7 +351,7 @@ impl Checker {
                     );
                 }
             }
-            Action::Import { key, value } => {
+            Instruction::Import { key, value } => {
                 self.expect(
                     cursor.resource.is_some_and(|it| it.primary_identifier.contains(key)),
                     scope,
@@ -338,11 +359,11 @@ impl Checker {
                 );
                 self.formula(value, scope, false);
             }
-            Action::Use(definition) => {
+            Instruction::Use(definition) => {
                 self.expect(
                     !definition.lines().is_empty(),
                     scope,
-                    &format!("`{}` is not defined", definition.name),
+                    &format!("`{}` has no lines", definition.name),
                 );
                 self.expect(
                     line.when.is_always() || !flattened(definition.lines()).any(is_looked_up),
@@ -351,7 +372,7 @@ impl Checker {
                 );
                 self.run(definition.lines(), scope, cursor);
             }
-            Action::Ignore(type_name) => {
+            Instruction::Ignore(type_name) => {
                 self.expect(entry(type_name).is_some(), scope, &format!("there is no {type_name}"))
             }
             _ => {}
@@ -361,18 +382,17 @@ impl Checker {
 
 /// Whether the line is found by a search of its rule, and not by running the rule.
 fn is_looked_up(line: &Line) -> bool {
-    match &line.action {
-        Action::Read { .. } | Action::Takes { .. } | Action::Hashed => true,
-        Action::Mark { mark: Mark::Guard, arguments } => arguments.is_empty(),
-        Action::Mark { mark, .. } => matches!(mark, Mark::Required | Mark::Optional),
+    match &line.instruction {
+        Instruction::Read(_) | Instruction::Takes { .. } | Instruction::Hashed | Instruction::Guard => true,
+        Instruction::Mark { mark, .. } => matches!(mark, Mark::Required | Mark::Optional),
         _ => false,
     }
 }
 
-fn conventional(name: &str, cursor: Cursor<'_>) -> Option<(&'static str, Target)> {
-    let Target::Object(object) = cursor.target else { return None };
+fn conventional(name: &str, cursor: SchemaCursor) -> Option<(&'static str, SchemaTarget)> {
+    let SchemaTarget::Object(object) = cursor.target else { return None };
     let top = cursor.resource.filter(|resource| std::ptr::eq(resource.properties(), object));
-    convention::property(object, top, name).map(|property| (property.name, Target::of(&property.shape)))
+    convention::property(object, top, name).map(|property| (property.name, SchemaTarget::of(&property.shape)))
 }
 
 /// Whether a type has this attribute, named through its blocks.

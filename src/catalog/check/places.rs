@@ -3,23 +3,23 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use crate::catalog::flattened;
-use crate::catalog::rule::{Action, Line, Mark, PathStep};
+use crate::catalog::expression::PathStep;
+use crate::catalog::rule::{Instruction, Line, Mark, flattened};
 use crate::schema::cloudformation::{Object, ResourceType, Shape};
 use crate::schema::provider::{Attribute, Block, Type};
 
-pub(super) struct Scope<'s> {
+pub(super) struct SchemaScope<'s> {
     pub(super) path: String,
     /// `None` inside a loop, or a block that only old providers have.
     pub(super) schema: Option<&'static Block>,
     pub(super) is_legacy: bool,
     pub(super) legacy: Vec<&'static str>,
     pub(super) decided: RefCell<BTreeSet<&'static str>>,
-    pub(super) outer: Option<&'s Scope<'s>>,
+    pub(super) outer: Option<&'s SchemaScope<'s>>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Target {
+pub(super) enum SchemaTarget {
     Nowhere,
     Object(&'static Object),
     Shape(&'static Shape),
@@ -27,13 +27,12 @@ pub(super) enum Target {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'c> {
-    pub(super) target: Target,
+pub(super) struct SchemaCursor {
+    pub(super) target: SchemaTarget,
     pub(super) resource: Option<&'static ResourceType>,
-    pub(super) outer: Option<&'c Cursor<'c>>,
 }
 
-impl Target {
+impl SchemaTarget {
     pub(super) fn of(shape: &'static Shape) -> Self {
         match shape {
             Shape::Object(object) => Self::Object(object.get()),
@@ -66,15 +65,15 @@ impl Target {
     }
 }
 
-impl<'s> Scope<'s> {
+impl<'s> SchemaScope<'s> {
     pub(super) fn new(
         path: String,
         schema: Option<&'static Block>,
         lines: &'static [Line],
-        outer: Option<&'s Scope<'s>>,
+        outer: Option<&'s SchemaScope<'s>>,
     ) -> Self {
-        let legacy = flattened(lines).flat_map(|line| match &line.action {
-            Action::Mark { mark: Mark::Legacy, arguments } => arguments.clone(),
+        let legacy = flattened(lines).flat_map(|line| match &line.instruction {
+            Instruction::Mark { mark: Mark::Legacy, arguments } => arguments.clone(),
             _ => Vec::new(),
         });
         Self { path, schema, is_legacy: false, legacy: legacy.collect(), decided: RefCell::default(), outer }
@@ -85,7 +84,7 @@ impl<'s> Scope<'s> {
         &self,
         outward: usize,
         name: &'static str,
-    ) -> Option<(&Scope<'s>, Option<&'static Attribute>)> {
+    ) -> Option<(&SchemaScope<'s>, Option<&'static Attribute>)> {
         std::iter::successors(Some(self), |scope| scope.outer).skip(outward).find_map(|scope| {
             let attribute = scope.schema.and_then(|schema| schema.get(name));
             let is_loops = scope.schema.is_none() && matches!(name, "item" | "key");

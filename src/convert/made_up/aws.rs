@@ -8,8 +8,11 @@ use serde_json::{Value, json};
 
 use super::Fullness;
 use super::plan::Resource;
-use crate::catalog::rule::{Action, Check, Condition, Filter, Operand, Rule, Source};
-use crate::catalog::{self, Entry};
+use crate::catalog::expression::{
+    Check, Filter, MemberFilter, Operand, Predicate, Primary, Replacement, When,
+};
+use crate::catalog::rule::{Instruction, Rule};
+use crate::catalog::{self, CatalogEntry};
 use crate::schema::provider::{Attribute, Block, Nesting, Type};
 
 /// Blocks deeper than this get only what they require.
@@ -22,7 +25,7 @@ const POLICY: &str =
 pub(super) struct Sketch {
     pub(super) type_name: &'static str,
     pub(super) name: &'static str,
-    pub(super) entry: &'static Entry,
+    pub(super) entry: &'static CatalogEntry,
     /// By dotted path. There is one block of each kind.
     pub(super) arguments: BTreeMap<String, Argument>,
 }
@@ -60,7 +63,7 @@ impl Sketch {
         filler.fill(entry.schema.unwrap(), "");
         let mut sketch = Self { type_name, name, entry, arguments: filler.arguments };
         for test in rule.when.0.iter().take(1).flatten().filter(|test| test.negated) {
-            if let (Operand::Argument(name), Check::IsSet) = (&test.subject, &test.check) {
+            if let Predicate::Value(Operand::Argument(name), Check::IsSet) = &test.predicate {
                 sketch.remove(name.first);
             }
         }
@@ -218,10 +221,10 @@ impl Filler {
 
 fn words(rule: &Rule) -> BTreeMap<&'static str, Vec<&'static str>> {
     let mut words: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let wanted = |condition: &Condition| {
+    let wanted = |condition: &When| {
         let tests = condition.0.iter().flatten();
-        let named = tests.filter_map(|test| match (&test.subject, &test.check) {
-            (Operand::Argument(name), Check::OneOf(values)) => {
+        let named = tests.filter_map(|test| match &test.predicate {
+            Predicate::Value(Operand::Argument(name), Check::OneOf(values)) => {
                 Some((test.negated, *name.rest.last().unwrap_or(&name.first), values.clone()))
             }
             _ => None,
@@ -232,15 +235,15 @@ fn words(rule: &Rule) -> BTreeMap<&'static str, Vec<&'static str>> {
         words.entry(name).or_default().extend(values);
     }
     catalog::each_line(std::slice::from_ref(rule), |line| {
-        let is_refusal = matches!(line.action, Action::Refuse(_));
+        let is_refusal = matches!(line.instruction, Instruction::Refuse(_));
         for (_, name, values) in wanted(&line.when).into_iter().filter(|(negated, ..)| *negated == is_refusal)
         {
             words.entry(name).or_default().extend(values);
         }
-        let (name, filters) = match &line.action {
-            Action::Carry { argument, filters, .. } => (argument, filters),
-            Action::Set { value, .. } => match &value.source {
-                Source::Either(operands) => {
+        let (name, filters) = match &line.instruction {
+            Instruction::Carry(carry) => (&carry.argument, &carry.filters),
+            Instruction::Set { value, .. } => match &value.primary {
+                Primary::Either(operands) => {
                     let Some(Operand::Argument(name)) = operands.first() else { return };
                     (name, &value.filters)
                 }
@@ -248,8 +251,8 @@ fn words(rule: &Rule) -> BTreeMap<&'static str, Vec<&'static str>> {
             },
             _ => return,
         };
-        if let Some(Filter::Map(pairs)) = filters.first() {
-            let kept = pairs.iter().filter(|(from, to)| *from != "*" && !to.is_empty());
+        if let Some(Filter::Member(MemberFilter::Map { cases, .. })) = filters.first() {
+            let kept = cases.iter().filter(|(_, to)| *to != Replacement::LeaveOut);
             words
                 .entry(name.rest.last().unwrap_or(&name.first))
                 .or_default()

@@ -6,7 +6,8 @@ use super::Fullness;
 use super::aws::{Argument, Sketch, is_within};
 use super::plan::{Grade, Resource, converted};
 use crate::Conversion;
-use crate::catalog::rule::{Action, Head, Mark, Operand, Rule};
+use crate::catalog::expression::{Operand, Predicate};
+use crate::catalog::rule::{Head, Instruction, Mark, Rule};
 use crate::catalog::{self, each_line};
 use crate::report::{LossReason, Report};
 
@@ -110,12 +111,15 @@ impl Trial {
         let refusing = rules.iter().filter(|rule| matches!(rule.head, Head::None(why) if why == detail));
         conditions.extend(refusing.map(|rule| &rule.when));
         each_line(rules, |line| {
-            conditions
-                .extend(matches!(line.action, Action::Refuse(why) if why == detail).then_some(&line.when));
+            conditions.extend(
+                matches!(line.instruction, Instruction::Refuse(why) if why == detail).then_some(&line.when),
+            );
         });
         let names =
-            conditions.iter().flat_map(|it| it.0.iter().flatten()).filter_map(|test| match &test.subject {
-                Operand::Argument(name) => Some(*name.rest.last().unwrap_or(&name.first)),
+            conditions.iter().flat_map(|it| it.0.iter().flatten()).filter_map(|test| match &test.predicate {
+                Predicate::Value(Operand::Argument(name), _)
+                | Predicate::Written(name)
+                | Predicate::Present(name) => Some(*name.rest.last().unwrap_or(&name.first)),
                 _ => None,
             });
         let ending =
@@ -142,9 +146,9 @@ impl Trial {
             report.lost.iter().map(|it| &it.attribute).chain(used).map(|it| dotted(it)).collect();
         excused.retain(|path| !path.is_empty());
         let mut implied: Vec<&str> = Vec::new();
-        each_line(&self.sketch.entry.rules, |line| match &line.action {
-            Action::Mark { mark: Mark::Implied, arguments } => implied.extend(arguments),
-            Action::Mark { mark: Mark::Lost(_), arguments } if !line.when.is_always() => {
+        each_line(&self.sketch.entry.rules, |line| match &line.instruction {
+            Instruction::Mark { mark: Mark::Implied, arguments } => implied.extend(arguments),
+            Instruction::Mark { mark: Mark::Lost(_), arguments } if !line.when.is_always() => {
                 implied.extend(arguments);
             }
             _ => {}

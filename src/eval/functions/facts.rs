@@ -78,6 +78,7 @@ pub(super) fn is_null(value: Value<'_>) -> Option<bool> {
             let is_generated = identifier(value).is_some() || is_numbered || last_word(attribute) == "port";
             (attribute.path.is_empty() || is_planned || is_generated).then_some(false)
         }
+        Some(Term::ReturnValue(_)) => None,
         Some(Term::Variable(variable)) => (!variable.planned.is_null()).then_some(false),
         Some(Term::If { then, otherwise, .. }) => {
             is_null(*then).filter(|null| Some(*null) == is_null(*otherwise))
@@ -109,7 +110,7 @@ pub(super) fn is_settled(value: Value<'_>) -> bool {
         _ if value.is_known() => true,
         _ if value.summary().has_unknown => false,
         Some(Term::Attribute(attribute)) => attribute.configured.is_some_and(is_settled),
-        Some(Term::Context(_) | Term::Variable(_)) => false,
+        Some(Term::ReturnValue(_) | Term::Context(_) | Term::Variable(_)) => false,
         Some(Term::If { then, otherwise, .. }) => is_settled(*then) && is_settled(*otherwise),
         _ => find_child(value, |child| (!is_settled(child)).then_some(())).is_none(),
     }
@@ -118,7 +119,7 @@ pub(super) fn is_settled(value: Value<'_>) -> bool {
 /// Whether the value is made of a template's inputs alone, so that a condition can test it.
 pub(super) fn is_parametric(value: Value<'_>) -> bool {
     match value.as_term() {
-        Some(Term::Attribute(_)) => false,
+        Some(Term::Attribute(_) | Term::ReturnValue(_)) => false,
         _ if value.is_known() => true,
         _ if value.summary().has_unknown || value.summary().has_secret => false,
         _ => find_child(value, |child| (!is_parametric(child)).then_some(())).is_none(),
@@ -162,7 +163,7 @@ pub(super) fn planned_leaves<'a>(value: Value<'a>, leaves: &mut Vec<Value<'a>>) 
 pub(super) fn holds_generated(value: Value<'_>) -> bool {
     match (value, value.as_term()) {
         _ if value.is_known() => false,
-        (Value::Unknown(_), _) => true,
+        (Value::Unknown(_), _) | (_, Some(Term::ReturnValue(_))) => true,
         (_, Some(Term::Attribute(attribute))) => attribute.configured.is_none_or(holds_generated),
         _ => find_child(value, |child| holds_generated(child).then_some(())).is_some(),
     }

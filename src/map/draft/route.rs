@@ -1,116 +1,118 @@
-//! Follows a rule's path to a place among the properties.
+//! Finds the way to a property: by a rule's path with its keys worked out, or by an argument's name.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use crate::catalog::rule::{Path, PathStep, Piece, Start};
-use crate::map::draft::put::Manner;
-use crate::map::draft::tree::{Route, SlotId, Turn};
-use crate::map::draft::{Cursor, Drafter, Severity};
-use crate::map::formula::Reading;
+use crate::catalog::expression::{PathStart, PathStep, PropertyPath, TextPiece};
+use crate::map::draft::result::Severity;
+use crate::map::draft::tree::{Route, RouteStep, SlotId, SlotShape};
+use crate::map::draft::writer::PropertyWriter;
+use crate::map::formula::FormulaEvaluator;
 use crate::map::gap::{Gap, Place};
-use crate::map::lower::Lowering;
 use crate::map::scope::Scope;
+use crate::map::view::View;
 use crate::template::Scalar;
-use crate::value::{Kind, Value};
+use crate::value::Value;
 
-impl<'a> Drafter<'a, '_> {
-    /// Works out a path's keys. `None` if it leads nowhere, or names an argument that is not set.
-    pub(super) fn route(
-        &mut self,
-        path: &Path,
-        scope: &Scope<'a, '_>,
-        cursor: Cursor<'_>,
-    ) -> Option<Route<'a>> {
-        let start = match path.start {
-            Start::Outward(levels) => std::iter::successors(Some(&cursor), |it| it.outer).nth(levels)?.slot?,
-            Start::Root => self.draft.resources.get(cursor.resource?)?.root,
-            Start::Part(part) => {
-                let declared = self.draft.resources.iter().find(|it| it.part == part)?;
-                self.draft.written_parts.push((scope.place.member, declared.logical_id));
-                declared.root
-            }
-            Start::Nowhere | Start::DeletionPolicy => return None,
-        };
-        let mut turns = SmallVec::new();
-        for step in &path.steps {
-            turns.push(match step {
-                PathStep::Property(name) => Turn::Member(name),
-                PathStep::NewItem => Turn::NewItem,
-                PathStep::Item(index) => Turn::Item(*index),
-                PathStep::ItemWith { property, key } => {
-                    Turn::ItemWith(property, self.key(key, start, scope, false)?)
-                }
-                PathStep::Entry(key) => match self.key(key, start, scope, true)? {
-                    Scalar::Text(key) => Turn::Member(key),
-                    _ => return None,
-                },
-            });
+/// Where a block's lines write.
+#[derive(Clone, Copy)]
+pub(super) struct Destination {
+    /// A position among the draft's resources.
+    pub(super) resource: Option<usize>,
+    /// An object of that resource. With none, only absolute paths lead anywhere.
+    pub(super) slot: Option<SlotId>,
+}
+
+impl Destination {
+    pub(super) const NOWHERE: Self = Self { resource: None, slot: None };
+}
+
+/// `None` if the path leads nowhere, or names an argument that is not set.
+pub(super) fn of_path<'a>(
+    writer: &mut PropertyWriter<'a, '_>,
+    path: &PropertyPath,
+    scope: &Scope<'a, '_>,
+    from: Destination,
+) -> Option<Route<'a>> {
+    let (cx, draft) = (writer.cx, &mut writer.draft);
+    let start = match path.start {
+        PathStart::Current => from.slot?,
+        PathStart::Root => draft.resources.get(from.resource?)?.root,
+        PathStart::Part(name) => {
+            let part = draft.resources.iter().find(|it| it.part == Some(name))?;
+            draft.written_parts.push((scope.place.member, part.logical_id));
+            part.root
         }
-        Some(Route { start, turns })
-    }
-
-    fn key(
-        &mut self,
-        pieces: &[Piece],
-        start: SlotId,
-        scope: &Scope<'a, '_>,
-        is_literal: bool,
-    ) -> Option<Scalar<'a>> {
-        let mut reading = Reading::new(self.cx, scope);
-        let value = reading.text(pieces)?;
-        reading.used.iter().for_each(|found| found.decide());
-        let place = reading.used.first().map_or(scope.place, |found| found.place(self.cx.arena));
-        let value = if is_literal && !value.summary().has_secret {
-            self.cx.concrete(value).unwrap_or(value)
-        } else {
-            value
-        };
-        let key =
-            Lowering::new(self.cx, &mut self.draft.effects, place, self.tree[start].holder).scalar(value);
-        let key = key.and_then(|key| match key {
-            Scalar::Text(_) => Ok(key),
-            _ if is_literal => {
-                Err(Gap::inexpressible("it becomes the key of a map, which cannot be computed"))
+        PathStart::Nowhere => return None,
+    };
+    let mut steps = SmallVec::new();
+    for step in &path.steps {
+        steps.push(match step {
+            PathStep::Property(name) => RouteStep::Member(name),
+            PathStep::NewItem => RouteStep::NewItem,
+            PathStep::Item(index) => RouteStep::Item(*index),
+            PathStep::ItemWith { property, key } => {
+                let (key, place) = evaluate_key(cx, key, scope)?;
+                RouteStep::ItemWith(property, lower_key(writer, start, key, place)?)
             }
-            _ => Ok(key),
+            PathStep::Entry(key) => {
+                let (key, place) = evaluate_key(cx, key, scope)?;
+                RouteStep::Member(literal_key(writer, start, key, place)?)
+            }
         });
-        key.map_err(|gap| self.fail(place, gap, Severity::Shape)).ok()
     }
+    Some(Route { start, steps })
+}
 
-    pub(super) fn follow(&mut self, route: &Route<'a>, place: Place<'a>) -> Option<SlotId> {
-        let slot = route.turns.iter().try_fold(route.start, |slot, turn| self.tree.turn(slot, *turn, place));
-        if slot.is_none() {
-            self.fail(
-                place,
-                Gap::inexpressible(
-                    "another argument has already given its property a value of another shape",
-                ),
-                Severity::Shape,
-            );
-        }
-        slot
-    }
+/// The way to the property that has an argument's name.
+pub(super) fn by_convention<'a>(
+    writer: &PropertyWriter<'a, '_>,
+    argument: &'a str,
+    from: Destination,
+) -> Option<Route<'a>> {
+    let start = from.slot?;
+    let resource = writer.draft.resources.get(from.resource?)?;
+    let SlotShape::Object(object) = writer.tree[start].shape else { return None };
+    let top = if resource.root == start { Some(resource.resource) } else { None };
+    // If the provider's tags could not be merged into `tags`, they go the same way beside them.
+    let argument = if argument == "tags_all" { "tags" } else { argument };
+    let property = writer.cx.conventions.property(object, top, argument)?;
+    Some(Route { start, steps: smallvec![RouteStep::Member(property.name)] })
+}
 
-    /// Writes a value at the end of a route: for each of its members, if the route makes a new item.
-    pub(super) fn write(&mut self, route: &Route<'a>, value: Value<'a>, manner: Manner<'a>) {
-        // A draft that has failed is made again, and then any fault in a known value shows.
-        if value.is_known() && !self.draft.failures.is_empty() {
-            return;
-        }
-        let repeats = route.turns.iter().rposition(|turn| matches!(turn, Turn::NewItem));
-        if matches!(value, Value::Symbol(symbol) if symbol.kind == Kind::List)
-            && repeats.is_some_and(|at| at + 1 == route.turns.len())
-        {
-            let list = Route {
-                start: route.start,
-                turns: route.turns.iter().take(route.turns.len() - 1).copied().collect(),
-            };
-            return self.write(&list, value, manner);
-        }
-        for member in value.as_items().filter(|_| repeats.is_some()).unwrap_or(&[value]) {
-            if let Some(slot) = self.follow(route, manner.place) {
-                self.put(slot, *member, manner);
-            }
-        }
+/// A key, and the argument that it is made from. That argument counts as carried.
+fn evaluate_key<'a>(
+    cx: &View<'a, '_>,
+    key: &[TextPiece],
+    scope: &Scope<'a, '_>,
+) -> Option<(Value<'a>, Place<'a>)> {
+    let mut evaluator = FormulaEvaluator::new(cx, scope);
+    let value = evaluator.text(key, None)?;
+    evaluator.used.iter().for_each(|found| found.decide());
+    Some((value, evaluator.used.first().map_or(scope.place, |found| found.place(cx.arena))))
+}
+
+fn lower_key<'a>(
+    writer: &mut PropertyWriter<'a, '_>,
+    start: SlotId,
+    key: Value<'a>,
+    place: Place<'a>,
+) -> Option<Scalar<'a>> {
+    let lowered = writer.lowering(start, place).scalar(key);
+    lowered.map_err(|gap| writer.draft.fail(place, gap, Severity::Shape)).ok()
+}
+
+/// The key of a map, where no intrinsic can stand.
+fn literal_key<'a>(
+    writer: &mut PropertyWriter<'a, '_>,
+    start: SlotId,
+    key: Value<'a>,
+    place: Place<'a>,
+) -> Option<&'a str> {
+    let known = if key.summary().has_secret { None } else { writer.cx.concrete(key) };
+    if let Scalar::Text(text) = lower_key(writer, start, known.unwrap_or(key), place)? {
+        return Some(text);
     }
+    let gap = Gap::inexpressible("it becomes the key of a map, which cannot be computed");
+    writer.draft.fail(place, gap, Severity::Shape);
+    None
 }

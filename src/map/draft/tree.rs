@@ -1,4 +1,7 @@
 //! The properties of a draft's resources, while they are being written.
+//!
+//! Each slot knows the shape that the schema wants in it, and no slot is made where the schema has no
+//! place. The tree lives in scratch memory, and is gone once the draft is made.
 
 use std::ops::{Index, IndexMut};
 
@@ -7,21 +10,21 @@ use bumpalo::collections::Vec;
 use smallvec::SmallVec;
 
 use crate::map::gap::Place;
-use crate::schema::cloudformation::{List, Object, ResourceType, Shape};
+use crate::schema::cloudformation::{List, Object, Shape};
 use crate::template::{Node, Scalar};
 
 /// Room for this many spares most drafts, and most objects, from growing.
 const USUAL_SLOTS: usize = 48;
 const USUAL_MEMBERS: usize = 12;
 
-pub(super) struct Tree<'a, 'd>(Vec<'d, Slot<'a, 'd>>);
+pub(super) struct PropertyTree<'a, 'd>(Vec<'d, PropertySlot<'a, 'd>>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct SlotId(usize);
 
-pub(super) struct Slot<'a, 'd> {
-    pub(super) form: Form,
-    pub(super) content: Filling<'a, 'd>,
+pub(super) struct PropertySlot<'a, 'd> {
+    pub(super) shape: SlotShape,
+    pub(super) content: SlotContent<'a, 'd>,
     /// The attribute that first wrote here or below.
     pub(super) place: Place<'a>,
     /// The logical ID of the resource.
@@ -36,7 +39,7 @@ pub(super) struct Slot<'a, 'd> {
 
 /// What the schema wants in a slot.
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum SlotShape {
     Object(&'static Object),
     List(&'static List),
     Map(&'static Shape),
@@ -45,7 +48,7 @@ pub(super) enum Form {
     Any,
 }
 
-pub(super) enum Filling<'a, 'd> {
+pub(super) enum SlotContent<'a, 'd> {
     Leaf(Node<'a>),
     /// The members of an object, or with empty names the items of a list.
     Members(Vec<'d, (&'a str, SlotId)>),
@@ -54,18 +57,27 @@ pub(super) enum Filling<'a, 'd> {
 /// A rule's path, with its keys worked out.
 pub(super) struct Route<'a> {
     pub(super) start: SlotId,
-    pub(super) turns: SmallVec<[Turn<'a>; 3]>,
+    pub(super) steps: SmallVec<[RouteStep<'a>; 3]>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Turn<'a> {
+pub(super) enum RouteStep<'a> {
     Member(&'a str),
     NewItem,
     Item(usize),
     ItemWith(&'static str, Scalar<'a>),
 }
 
-impl From<&'static Shape> for Form {
+impl<'a> Route<'a> {
+    pub(super) fn last_member(&self) -> Option<&'a str> {
+        self.steps
+            .iter()
+            .rev()
+            .find_map(|step| if let RouteStep::Member(name) = step { Some(*name) } else { None })
+    }
+}
+
+impl From<&'static Shape> for SlotShape {
     fn from(shape: &'static Shape) -> Self {
         match shape {
             Shape::Object(object) => Self::Object(object.get()),
@@ -78,24 +90,20 @@ impl From<&'static Shape> for Form {
     }
 }
 
-impl<'a, 'd> Tree<'a, 'd> {
+impl<'a, 'd> PropertyTree<'a, 'd> {
     pub(super) fn new(scratch: &'d Bump) -> Self {
         Self(Vec::with_capacity_in(USUAL_SLOTS, scratch))
     }
 
-    pub(super) fn root(
-        &mut self,
-        resource: &'static ResourceType,
-        holder: &'a str,
-        place: Place<'a>,
-    ) -> SlotId {
-        self.add(Form::Object(resource.properties()), holder, place)
+    pub(super) fn scratch(&self) -> &'d Bump {
+        self.0.bump()
     }
 
-    pub(super) fn add(&mut self, form: Form, holder: &'a str, place: Place<'a>) -> SlotId {
-        self.0.push(Slot {
-            form,
-            content: Filling::Members(Vec::new_in(self.0.bump())),
+    /// Adds a slot that is no member of another.
+    pub(super) fn add(&mut self, shape: SlotShape, holder: &'a str, place: Place<'a>) -> SlotId {
+        self.0.push(PropertySlot {
+            shape,
+            content: SlotContent::Members(Vec::new_in(self.0.bump())),
             place,
             holder,
             is_written: false,
@@ -106,79 +114,88 @@ impl<'a, 'd> Tree<'a, 'd> {
     }
 
     pub(super) fn members(&self, slot: SlotId) -> &[(&'a str, SlotId)] {
-        if let Filling::Members(members) = &self[slot].content { members } else { &[] }
+        if let SlotContent::Members(members) = &self[slot].content { members } else { &[] }
     }
 
     pub(super) fn is_empty(&self, slot: SlotId) -> bool {
         match &self[slot].content {
-            Filling::Leaf(_) => false,
-            Filling::Members(members) => {
+            SlotContent::Leaf(_) => false,
+            SlotContent::Members(members) => {
                 members.iter().all(|(_, member)| !self[*member].is_kept && self.is_empty(*member))
             }
         }
     }
 
-    /// Takes one turn, and makes the slot if it is not there. `None` if the schema has no such place.
-    pub(super) fn turn(&mut self, from: SlotId, turn: Turn<'a>, place: Place<'a>) -> Option<SlotId> {
+    /// Takes one step, and makes the slot if need be. `None` if the schema has no such place.
+    pub(super) fn step(&mut self, from: SlotId, step: RouteStep<'a>, place: Place<'a>) -> Option<SlotId> {
         let named = |name| self.members(from).iter().find(|(it, _)| *it == name).map(|(_, slot)| *slot);
-        let (name, form, existing) = match (turn, self[from].form) {
-            (Turn::Member(_), Form::List(_)) => {
-                let first = self.turn(from, Turn::Item(0), place)?;
-                return self.turn(first, turn, place);
+        let (name, shape, existing) = match (step, self[from].shape) {
+            (RouteStep::Member(_), SlotShape::List(_)) => {
+                let first = self.step(from, RouteStep::Item(0), place)?;
+                return self.step(first, step, place);
             }
-            (Turn::Member(name), Form::Object(object)) => {
-                (name, Form::from(&object.get(name)?.shape), named(name))
+            (RouteStep::Member(name), SlotShape::Object(object)) => {
+                (name, SlotShape::from(&object.get(name)?.shape), named(name))
             }
-            (Turn::Member(name), Form::Map(member)) => (name, Form::from(member), named(name)),
-            (Turn::Member(name), Form::Json { .. } | Form::Any) => (name, Form::Any, named(name)),
-            (Turn::Member(_), Form::Scalar(_)) | (_, Form::Object(_) | Form::Map(_) | Form::Scalar(_)) => {
+            (RouteStep::Member(name), SlotShape::Map(member)) => (name, SlotShape::from(member), named(name)),
+            (RouteStep::Member(name), SlotShape::Json { .. } | SlotShape::Any) => {
+                (name, SlotShape::Any, named(name))
+            }
+            (RouteStep::Member(_), SlotShape::Scalar(_))
+            | (_, SlotShape::Object(_) | SlotShape::Map(_) | SlotShape::Scalar(_)) => {
                 return None;
             }
-            (_, form) => {
-                let item = if let Form::List(list) = form { Form::from(&*list.item) } else { Form::Any };
-                ("", item, self.item(from, turn))
+            (_, shape) => {
+                let item = if let SlotShape::List(list) = shape {
+                    SlotShape::from(&*list.item)
+                } else {
+                    SlotShape::Any
+                };
+                ("", item, self.item(from, step))
             }
         };
         if existing.is_some() {
             return existing;
         }
-        let slot = self.add(form, self[from].holder, place);
-        let Filling::Members(members) = &mut self[from].content else { return None };
-        members.reserve(if members.is_empty() && !name.is_empty() { USUAL_MEMBERS } else { 0 });
+        let slot = self.add(shape, self[from].holder, place);
+        let SlotContent::Members(members) = &mut self[from].content else { return None };
+        if members.is_empty() && !name.is_empty() {
+            members.reserve(USUAL_MEMBERS);
+        }
         members.push((name, slot));
-        if let Turn::ItemWith(property, key) = turn {
-            let key_slot = self.turn(slot, Turn::Member(property), place)?;
-            self[key_slot].content = Filling::Leaf(Node::Scalar(key));
+        if let RouteStep::ItemWith(property, key) = step {
+            let key_slot = self.step(slot, RouteStep::Member(property), place)?;
+            self[key_slot].content = SlotContent::Leaf(Node::Scalar(key));
         }
         Some(slot)
     }
 
-    fn item(&self, list: SlotId, turn: Turn<'a>) -> Option<SlotId> {
+    fn item(&self, list: SlotId, step: RouteStep<'a>) -> Option<SlotId> {
         let mut items = self.members(list).iter().map(|(_, slot)| *slot);
-        match turn {
-            Turn::Item(index) => items.nth(index),
+        match step {
+            RouteStep::Item(index) => items.nth(index),
             // The item that a rule is filling is usually the last.
-            Turn::ItemWith(property, key) => items.rfind(|item| {
+            RouteStep::ItemWith(property, key) => items.rfind(|item| {
                 let is_key =
-                    |slot: SlotId| matches!(self[slot].content, Filling::Leaf(Node::Scalar(it)) if it == key);
+                    |slot: SlotId| matches!(self[slot].content, SlotContent::Leaf(Node::Scalar(it)) if it == key);
                 self.members(*item).iter().any(|(name, slot)| *name == property && is_key(*slot))
             }),
-            Turn::NewItem | Turn::Member(_) => None,
+            RouteStep::NewItem | RouteStep::Member(_) => None,
         }
     }
 }
 
 // Only the tree makes identifiers, so indexing cannot miss.
-impl<'a, 'd> Index<SlotId> for Tree<'a, 'd> {
-    type Output = Slot<'a, 'd>;
+impl<'a, 'd> Index<SlotId> for PropertyTree<'a, 'd> {
+    type Output = PropertySlot<'a, 'd>;
 
-    fn index(&self, id: SlotId) -> &Slot<'a, 'd> {
+    fn index(&self, id: SlotId) -> &PropertySlot<'a, 'd> {
         &self.0[id.0]
     }
 }
 
-impl<'a, 'd> IndexMut<SlotId> for Tree<'a, 'd> {
-    fn index_mut(&mut self, id: SlotId) -> &mut Slot<'a, 'd> {
+impl<'a, 'd> IndexMut<SlotId> for PropertyTree<'a, 'd> {
+    fn index_mut(&mut self, id: SlotId) -> &mut PropertySlot<'a, 'd> {
         &mut self.0[id.0]
     }
 }

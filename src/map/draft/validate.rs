@@ -1,18 +1,21 @@
-//! Holds a draft against the schema, and fixes its properties for the template.
+//! Holds the tree of properties against the schema, and turns it into the template's nodes.
+//!
+//! What is empty goes, and so does a default that the schema forbids where it is. Anything else that
+//! is wrong becomes a failure, and only the first is noted, since the draft is made again.
 
 use bumpalo::collections::Vec;
 use rustc_hash::FxHashSet;
 
-use crate::map::draft::tree::{Filling, Form, SlotId};
-use crate::map::draft::{Drafter, Severity};
+use crate::map::draft::result::{Draft, Failure, Severity};
+use crate::map::draft::tree::{PropertyTree, SlotContent, SlotId, SlotShape};
 use crate::map::gap::{Gap, Place};
 use crate::schema::cloudformation::{List, Object};
 use crate::template::Node;
-use crate::value::compare_names;
+use crate::value::{Arena, compare_names};
 
 /// A member that is ready for the template.
 #[derive(Clone, Copy)]
-struct Ready<'a> {
+struct Finished<'a> {
     name: &'a str,
     node: Node<'a>,
     place: Place<'a>,
@@ -20,102 +23,117 @@ struct Ready<'a> {
     is_written: bool,
 }
 
-/// What is wrong with an object or list, and the attribute to blame if it is not the one that began it.
-type Violation<'a> = (String, Option<Place<'a>>);
+/// What is wrong with an object or a list.
+struct Violation<'a> {
+    /// A clause that follows the name of what is wrong.
+    what: String,
+    /// The attribute to blame, if it is not the one that began the object or list.
+    blamed: Option<Place<'a>>,
+}
 
-impl<'a, 'd> Drafter<'a, 'd> {
-    pub(super) fn validate(&mut self, position: usize) {
-        let Some(&crate::map::draft::Declared { root, resource, place, .. }) =
-            self.draft.resources.get(position)
-        else {
-            return;
-        };
-        let mut members = self.ready_members(root);
-        if let Some((what, culprit)) =
-            violation(resource.properties(), &mut members).filter(|_| self.draft.failures.is_empty())
-        {
-            self.fail(
-                culprit.unwrap_or(place),
-                Gap::inexpressible(format!("{} {what}", resource.name)),
-                Severity::Shape,
-            );
+struct TreeValidator<'a, 'd, 'v> {
+    arena: &'a Arena,
+    tree: &'v mut PropertyTree<'a, 'd>,
+    failures: &'v mut std::vec::Vec<Failure<'a>>,
+}
+
+/// Gives each resource of a draft its properties.
+pub(super) fn finish_resources<'a>(arena: &'a Arena, tree: &mut PropertyTree<'a, '_>, draft: &mut Draft<'a>) {
+    let mut validator = TreeValidator { arena, tree, failures: &mut draft.failures };
+    for resource in &mut draft.resources {
+        let mut members = validator.members(resource.root);
+        if let Some(Violation { what, blamed }) = violation(resource.resource.properties(), &mut members) {
+            validator.fail(blamed.unwrap_or(resource.place), format!("{} {what}", resource.resource.name));
         }
-        if let Some(declared) = self.draft.resources.get_mut(position) {
-            declared.properties = self.cx.arena.collect(members.iter().map(|it| (it.name, it.node)));
-        }
+        resource.properties = arena.collect(members.iter().map(|it| (it.name, it.node)));
     }
+}
 
-    pub(super) fn ready_node(&mut self, slot: SlotId) -> Option<Node<'a>> {
-        self.ready("", slot).map(|ready| ready.node)
-    }
+/// The node that one slot comes to. `None` if nothing is there.
+pub(super) fn finish_slot<'a>(
+    arena: &'a Arena,
+    tree: &mut PropertyTree<'a, '_>,
+    draft: &mut Draft<'a>,
+    slot: SlotId,
+) -> Option<Node<'a>> {
+    Some(TreeValidator { arena, tree, failures: &mut draft.failures }.finish("", slot)?.node)
+}
 
-    fn ready_members(&mut self, slot: SlotId) -> Vec<'d, Ready<'a>> {
-        let none = Vec::new_in(self.scratch);
-        let Filling::Members(members) = &mut self.tree[slot].content else {
-            return Vec::new_in(self.scratch);
-        };
-        let members = std::mem::replace(members, none);
-        let mut ready = Vec::with_capacity_in(members.len(), self.scratch);
-        ready.extend(members.into_iter().filter_map(|(name, member)| self.ready(name, member)));
-        ready.sort_by(|one, other| compare_names(one.name, other.name));
-        ready
+impl<'a, 'd> TreeValidator<'a, 'd, '_> {
+    /// Takes the members out of a slot, finished and sorted.
+    fn members(&mut self, slot: SlotId) -> Vec<'d, Finished<'a>> {
+        let scratch = self.tree.scratch();
+        let SlotContent::Members(members) = &mut self.tree[slot].content else { return Vec::new_in(scratch) };
+        let members = std::mem::replace(members, Vec::new_in(scratch));
+        let mut finished = Vec::with_capacity_in(members.len(), scratch);
+        finished.extend(members.into_iter().filter_map(|(name, member)| self.finish(name, member)));
+        finished.sort_by(|one, other| compare_names(one.name, other.name));
+        finished
     }
 
     /// `None` if nothing is there. Recursion is bounded by the depth of what was written.
-    fn ready(&mut self, name: &'a str, slot: SlotId) -> Option<Ready<'a>> {
-        let (form, place, is_kept) = (self.tree[slot].form, self.tree[slot].place, self.tree[slot].is_kept);
-        if let Filling::Leaf(node) = self.tree[slot].content {
-            return Some(Ready { name, node, place, is_written: self.tree[slot].is_written });
+    fn finish(&mut self, name: &'a str, slot: SlotId) -> Option<Finished<'a>> {
+        let (shape, place, is_kept) = (self.tree[slot].shape, self.tree[slot].place, self.tree[slot].is_kept);
+        if let SlotContent::Leaf(node) = self.tree[slot].content {
+            return Some(Finished { name, node, place, is_written: self.tree[slot].is_written });
         }
-        let mut members = self.ready_members(slot);
+        let mut members = self.members(slot);
         if members.is_empty() && !is_kept {
             return None;
         }
         let is_written = members.iter().any(|member| member.is_written);
-        let wrong = match form {
-            Form::Object(object) => violation(object, &mut members),
-            Form::List(list) => list_violation(list, &mut members),
-            Form::Scalar(_) => return None,
+        let wrong = match shape {
+            SlotShape::Object(object) => violation(object, &mut members),
+            SlotShape::List(list) => list_violation(list, &mut members),
+            SlotShape::Scalar(_) => return None,
             _ => None,
         };
-        if let Some((what, culprit)) = wrong {
+        if let Some(wrong) = wrong {
             // Defaults alone may simply go.
-            if is_written && self.draft.failures.is_empty() {
-                let blamed = culprit.or_else(|| {
-                    members
-                        .iter()
-                        .find(|it| it.is_written)
-                        .map(|it| it.place)
-                        .filter(|_| place.argument.is_empty())
-                });
-                let holder = if name.is_empty() {
-                    "an item that it gives".to_owned()
-                } else {
-                    format!("the property {name}")
-                };
-                self.fail(
-                    blamed.unwrap_or(place),
-                    Gap::inexpressible(format!("{holder} {what}")),
-                    Severity::Shape,
-                );
+            if is_written {
+                self.report(wrong, name, place, &members);
             }
             return None;
         }
-        let arena = self.cx.arena;
-        let node = if matches!(form, Form::List(_))
-            || members.first().is_some_and(|member| member.name.is_empty()) && !matches!(form, Form::Map(_))
-        {
-            Node::List(arena.collect(members.iter().map(|member| member.node)))
-        } else {
-            Node::Object(arena.collect(members.iter().map(|member| (member.name, member.node))))
+        let is_list = match shape {
+            SlotShape::List(_) => true,
+            SlotShape::Map(_) => false,
+            _ => members.first().is_some_and(|member| member.name.is_empty()),
         };
-        Some(Ready { name, node, place, is_written: is_written || members.is_empty() })
+        let node = if is_list {
+            Node::List(self.arena.collect(members.iter().map(|member| member.node)))
+        } else {
+            Node::Object(self.arena.collect(members.iter().map(|member| (member.name, member.node))))
+        };
+        Some(Finished { name, node, place, is_written: is_written || members.is_empty() })
+    }
+
+    /// Notes a violation in a nested property, which the attribute at `place` began.
+    fn report(&mut self, wrong: Violation<'a>, name: &str, place: Place<'a>, members: &[Finished<'a>]) {
+        let Violation { what, mut blamed } = wrong;
+        // No argument began it, but a rule, so the first that the user wrote into it is given up.
+        if blamed.is_none() && place.argument.is_empty() {
+            blamed = members.iter().find(|it| it.is_written).map(|it| it.place);
+        }
+        let detail = if name.is_empty() {
+            format!("an item that it gives {what}")
+        } else {
+            format!("the property {name} {what}")
+        };
+        self.fail(blamed.unwrap_or(place), detail);
+    }
+
+    fn fail(&mut self, place: Place<'a>, detail: String) {
+        if self.failures.is_empty() {
+            self.failures.push(Failure { place, gap: Gap::inexpressible(detail), severity: Severity::Shape });
+        }
     }
 }
 
 /// Drops the defaults that the schema forbids beside the rest, and says what is still wrong.
-fn violation<'a>(object: &'static Object, members: &mut Vec<'_, Ready<'a>>) -> Option<Violation<'a>> {
-    let find = |members: &[Ready<'a>], name: &str| members.iter().find(|member| member.name == name).copied();
+fn violation<'a>(object: &'static Object, members: &mut Vec<'_, Finished<'a>>) -> Option<Violation<'a>> {
+    let find =
+        |members: &[Finished<'a>], name: &str| members.iter().find(|member| member.name == name).copied();
     let one_of =
         object.exactly_one.iter().flat_map(|names| names.iter().map(move |name| (*name, names.as_slice())));
     for (name, others) in
@@ -127,10 +145,8 @@ fn violation<'a>(object: &'static Object, members: &mut Vec<'_, Ready<'a>>) -> O
             let Some(needless) =
                 [other, one].into_iter().find(|it| !it.is_written || it.node == Node::Bool(false))
             else {
-                return Some((
-                    format!("cannot have both {} and {}", one.name, other.name),
-                    Some(other.place),
-                ));
+                let what = format!("cannot have both {} and {}", one.name, other.name);
+                return Some(Violation { what, blamed: Some(other.place) });
             };
             members.retain(|member| member.name != needless.name);
         }
@@ -142,23 +158,27 @@ fn violation<'a>(object: &'static Object, members: &mut Vec<'_, Ready<'a>>) -> O
             continue;
         };
         if member.is_written && member.node != Node::Bool(false) {
-            return Some((format!("cannot have {name} without {missing}"), Some(member.place)));
+            let what = format!("cannot have {name} without {missing}");
+            return Some(Violation { what, blamed: Some(member.place) });
         }
         members.retain(|member| member.name != *name);
     }
     if let Some(missing) = object.properties.iter().find(|it| it.required && find(members, it.name).is_none())
     {
-        return Some((format!("requires {}, which nothing gives", missing.name), None));
+        let what = format!("requires {}, which nothing gives", missing.name);
+        return Some(Violation { what, blamed: None });
     }
     let unmet = object
         .exactly_one
         .iter()
         .chain(&object.at_least_one)
         .find(|names| names.iter().all(|name| find(members, name).is_none()))?;
-    Some((format!("requires one of {}, which nothing gives", unmet.join(", ")), None))
+    let what = format!("requires one of {}, which nothing gives", unmet.join(", "));
+    Some(Violation { what, blamed: None })
 }
 
-fn list_violation<'a>(list: &'static List, items: &mut Vec<'_, Ready<'a>>) -> Option<Violation<'a>> {
+/// Drops the items that must not repeat, and says what is still wrong.
+fn list_violation<'a>(list: &'static List, items: &mut Vec<'_, Finished<'a>>) -> Option<Violation<'a>> {
     let is_from_several =
         items.windows(2).any(|pair| matches!(pair, [one, other] if one.place.member != other.place.member));
     if items.len() > 1 && (list.unique || is_from_several) {
@@ -166,7 +186,11 @@ fn list_violation<'a>(list: &'static List, items: &mut Vec<'_, Ready<'a>>) -> Op
         items.retain(|item| seen.insert(item.node));
     }
     if let Some(most) = list.max_items.filter(|most| items.len() > *most) {
-        return Some((format!("holds at most {most} items"), items.last().map(|item| item.place)));
+        let blamed = items.last().map(|item| item.place);
+        return Some(Violation { what: format!("holds at most {most} items"), blamed });
     }
-    (items.len() < list.min_items).then(|| (format!("needs at least {} items", list.min_items), None))
+    if items.len() < list.min_items {
+        return Some(Violation { what: format!("needs at least {} items", list.min_items), blamed: None });
+    }
+    None
 }

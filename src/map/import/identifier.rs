@@ -1,29 +1,31 @@
 //! Fills the identifier of each resource from the real values.
 //!
-//! A key comes from an `import` line; or else from the property of its name, as the stack would evaluate
-//! it; or else from the Terraform attribute that reads as that `Ref` or `Fn::GetAtt`. None is guessed.
+//! A key comes from an `import` line; or else from the property of its name, as the stack would
+//! evaluate it; or else from the Terraform attribute that reads as that `Ref` or `Fn::GetAtt`. None
+//! is guessed.
+
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::catalog::rule::{Action, Formula, Line, Operand, Reader, Rule, Source};
-use crate::catalog::{convention, flattened};
-use crate::map::draft::{Declared, Draft, Failure, Severity};
-use crate::map::formula::Reading;
+use crate::catalog::convention;
+use crate::catalog::expression::Operand;
+use crate::catalog::rule::{Audience, Line, Rule};
+use crate::map::conditions;
+use crate::map::draft::{Draft, DraftResource, Failure, Severity};
 use crate::map::gap::Gap;
-use crate::map::import::live_value;
-use crate::map::lower::{Effects, Lowering};
+use crate::map::lower::{Effects, Lowering, readings};
 use crate::map::scope::Scope;
-use crate::map::settle::Drafts;
 use crate::map::view::View;
 use crate::report::SkipReason;
 use crate::schema::cloudformation::ResourceType;
 use crate::template::{DeletionPolicy, Listing, Node, Reference, Scalar, quota};
-use crate::value::{InstanceId, Value};
+use crate::value::{Getter, InstanceId, Value};
 
 /// Replaces what the `import` lines gave with the whole identifier as text, and retains the
 /// resource. Adds a failure for one that cannot be imported.
 pub(crate) fn identify<'a>(cx: &View<'a, '_>, draft: &mut Draft<'a>) {
-    let live = Live { cx, draft };
+    let live = LiveEvaluator { cx, draft };
     let identifiers: Vec<_> = draft.resources.iter().map(|declared| live.identifier(declared)).collect();
     for (declared, identifier) in draft.resources.iter_mut().zip(identifiers) {
         match identifier {
@@ -40,42 +42,48 @@ pub(crate) fn identify<'a>(cx: &View<'a, '_>, draft: &mut Draft<'a>) {
 }
 
 /// Pairs of an instance and an earlier one, or itself, that would import one object twice.
-pub(crate) fn twins<'a>(drafts: &Drafts<'a>) -> Vec<(InstanceId, InstanceId)> {
-    let mut first = FxHashMap::default();
-    let declared = drafts.iter().flatten().flat_map(|draft| &draft.resources);
-    let twin = |it: &Declared<'a>| {
-        let texts: Vec<_> = it.identifier.iter().map(|(_, text)| text.as_str()).collect();
-        let key = (it.resource.name, texts);
-        let earlier = first.get(&key).map(|earlier| (it.place.member, *earlier));
-        first.entry(key).or_insert(it.place.member);
-        earlier
-    };
-    declared.filter_map(twin).collect()
+pub(crate) fn twins<'a: 'd, 'd>(
+    drafts: impl Iterator<Item = &'d Draft<'a>>,
+) -> Vec<(InstanceId, InstanceId)> {
+    let (mut first, mut twins) = (FxHashMap::default(), Vec::new());
+    for declared in drafts.flat_map(|draft| &draft.resources) {
+        let texts: Vec<_> = declared.identifier.iter().map(|(_, text)| text.as_str()).collect();
+        match first.entry((declared.resource.name, texts)) {
+            Entry::Occupied(earlier) => twins.push((declared.place.member, *earlier.get())),
+            Entry::Vacant(vacant) => _ = vacant.insert(declared.place.member),
+        }
+    }
+    twins
 }
 
 /// Evaluates a draft against what exists.
-struct Live<'a, 'l> {
+struct LiveEvaluator<'a, 'l> {
     cx: &'l View<'a, 'l>,
     draft: &'l Draft<'a>,
 }
 
-impl<'a> Live<'a, '_> {
-    fn identifier(&self, declared: &Declared<'a>) -> Result<Vec<(&'static str, Value<'a>)>, String> {
+impl<'a> LiveEvaluator<'a, '_> {
+    fn identifier(&self, declared: &DraftResource<'a>) -> Result<Vec<(&'static str, Value<'a>)>, String> {
         let resource = declared.resource;
         if !resource.importable || resource.primary_identifier.is_empty() {
             return Err(format!("CloudFormation cannot import the type {}", resource.name));
         }
-        let part = |key: &&'static str| {
-            let text =
-                self.part(declared, key).filter(|text| (1..=quota::IDENTIFIER_LENGTH).contains(&text.len()));
-            text.map(|text| (*key, Value::String(text))).ok_or_else(|| {
-                format!("To import its {}, CloudFormation needs `{key}`, which the plan lacks or holds as a secret", resource.name)
-            })
-        };
-        resource.primary_identifier.iter().map(part).collect()
+        let mut identifier = Vec::new();
+        for &key in &resource.primary_identifier {
+            let fits = |text: &&str| (1..=quota::IDENTIFIER_LENGTH).contains(&text.len());
+            let Some(text) = self.value_of_key(declared, key).filter(fits) else {
+                return Err(format!(
+                    "To import its {}, CloudFormation needs `{key}`, which the plan lacks or \
+                     holds as a secret",
+                    resource.name
+                ));
+            };
+            identifier.push((key, Value::String(text)));
+        }
+        Ok(identifier)
     }
 
-    fn part(&self, declared: &Declared<'a>, key: &str) -> Option<&'a str> {
+    fn value_of_key(&self, declared: &DraftResource<'a>, key: &str) -> Option<&'a str> {
         let (cx, id) = (self.cx, declared.place.member);
         if let Some((_, value)) = declared.identifier.iter().find(|(name, _)| *name == key) {
             let mut effects = Effects::default();
@@ -98,7 +106,7 @@ impl<'a> Live<'a, '_> {
                 .find(|(name, _)| **name == key && parts.len() == keys.len())
                 .map(|it| *it.1);
         }
-        self.reading(id, declared.part, declared.resource, key)
+        self.reading(id, declared.part, declared.resource, Getter::GetAtt(key))
     }
 
     /// Recursion is bounded by the depth of a value.
@@ -136,19 +144,18 @@ impl<'a> Live<'a, '_> {
             return request.parameter.default;
         }
         let (id, part, resource) = if let Some(&id) = cx.owners.get(name) {
-            (id, "", cx[id].declares()?)
+            (id, None, cx[id].declares()?)
         } else {
             let target = self.draft.effects.edges.iter().find(|edge| edge.to == name)?.target;
             [target, cx.carrier(target)].into_iter().find_map(|id| {
-                flattened(&cx[id].rule?.1.lines).find_map(|line| match &line.action {
-                    Action::Also(also) if cx.part(id, also.name)?.0 == name => {
-                        Some((id, also.name, also.resource))
-                    }
-                    _ => None,
-                })
+                let is_it =
+                    |part| readings::part(cx, id, part).is_some_and(|(logical_id, _)| logical_id == name);
+                let (_, also) =
+                    cx[id].rule?.1.lines.index().parts.iter().find(|(_, also)| is_it(also.name))?;
+                Some((id, Some(also.name), also.resource))
             })?
         };
-        self.reading(id, part, resource, attribute.unwrap_or("Ref")).or_else(|| {
+        self.reading(id, part, resource, attribute.map_or(Getter::Ref, Getter::GetAtt)).or_else(|| {
             let declared =
                 self.draft.resources.iter().find(|it| it.logical_id == name && attribute.is_none())?;
             let Node::Scalar(Scalar::Text(text)) = property(declared, resource.ref_identifier?)? else {
@@ -159,50 +166,60 @@ impl<'a> Live<'a, '_> {
     }
 
     /// What `Ref` or an attribute gives for one of an instance's resources.
-    fn reading(&self, id: InstanceId, part: &str, resource: &ResourceType, wanted: &str) -> Option<&'a str> {
+    fn reading(
+        &self,
+        id: InstanceId,
+        part: Option<&str>,
+        resource: &ResourceType,
+        wanted: Getter<'_>,
+    ) -> Option<&'a str> {
         let (cx, scope) = (self.cx, Scope::of(self.cx, id));
-        let holds = |line: &Line| Reading::new(cx, &scope).holds(&line.when).unwrap_or(false);
+        let holds = |line: &Line| conditions::holds(cx, &scope, &line.when).unwrap_or(false);
         let present = cx.plan[id].values.entries().iter().map(|(name, _)| *name);
         let attributes = attributes_reading_as(cx[id].rule?.1, (part, resource), wanted, present, &holds);
         attributes.into_iter().find_map(|attribute| self.attribute(id, attribute))
     }
 
     fn attribute(&self, id: InstanceId, path: &str) -> Option<&'a str> {
-        live_value(self.cx, id, path)?
+        readings::live_value(self.cx, id, path)?
             .as_text()
             .filter(|text| !text.is_empty() && !self.cx.secrets.is_in(text))
     }
 }
 
-fn property<'a>(declared: &Declared<'a>, name: &str) -> Option<Node<'a>> {
+fn property<'a>(declared: &DraftResource<'a>, name: &str) -> Option<Node<'a>> {
     declared.properties.iter().find(|(other, _)| *other == name).map(|(_, node)| *node)
 }
 
-/// The Terraform attributes that read as `Ref` or an attribute of a rule's main resource, or of its part.
+/// The Terraform attributes that read as a return value of a rule's main resource, or of its part.
 fn attributes_reading_as<'n>(
     rule: &'static Rule,
-    (part, resource): (&str, &ResourceType),
-    wanted: &str,
+    (part, resource): (Option<&str>, &ResourceType),
+    wanted: Getter<'_>,
     present: impl Iterator<Item = &'n str>,
     holds: &dyn Fn(&Line) -> bool,
 ) -> Vec<&'n str> {
-    let is_returned = |name: &str| name == "Ref" || resource.ref_identifier == Some(name);
-    let is_wanted = |name: &str| name == wanted || is_returned(name) && is_returned(wanted);
+    let is_ref = |getter: Getter<'_>| match getter {
+        Getter::Ref => true,
+        Getter::GetAtt(name) => resource.ref_identifier == Some(name),
+    };
+    let is_wanted = |getter: Getter<'_>| getter == wanted || is_ref(getter) && is_ref(wanted);
     let (mut found, mut stated) = (Vec::new(), Vec::new());
-    for line in flattened(&rule.lines) {
-        let Action::Read { attributes, value, reader: Reader::Anyone } = &line.action else { continue };
-        stated.extend(attributes.iter().copied());
-        if let Formula { source: Source::Either(operands), filters } = value
-            && let ([Operand::Own(path)], []) = (&operands[..], &filters[..])
+    for (line, read) in &rule.lines.index().readings {
+        if read.audience != Audience::Anyone {
+            continue;
+        }
+        stated.extend(read.attributes.iter().copied());
+        if let [Operand::Own { part: owner, getter }] = read.value.plain_operands()
+            && *owner == part
+            && is_wanted(*getter)
+            && holds(line)
         {
-            let (owner, name) = path.split_once(':').unwrap_or(("", path));
-            if owner == part && is_wanted(name) && holds(line) {
-                found.extend(attributes.iter().copied());
-            }
+            found.extend(read.attributes.iter().copied());
         }
     }
     let by_convention = |attribute: &&str| {
-        part.is_empty()
+        part.is_none()
             && !stated.contains(attribute)
             && convention::reading(resource, attribute).is_some_and(is_wanted)
     };
@@ -213,10 +230,11 @@ fn attributes_reading_as<'n>(
 mod tests {
     use super::*;
     use crate::catalog;
-    use crate::catalog::Entry;
-    use crate::catalog::rule::Head;
+    use crate::catalog::CatalogEntry;
+    use crate::catalog::expression::PathStep;
+    use crate::catalog::rule::{CarryLine, Instruction, flattened};
 
-    /// Types, and parts, whose identifier Terraform does not hold in a form that CloudFormation documents.
+    /// Types, and parts, whose identifier Terraform holds in no form that CloudFormation documents.
     const NOT_IN_TERRAFORM: &[(&str, &str)] = &[
         ("aws_api_gateway_account", ""),
         ("aws_api_gateway_base_path_mapping", ""),
@@ -240,52 +258,49 @@ mod tests {
         for name in catalog::type_names() {
             let Some(entry) = catalog::entry(name).filter(|entry| !entry.is_derived) else { continue };
             for rule in &entry.rules {
-                let main = if let Head::Declare(resource) = rule.head { Some(resource) } else { None };
-                let mut resources: Vec<_> = main.map(|it| ("", it, &rule.lines[..])).into_iter().collect();
-                add_parts(&rule.lines, &mut resources);
-                for (part, resource, lines) in resources.into_iter().filter(|it| it.1.importable) {
+                let main = rule.declares().map(|resource| (None, resource, &rule.lines[..]));
+                let parts = rule.lines.index().parts.iter();
+                let parts = parts.map(|(line, also)| (Some(also.name), also.resource, &line.lines[..]));
+                let resources = main.into_iter().chain(parts);
+                for (part, resource, lines) in resources.filter(|it| it.1.importable) {
                     let keys = resource.primary_identifier.iter().filter(|key| {
                         !has_source(entry, rule, (part, resource), lines, key)
-                            && !NOT_IN_TERRAFORM.contains(&(name, part))
+                            && !NOT_IN_TERRAFORM.contains(&(name, part.unwrap_or_default()))
                     });
-                    missing.extend(keys.map(|key| format!("{name} {part} {} {key}", resource.name)));
+                    missing.extend(keys.map(|key| format!("{name} {part:?} {} {key}", resource.name)));
                 }
             }
         }
         assert!(missing.is_empty(), "these need an `import` line:\n{}", missing.join("\n"));
     }
 
-    fn add_parts(lines: &'static [Line], found: &mut Vec<(&str, &ResourceType, &'static [Line])>) {
-        for line in flattened(lines) {
-            if let Action::Also(also) = &line.action {
-                found.push((also.name, also.resource, &line.lines));
-            }
-        }
-    }
-
     fn has_source(
-        entry: &Entry,
+        entry: &CatalogEntry,
         rule: &'static Rule,
-        resource: (&str, &ResourceType),
+        resource: (Option<&str>, &ResourceType),
         lines: &'static [Line],
         key: &str,
     ) -> bool {
         let present = entry.schema.iter().flat_map(|schema| &schema.attributes).map(|it| it.name);
-        flattened(lines).any(|line| matches!(line.action, Action::Import { key: name, .. } if name == key))
+        flattened(lines)
+            .any(|line| matches!(line.instruction, Instruction::Import { key: name, .. } if name == key))
             || resource.1.properties().get(key).is_some_and(|it| it.required)
-            || !attributes_reading_as(rule, resource, key, present, &|line| line.when.is_always()).is_empty()
+            || !attributes_reading_as(rule, resource, Getter::GetAtt(key), present, &|line| {
+                line.when.is_always()
+            })
+            .is_empty()
             || is_carried(entry, resource, lines, key)
     }
 
     fn is_carried(
-        entry: &Entry,
-        (part, resource): (&str, &ResourceType),
+        entry: &CatalogEntry,
+        (part, resource): (Option<&str>, &ResourceType),
         lines: &'static [Line],
         key: &str,
     ) -> bool {
-        let is_stated = |line: &Line| match &line.action {
-            Action::Carry { path: Some(path), .. } | Action::Set { path, .. } => {
-                matches!(path.steps[..], [catalog::rule::PathStep::Property(name)] if name == key)
+        let is_stated = |line: &Line| match &line.instruction {
+            Instruction::Carry(CarryLine { path: Some(path), .. }) | Instruction::Set { path, .. } => {
+                matches!(path.steps[..], [PathStep::Property(name)] if name == key)
             }
             _ => false,
         };
@@ -294,6 +309,6 @@ mod tests {
         let goes_there = |name| {
             convention::property(resource.properties(), Some(resource), name).is_some_and(|it| it.name == key)
         };
-        flattened(lines).any(is_stated) || part.is_empty() && arguments.any(|it| goes_there(it.name))
+        flattened(lines).any(is_stated) || part.is_none() && arguments.any(|it| goes_there(it.name))
     }
 }

@@ -6,9 +6,7 @@ mod live;
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::identifier::{identify, twins};
-pub(crate) use self::live::{carry_generated, live_value};
-use crate::catalog::flattened;
-use crate::catalog::rule::{Action, Mark};
+pub(crate) use self::live::carry_generated;
 use crate::map::model::Model;
 use crate::plan::Action as Change;
 use crate::report::SkipReason;
@@ -40,6 +38,5 @@ pub(crate) fn hold_back(cx: &mut Model<'_, '_>) {
 }
 
 pub(crate) fn is_upload(cx: &Model<'_, '_>, id: InstanceId) -> bool {
-    let mut lines = cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines));
-    lines.any(|line| matches!(line.action, Action::Mark { mark: Mark::Upload, .. }))
+    cx[id].rule.is_some_and(|(_, rule)| rule.lines.index().has_upload)
 }

@@ -1,19 +1,23 @@
 //! Lowers a value to a literal, an intrinsic or a parameter, or says why it cannot be.
+//!
+//! A value and its place go in. Out come a piece of template, and the [`Effects`] that it has: what it
+//! reads, waits for and takes as a parameter. No secret comes out as text unless the caller asked.
+//! `references`, `parameters` and `open` each lower one family of symbols, and recurse through here.
 
-mod existing;
 mod open;
 mod parameters;
-mod readings;
+pub(crate) mod readings;
+mod references;
 mod verbatim;
 
 use smallvec::SmallVec;
 
+use crate::map::choices;
 use crate::map::gap::{Gap, Place};
 use crate::map::view::View;
 use crate::resolve;
 use crate::template::{Listing, Node, Reference, Scalar, is_dynamic_reference};
-use crate::value;
-use crate::value::{InstanceId, Kind, Term, Value};
+use crate::value::{Arena, Context, InstanceId, Kind, Term, Value};
 
 /// A symbol may read as another only this many times over.
 const MOST_READINGS: usize = 1024;
@@ -55,7 +59,7 @@ pub(crate) struct Edge<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum EdgeKind<'a> {
-    /// An intrinsic. `loose` is the Terraform attribute that it gives, if a predicted name would do.
+    /// An intrinsic. `loose` is the Terraform attribute that it gives, if a prediction would do.
     Value { loose: Option<&'a str> },
     /// An `await` line. Under a fold's block or list it holds even if it closes a cycle.
     Await { may_drop: bool },
@@ -105,13 +109,14 @@ impl<'a, 'l> Lowering<'a, 'l> {
             Term::Concat(_) | Term::Json { .. } => Reduced::Value(value),
             Term::Attribute(ref attribute) if self.cx.is_importing() => self.existing(attribute, kind)?,
             Term::Attribute(ref attribute) => self.attribute(attribute, kind)?,
+            Term::ReturnValue(returned) => self.return_value(returned)?,
             Term::Secret(secret) => self.secret(secret, kind)?,
             Term::Verbatim(json) => self.verbatim(json)?,
-            Term::Context(value::Context::AccountId) => pseudo("AWS::AccountId"),
-            Term::Context(value::Context::Region) => pseudo("AWS::Region"),
-            Term::Context(value::Context::Partition) => pseudo("AWS::Partition"),
-            Term::Context(value::Context::DnsSuffix) => pseudo("AWS::URLSuffix"),
-            Term::Context(value::Context::Zones) => Reduced::Listing(Listing::Zones),
+            Term::Context(Context::AccountId) => pseudo("AWS::AccountId"),
+            Term::Context(Context::Region) => pseudo("AWS::Region"),
+            Term::Context(Context::Partition) => pseudo("AWS::Partition"),
+            Term::Context(Context::DnsSuffix) => pseudo("AWS::URLSuffix"),
+            Term::Context(Context::Zones) => Reduced::Listing(Listing::Zones),
             Term::Join { separator, list } => {
                 Reduced::Scalar(Scalar::Join(arena.alloc((self.literal(separator)?, self.listing(list)?))))
             }
@@ -138,12 +143,10 @@ impl<'a, 'l> Lowering<'a, 'l> {
             Reduced::Listing(listing) => {
                 Ok(Reduced::Scalar(Scalar::Select(index, self.cx.arena.alloc(listing))))
             }
-            Reduced::Value(list) if list.as_items().is_some() => self.reduce(
-                *list
-                    .items()
-                    .get(index)
-                    .ok_or_else(|| Gap::inexpressible("it reads past the end of a list"))?,
-            ),
+            Reduced::Value(list) if list.as_items().is_some() => match list.items().get(index) {
+                Some(item) => self.reduce(*item),
+                None => Err(Gap::inexpressible("it reads past the end of a list")),
+            },
             only if index == 0 => Ok(only),
             _ => Err(Gap::inexpressible("it reads a list of which CloudFormation gives one member")),
         }
@@ -209,7 +212,8 @@ impl<'a, 'l> Lowering<'a, 'l> {
     pub(crate) fn literal(&self, text: &'a str) -> Result<&'a str, Gap> {
         if is_dynamic_reference(text) {
             Err(Gap::inexpressible(
-                "its text looks like a dynamic reference, which a stack would replace with a secret and which has no escape",
+                "its text looks like a dynamic reference, which a stack would replace with a \
+                 secret and which has no escape",
             ))
         } else if self.cx.secrets.is_in(text) {
             Err(Gap::inexpressible("a secret is in a key or separator, where no parameter can stand"))
@@ -218,7 +222,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
         }
     }
 
-    /// The key of a map. A stack runs a macro wherever it finds one key, whatever stands beside it.
+    /// The key of a map. A stack runs a macro wherever it finds that key, whatever is beside it.
     pub(crate) fn map_key(&self, key: &'a str) -> Result<&'a str, Gap> {
         if key == TRANSFORM {
             return Err(Gap::inexpressible(
@@ -228,7 +232,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
         self.literal(key)
     }
 
-    /// Free-form JSON, with intrinsics at its leaves. Recursion is bounded by the depth of a value.
+    /// Free-form JSON, with intrinsics at its leaves. Recursion is bounded by a value's depth.
     pub(crate) fn document(&mut self, value: Value<'a>) -> Result<Node<'a>, Gap> {
         if let Some(choice) = self.choice_in(value) {
             return self.document_choice(choice);
@@ -266,15 +270,14 @@ impl<'a, 'l> Lowering<'a, 'l> {
             scalar => Node::Scalar(self.scalar_of(scalar)?),
         })
     }
+}
 
-    /// The structure in JSON text.
-    pub(crate) fn decoded(&self, text: Value<'a>) -> Option<Value<'a>> {
-        let opens = |text: &str| text.trim_start().starts_with(['{', '[']);
-        let may_be_json = text.as_str().is_none_or(opens);
-        may_be_json
-            .then(|| resolve::decode_document(self.cx.arena, text))?
-            .filter(|it| matches!(it, Value::Object(_) | Value::List(_)))
+/// The object or list in JSON text.
+pub(crate) fn structure_in<'a>(arena: &'a Arena, text: Value<'a>) -> Option<Value<'a>> {
+    if text.as_str().is_some_and(|known| !known.trim_start().starts_with(['{', '['])) {
+        return None;
     }
+    resolve::decode_document(arena, text).filter(|it| matches!(it, Value::Object(_) | Value::List(_)))
 }
 
 /// Null members are not written, so they hide nothing.
@@ -289,7 +292,7 @@ pub(crate) fn survives_as_object(document: Value<'_>) -> bool {
         Value::Null(_) => false,
         Value::Number(digits) => digits.len() < 16,
         // A parameter gives a string, which only text can unquote.
-        Value::Symbol(symbol) => return !crate::map::choices::is_unquoted(symbol),
+        Value::Symbol(symbol) => return !choices::is_unquoted(symbol),
         _ => !looks_like_intrinsic(document) && document.get(TRANSFORM).is_none(),
     };
     document.each_child(|child| survives = survives && survives_as_object(child));

@@ -1,9 +1,9 @@
 //! Reads an intrinsic that the caller wrote in `overrides`, and checks what it refers to.
 
 use crate::map::gap::Gap;
-use crate::map::lower::{Lowering, Reduced};
+use crate::map::lower::{Lowering, Reduced, readings};
 use crate::template::{Listing, Reference, Scalar};
-use crate::value::Value;
+use crate::value::{Getter, ReturnValue, Value};
 
 const PSEUDO_PARAMETERS: [&str; 6] =
     ["AWS::AccountId", "AWS::Partition", "AWS::Region", "AWS::StackId", "AWS::StackName", "AWS::URLSuffix"];
@@ -14,7 +14,8 @@ impl<'a> Lowering<'a, '_> {
         let arena = self.cx.arena;
         let malformed = || {
             Gap::in_override(
-                "its override is not a well-formed Ref, GetAtt, Sub, Join, Split, Select, Base64, GetAZs or ImportValue",
+                "its override is not a well-formed Ref, GetAtt, Sub, Join, Split, Select, Base64, \
+                 GetAZs or ImportValue",
             )
         };
         let &[(name, operand)] = json.entries() else {
@@ -99,12 +100,13 @@ impl<'a> Lowering<'a, '_> {
         let target = *cx.owners.get(name).ok_or_else(unknown)?;
         let resource = cx[target].declares().ok_or_else(unknown)?;
         if !cx.is_live(target) {
-            return Err(cx.refers_to_skipped(target));
+            return Err(readings::refers_to_skipped(cx, target));
         }
         if attribute.is_some_and(|wanted| !resource.attributes.iter().any(|(name, _)| *name == wanted)) {
             return Err(unknown());
         }
         self.effects.reads.push((self.place.member, target));
-        self.intrinsic(target, attribute.unwrap_or("Ref"))
+        let getter = attribute.map_or(Getter::Ref, Getter::GetAtt);
+        self.return_value(ReturnValue { instance: target, part: None, getter })
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::graph::components;
 use crate::map::gap::{Gap, Loss};
-use crate::map::lower::{Edge, EdgeKind};
+use crate::map::lower::{Edge, EdgeKind, readings};
 use crate::map::model::Model;
 use crate::map::select;
 use crate::map::settle::failures::give_up;
@@ -100,7 +100,7 @@ fn predict<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) -> bool {
 fn predictable<'a>(cx: &View<'a, '_>, cycle: &[Edge<'a>]) -> Vec<(InstanceId, &'a str, InstanceId)> {
     let key = |edge: &Edge<'a>| (edge.place.member, edge.place.argument, edge.target);
     let is_predictable = |edge: &Edge<'a>| match edge.kind {
-        EdgeKind::Value { loose: Some(path) } => cx.prediction(edge.target, path).is_some(),
+        EdgeKind::Value { loose: Some(path) } => readings::prediction(cx, edge.target, path).is_some(),
         _ => false,
     };
     // A prediction holds for a whole argument, so every reference in it must allow one.
@@ -123,7 +123,7 @@ fn cut<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) {
     let cost = |edge: &&Edge<'a>| {
         let id = edge.place.member;
         (
-            cx[id].body.get(edge.place.argument).is_some_and(|field| cx.holds_guard(id, field)),
+            cx[id].body.get(edge.place.argument).is_some_and(|field| cx.holds_restriction(id, field)),
             !is_folded(work.cx, edge),
         )
     };

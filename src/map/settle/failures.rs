@@ -3,10 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::catalog::rule::{Action, Head, Mark};
+use crate::catalog::rule::{Head, Instruction, Mark};
 use crate::catalog::{convention, flattened};
+use crate::map::conditions;
 use crate::map::draft::{Failure, Severity};
-use crate::map::formula::Reading;
 use crate::map::gap::{Gap, Loss, Place, Skip, Step};
 use crate::map::model::Model;
 use crate::map::scope::Scope;
@@ -106,7 +106,7 @@ pub(super) fn give_up<'a>(work: &mut Worklist<'a, '_, '_>, loss: Loss<'a>) {
 /// The skip of an instance that cannot do without what is lost.
 fn skip_for<'a>(cx: &View<'a, '_>, loss: &Loss<'a>) -> Option<Skip> {
     let (id, argument) = (loss.place.member, loss.place.argument);
-    if cx[id].body.get(argument).is_some_and(|field| cx.holds_guard(id, field)) {
+    if cx[id].body.get(argument).is_some_and(|field| cx.holds_restriction(id, field)) {
         return Some(skip_because(cx, loss, "guards access or data"));
     }
     if !argument.is_empty() {
@@ -140,15 +140,16 @@ fn skip_because(cx: &Model<'_, '_>, Loss { place, gap }: &Loss<'_>, because: &st
 
 fn is_required(cx: &View<'_, '_>, id: InstanceId, argument: &str) -> bool {
     let scope = Scope::of(cx, id);
-    let stated =
-        cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines)).find_map(|line| match &line.action {
-            Action::Mark { mark: mark @ (Mark::Required | Mark::Optional), arguments }
-                if arguments.contains(&argument) =>
-            {
-                Reading::new(cx, &scope).holds(&line.when).unwrap_or(true).then_some(*mark == Mark::Required)
-            }
-            _ => None,
-        });
+    let stated = cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines)).find_map(|line| match &line
+        .instruction
+    {
+        Instruction::Mark { mark: mark @ (Mark::Required | Mark::Optional), arguments }
+            if arguments.contains(&argument) =>
+        {
+            conditions::holds(cx, &scope, &line.when).unwrap_or(true).then_some(*mark == Mark::Required)
+        }
+        _ => None,
+    });
     let by_schema =
         || cx[id].entry.and_then(|entry| entry.schema?.get(argument)).is_some_and(|it| it.required);
     stated.unwrap_or_else(|| by_schema() || convention::is_required(argument))

@@ -74,6 +74,6 @@ impl Operation for Import {
             );
             (id, Skip::new(SkipReason::NotImportable, detail))
         };
-        import::twins(drafts).into_iter().map(skip).collect()
+        import::twins(drafts.iter().flatten().map(Box::as_ref)).into_iter().map(skip).collect()
     }
 }

@@ -9,11 +9,11 @@ use crate::address::{Mode, Resource};
 use crate::catalog::flattened;
 use crate::catalog::guards;
 use crate::catalog::guards::{ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, Identity, IdentityPolicy};
-use crate::catalog::rule::{Action, Mark};
+use crate::catalog::rule::{Instruction, Mark};
 use crate::deployment::Stack;
 use crate::link::deploy::guards::arguments::{members, referred_blocks};
 use crate::link::deploy::guards::denial;
-use crate::map::formula::Reading;
+use crate::map::conditions;
 use crate::map::links;
 use crate::map::links::Key;
 use crate::map::scope::Scope;
@@ -206,8 +206,8 @@ fn naming_arguments<'a>(cx: &View<'a, '_>, guard: InstanceId) -> Vec<&'a str> {
     let (entry, scope) = (cx[guard].entry, Scope::of(cx, guard));
     let mut names = Vec::new();
     for line in entry.iter().flat_map(|entry| &entry.rules).flat_map(|rule| flattened(&rule.lines)) {
-        if let Action::Mark { mark: Mark::Protects, arguments } = &line.action
-            && Reading::new(cx, &scope).holds(&line.when).unwrap_or(true)
+        if let Instruction::Mark { mark: Mark::Protects, arguments } = &line.instruction
+            && conditions::holds(cx, &scope, &line.when).unwrap_or(true)
         {
             names.extend(arguments);
         }

@@ -1,0 +1,170 @@
+//! The compiled parts of a rule's line: names, paths, values, filters and conditions.
+
+use regex::Regex;
+
+use crate::value::{Context, Getter};
+
+/// An argument, `outward` blocks out from the current one, and the members taken from it.
+#[derive(Debug)]
+pub(crate) struct ArgumentName {
+    pub(crate) outward: usize,
+    pub(crate) first: &'static str,
+    pub(crate) rest: Vec<&'static str>,
+}
+
+/// A place among a resource's properties.
+pub(crate) struct PropertyPath {
+    pub(crate) start: PathStart,
+    pub(crate) steps: Vec<PathStep>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum PathStart {
+    /// The object that the line's block writes into.
+    Current,
+    Root,
+    /// The properties of the resource that an `also` of this name made.
+    Part(&'static str),
+    Nowhere,
+}
+
+pub(crate) enum PathStep {
+    Property(&'static str),
+    NewItem,
+    Item(usize),
+    ItemWith { property: &'static str, key: Vec<TextPiece> },
+    Entry(Vec<TextPiece>),
+}
+
+/// A value of a rule.
+pub(crate) struct Formula {
+    pub(crate) primary: Primary,
+    pub(crate) filters: Vec<Filter>,
+}
+
+/// What stands before a formula's filters.
+pub(crate) enum Primary {
+    Number(&'static str),
+    Bool(bool),
+    EmptyObject,
+    List(Vec<Operand>),
+    /// The first of these that is set, whatever its type.
+    Either(Vec<Operand>),
+    Text(Vec<TextPiece>),
+}
+
+pub(crate) enum TextPiece {
+    Literal(&'static str),
+    Either(Vec<Operand>),
+    /// `${it}`: the value that the filter `text` is given.
+    Filtered,
+}
+
+pub(crate) enum Operand {
+    Argument(ArgumentName),
+    /// A return value of the rule's main resource, or of the part that an `also` makes.
+    Own {
+        part: Option<&'static str>,
+        getter: Getter<'static>,
+    },
+    /// A Terraform attribute of what an argument refers to.
+    Through {
+        argument: ArgumentName,
+        attribute: &'static str,
+    },
+    /// What the plan holds at this path, computed or not.
+    Live(Vec<&'static str>),
+    /// A pseudo parameter that says where the stack runs.
+    Context(Context),
+    StackName,
+    LogicalId,
+    /// The number of the current block among its like, from 1.
+    Position,
+    AssetBucket,
+}
+
+/// A change to a value.
+pub(crate) enum Filter {
+    /// It takes a list or a map whole.
+    Collection(CollectionFilter),
+    /// It takes one value, or else each member of a list.
+    Member(MemberFilter),
+}
+
+pub(crate) enum CollectionFilter {
+    Join(&'static str),
+    First,
+    Count,
+    Encode,
+}
+
+pub(crate) enum MemberFilter {
+    Map { cases: Vec<(&'static str, Replacement)>, otherwise: Option<Replacement> },
+    Unless(Vec<&'static str>),
+    Upper,
+    Lower,
+    Not,
+    Text(Vec<TextPiece>),
+    Match(Regex),
+    Part { separator: &'static str, index: usize },
+    Split(&'static str),
+    Decode,
+    Yaml,
+    Pick(Vec<&'static str>),
+    Base64 { once: bool },
+    Epoch,
+    Within(Operand),
+    With { path: Vec<&'static str>, member: Operand },
+    Pairs { key: &'static str, value: &'static str },
+}
+
+/// What the filter `map` makes of a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Replacement {
+    Text(&'static str),
+    Keep,
+    LeaveOut,
+}
+
+/// What follows `if`: alternatives, in each of which every clause must hold. With none, it always
+/// holds.
+#[derive(Default)]
+pub(crate) struct When(pub(crate) Vec<Vec<Clause>>);
+
+pub(crate) struct Clause {
+    pub(crate) negated: bool,
+    pub(crate) predicate: Predicate,
+}
+
+pub(crate) enum Predicate {
+    Importing,
+    /// The plan holds the argument, known or not.
+    Present(ArgumentName),
+    Written(ArgumentName),
+    Value(Operand, Check),
+}
+
+pub(crate) enum Check {
+    IsSet,
+    OneOf(Vec<&'static str>),
+    Above(f64),
+    CountAbove(usize),
+    Matches(Regex),
+    RefersTo(Vec<&'static str>),
+}
+
+impl Formula {
+    /// The operands of which it is the first that is set, if it is no more than that.
+    pub(crate) fn plain_operands(&self) -> &[Operand] {
+        match &self.primary {
+            Primary::Either(operands) if self.filters.is_empty() => operands,
+            _ => &[],
+        }
+    }
+}
+
+impl When {
+    pub(crate) fn is_always(&self) -> bool {
+        self.0.is_empty()
+    }
+}

@@ -1,0 +1,168 @@
+//! Lowers a reference to another instance: a Terraform attribute, or a return value that a rule
+//! names.
+//!
+//! Each reference is noted in the effects, and each intrinsic leaves an edge, so that settling can
+//! find cycles and draft a reader again.
+
+use crate::map::gap::Gap;
+use crate::map::links;
+use crate::map::lower::{Edge, EdgeKind, Lowering, Reduced, readings};
+use crate::report::{LossReason, SkipReason};
+use crate::template::{Listing, Reference, Scalar};
+use crate::value::{Attribute, Getter, InstanceId, Kind, ReturnValue, Term, Value};
+
+impl<'a> Lowering<'a, '_> {
+    pub(super) fn attribute(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+        let (cx, target) = (self.cx, attribute.instance);
+        self.effects.reads.push((self.place.member, target));
+        if !cx.is_live(target) {
+            return self.absent(attribute, kind);
+        }
+        if attribute.configured.is_none()
+            && let Some((list, index)) = split_index(attribute.path)
+        {
+            let list = Attribute { path: list, planned: None, ..*attribute };
+            return self.select(index, cx.arena.symbol(Term::Attribute(list), Kind::List, None));
+        }
+        let path = if attribute.path.contains('[') {
+            cx.arena.str(&attribute.path.replace("[0]", ""))
+        } else {
+            attribute.path
+        };
+        let value = self.read_as(attribute, path)?;
+
+        // The reading is lowered here, and not by the caller, so that its edges can be labelled.
+        let first_edge = self.effects.edges.len();
+        let reduced = match self.reduce(value)? {
+            text @ Reduced::Value(Value::Symbol(_)) if Some(value) != attribute.configured => {
+                Reduced::Scalar(self.scalar_of(text)?)
+            }
+            other => other,
+        };
+        if self.is_loose {
+            for edge in self.effects.edges.iter_mut().skip(first_edge) {
+                (edge.target, edge.kind) = (target, EdgeKind::Value { loose: Some(path) });
+            }
+        }
+        Ok(reduced)
+    }
+
+    /// What an attribute of a live instance reads as, from here. `path` has no `[0]` in it.
+    fn read_as(&self, attribute: &Attribute<'a>, path: &str) -> Result<Value<'a>, Gap> {
+        let (cx, target) = (self.cx, attribute.instance);
+        let address = cx.plan[target].address;
+        let on_cycle = || {
+            let detail = format!(
+                "it reads `{path}` of {address}, which cannot be made before it; \
+                 give that resource a fixed name"
+            );
+            Gap::new(LossReason::Cycle, detail)
+        };
+        if self.is_holder(target) {
+            return readings::own_reading(cx, target, path).ok_or_else(on_cycle);
+        }
+        if self.is_predicted(target) {
+            return readings::prediction(cx, target, path).ok_or_else(on_cycle);
+        }
+        readings::reading(cx, target, path, attribute.configured).ok_or_else(|| {
+            let what = if path.is_empty() { "a whole resource".to_owned() } else { format!("`{path}`") };
+            Gap::inexpressible(format!("it reads {what} of {address}, which CloudFormation does not give"))
+        })
+    }
+
+    /// An attribute of something that is not in the template.
+    fn absent(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+        let (cx, target, path) = (self.cx, attribute.instance, attribute.path);
+        let is_name = links::is_identifier(path) || path.ends_with("_name") || path.ends_with("_identifier");
+        match (&cx[target].skip, attribute.configured) {
+            (_, Some(configured)) if !is_name => self.reduce(configured),
+            (Some(skip), _) if !cx.placement(target).is_external() => {
+                // What CloudFormation cannot make is made by other means under the same name, and a
+                // policy may name it already.
+                if self.is_loose
+                    && matches!(skip.reason, SkipReason::NoEquivalent | SkipReason::Refused)
+                    && let Some(predicted) = readings::prediction(cx, target, path)
+                {
+                    return self.reduce(predicted);
+                }
+                Err(readings::refers_to_skipped(cx, target))
+            }
+            _ => self.external(attribute, kind, false),
+        }
+    }
+
+    /// Under `mode=import` everything exists, so a real value stands in wherever no intrinsic can.
+    pub(super) fn existing(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+        let (cx, target) = (self.cx, attribute.instance);
+        let name = attribute.path.split(['.', '[']).next().unwrap_or_default();
+        let is_secret = cx.plan[target].values.member(name).summary().has_secret;
+        let planned = if is_secret { None } else { attribute.planned };
+        let live = readings::live_value(cx, target, attribute.path).or(planned);
+        let Some(live) = live.filter(|it| !it.summary().has_unknown) else {
+            return self.attribute(attribute, kind);
+        };
+        let stays_with_terraform = cx[target].skip.is_some() && !cx.placement(target).is_external();
+        let would_be_a_cycle = cx.is_live(target) && self.is_holder(target) || self.is_predicted(target);
+        if !stays_with_terraform && !would_be_a_cycle {
+            let (edges, parameters) = (self.effects.edges.len(), self.effects.parameters.len());
+            // What exists need not be made first, so any reference may give way to break a cycle.
+            let was_loose = std::mem::replace(&mut self.is_loose, true);
+            let reduced = self.attribute(attribute, kind);
+            self.is_loose = was_loose;
+            if reduced.is_ok() {
+                return reduced;
+            }
+            self.effects.edges.truncate(edges);
+            self.effects.parameters.truncate(parameters);
+        }
+        self.effects.reads.push((self.place.member, target));
+        self.reduce(live)
+    }
+
+    /// `Ref` or `Fn::GetAtt`.
+    pub(super) fn return_value(&mut self, returned: ReturnValue<'a>) -> Result<Reduced<'a>, Gap> {
+        let (cx, target) = (self.cx, returned.instance);
+        let carrier = &cx[cx.carrier(target)];
+        let resource = match returned.part {
+            Some(part) => readings::part(cx, target, part),
+            None => carrier.declares().map(|resource| (carrier.logical_id, resource)),
+        };
+        let Some((name, resource)) = resource else {
+            let address = cx.plan[target].address;
+            let detail = format!("it reads a part of {address} that the template does not have");
+            return Err(Gap::inexpressible(detail));
+        };
+        if name == self.holder {
+            return Err(Gap::new(LossReason::Cycle, "it reads the resource that holds it"));
+        }
+        let kind = EdgeKind::Value { loose: None };
+        self.effects.edges.push(Edge { from: self.holder, to: name, target, place: self.place, kind });
+
+        let (attribute, is_list) = match returned.getter {
+            Getter::Ref => (None, false),
+            Getter::GetAtt(attribute) => (Some(attribute), resource.attributes.contains(&(attribute, true))),
+        };
+        let reference = cx.arena.alloc(Reference { name, attribute });
+        Ok(if is_list {
+            Reduced::Listing(Listing::Read(reference))
+        } else {
+            Reduced::Scalar(Scalar::Read(reference))
+        })
+    }
+
+    /// Whether the result goes into the resource that carries this instance.
+    fn is_holder(&self, id: InstanceId) -> bool {
+        self.cx[self.cx.carrier(id)].logical_id == self.holder
+    }
+
+    /// Whether settling has this argument name the instance by prediction, to break a cycle.
+    fn is_predicted(&self, id: InstanceId) -> bool {
+        self.cx.predicted.contains(&(self.place.member, self.place.argument, id))
+    }
+}
+
+/// A path without its final number index, and that index.
+fn split_index(path: &str) -> Option<(&str, usize)> {
+    let (list, index) = path.strip_suffix(']')?.rsplit_once('[')?;
+    Some((list, index.parse().ok()?))
+}
