@@ -18,5 +18,4 @@ pub(crate) mod symbols;
 pub(crate) mod traversal;
 
 pub(crate) use detached::{call, concrete};
-pub(crate) use functions::number::parse as parse_number;
-pub(crate) use functions::{choose, decode_document, decode_yaml};
+pub(crate) use functions::{choose, decode_document, decode_yaml, parse_number};

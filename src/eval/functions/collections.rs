@@ -1,8 +1,9 @@
 //! Functions on lists and tuples. They move members about, so a member may be anything.
 
 use crate::eval::functions::convert::{common_type, convert};
-use crate::eval::functions::invocation::{Call, Step, Stop, invalid};
-use crate::eval::functions::{Function, MANY, compare, facts, function, order, substitution, unify};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid};
+use crate::eval::functions::signature::{Function, MANY, function};
+use crate::eval::functions::{choice, compare, convert, facts, order, substitution, text, unify};
 use crate::value::{Context, Kind, MayHold, Term, Type, Value};
 
 const ANY_LIST: Type<'static> = Type::List(&Type::Any);
@@ -28,7 +29,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// Lists of types that unify give a list. With a tuple among them they give a tuple, and nothing is converted.
-fn concat<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn concat<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let mut types = Vec::new();
     for &arg in call.args {
         types.push(if matches!(arg, Value::List(_)) {
@@ -73,30 +74,30 @@ fn concat<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     match (common, members.first()) {
         // An `any` in the common type converts nothing, and the members keep their own.
         (Some(ty), Some(_)) if unify::mentions_any(call, ty)? => convert(call, joined, ty),
-        (Some(ty), _) => call.typed(joined, ty),
+        (Some(ty), _) => unify::typed(call, joined, ty),
         (None, _) => Ok(joined),
     }
 }
 
 /// The value, if it is a list whose members cannot be told.
-pub(super) fn list_symbol<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Option<Value<'a>> {
+pub(super) fn list_symbol<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Option<Value<'a>> {
     let is_list_symbol = |value| matches!(value, Value::Symbol(symbol) if symbol.kind == Kind::List);
     (is_list_symbol(value) && !facts::is_settled(value))
         .then(|| call.try_open(value))
         .filter(|it| is_list_symbol(*it))
 }
 
-fn length<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn length<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let size = match call.opened(call.arg(0))? {
         Value::List(sequence) | Value::Set(sequence) => sequence.items.len(),
         Value::Object(object) => object.entries.len(),
-        text if text.kind() == Some(Kind::String) => crate::eval::functions::text::width(call.text_of(text)?),
+        text if text.kind() == Some(Kind::String) => text::width(call.text_of(text)?),
         _ => return Err(invalid("a string or a collection is required")),
     };
     Ok(call.size(size))
 }
 
-fn element<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn element<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let position = call.integer(1)?;
     if let Some(list) = list_symbol(call, call.arg(0))
         && let Ok(index) = usize::try_from(position)
@@ -104,7 +105,7 @@ fn element<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     {
         return Ok(member);
     }
-    let members = call.ordered_list_of(call.arg(0))?.items();
+    let members = order::ordered_list_of(call, call.arg(0))?.items();
     let wrapped = i64::try_from(members.len()).ok().and_then(|length| position.checked_rem_euclid(length));
     wrapped
         .and_then(|index| members.get(usize::try_from(index).ok()?))
@@ -114,7 +115,7 @@ fn element<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 
 /// `element` wraps around and a selection does not, so an index that is seen to wrap gives none.
 /// One that wraps unseen fails the deployment; it never gives another member.
-fn select<'a>(call: &Call<'a, '_>, list: Value<'a>, index: usize) -> Option<Value<'a>> {
+fn select<'a>(call: &Invocation<'a, '_>, list: Value<'a>, index: usize) -> Option<Value<'a>> {
     const FEWEST_ZONES: usize = 3;
     let planned = substitution::planned(call.arena, list);
     let kind = match (planned, list.as_term()) {
@@ -134,7 +135,11 @@ fn select<'a>(call: &Call<'a, '_>, list: Value<'a>, index: usize) -> Option<Valu
 }
 
 /// `element` of a `split` that may have too few pieces. The text is repeated, so that it wraps as Terraform's does.
-fn wrapped_piece<'a>(call: &mut Call<'a, '_>, list: Value<'a>, index: usize) -> Step<'a, Option<Value<'a>>> {
+fn wrapped_piece<'a>(
+    call: &mut Invocation<'a, '_>,
+    list: Value<'a>,
+    index: usize,
+) -> Attempt<'a, Option<Value<'a>>> {
     const MOST_COPIES: usize = 8;
     let Some(&Term::Split { separator, text }) = list.as_term() else { return Ok(None) };
     let copies = index / facts::fewest_pieces(text, separator) + 1;
@@ -154,13 +159,13 @@ fn wrapped_piece<'a>(call: &mut Call<'a, '_>, list: Value<'a>, index: usize) -> 
     Ok(Some(call.symbol(Term::Select { index, list }, Kind::String)))
 }
 
-fn contains<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn contains<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (members, wanted) = (call.members_of(call.arg(0))?, call.arg(1));
     let wanted = if facts::may_be_null(wanted) { call.concrete(wanted)? } else { wanted };
     if wanted.is_null() {
         return Err(invalid("the value must not be null"));
     }
-    call.pay(members.len() / 8)?;
+    call.charge(members.len() / 8)?;
     for &member in members.iter().filter(|member| !member.summary().has_secret) {
         if compare::decide(call.host, member, wanted) == Some(true)
             && compare::decide_with_types(call, member, wanted)? == Some(true)
@@ -171,16 +176,16 @@ fn contains<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let tests = members
         .iter()
         .map(|member| compare::equality(call, wanted, *member))
-        .collect::<Step<'a, Vec<_>>>()?;
+        .collect::<Attempt<'a, Vec<_>>>()?;
     compare::junction(call, &tests, true)
 }
 
-fn index<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn index<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     if call.arg(1).is_null() {
         return Err(invalid("the value must not be null"));
     }
-    let members = call.ordered_list_of(call.arg(0))?.items();
-    call.pay(members.len() / 8)?;
+    let members = order::ordered_list_of(call, call.arg(0))?.items();
+    call.charge(members.len() / 8)?;
     for (position, member) in members.iter().enumerate() {
         if compare::are_equal(call, *member, call.arg(1))? {
             return Ok(call.size(position));
@@ -189,15 +194,15 @@ fn index<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     Err(invalid("the list has no such member"))
 }
 
-fn quantify<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
-    let list = call.collection(0, Type::List(&Type::Bool))?;
+fn quantify<'a>(call: &mut Invocation<'a, '_>, decisive: bool) -> Attempt<'a> {
+    let list = convert::collection_argument(call, 0, Type::List(&Type::Bool))?;
     let tests: Vec<_> =
         list.items().iter().map(|it| if it.is_null() { Value::Bool(false) } else { *it }).collect();
     compare::junction(call, &tests, decisive)
 }
 
 /// Whether the value is null or the empty string: a boolean or a condition.
-fn blankness<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
+fn blankness<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt<'a> {
     let is_null = compare::equality(call, value, Value::NULL)?;
     if is_null == Value::Bool(true) || value.kind() != Some(Kind::String) {
         return Ok(is_null);
@@ -206,7 +211,7 @@ fn blankness<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
     compare::junction(call, &[is_null, is_empty], true)
 }
 
-fn coalesce<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn coalesce<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let mut passed = Vec::new();
     let common = common_type(call, call.args)?;
     for &arg in call.args {
@@ -225,7 +230,7 @@ fn coalesce<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
             Value::Bool(true) => {}
             Value::Bool(false) => {
                 return Ok(passed.into_iter().rev().fold(value, |later, (is_blank, earlier)| {
-                    compare::choose(call.arena, is_blank, later, earlier, call.host.site())
+                    choice::choose(call.arena, is_blank, later, earlier, call.host.site())
                 }));
             }
             is_blank => passed.push((is_blank, value)),
@@ -240,7 +245,7 @@ fn coalesce<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     Err(invalid("every argument is null or empty"))
 }
 
-fn coalescelist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn coalescelist<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let may_be_list = |arg: &Value<'a>| match arg {
         Value::Null(ty) => matches!(ty, Type::List(_) | Type::Tuple(_) | Type::Undecided(_)),
         Value::Symbol(_) => {
@@ -263,12 +268,12 @@ fn coalescelist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     Err(invalid("every argument is null or empty"))
 }
 
-fn compact<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn compact<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let mut kept = Vec::new();
     let list = split_identifiers(call, call.arg(0))?;
-    let list = call.sequence(list)?;
+    let list = order::sequence(call, list)?;
     let members = convert(call, list, Type::STRINGS)?.items();
-    call.pay(members.len())?;
+    call.charge(members.len())?;
     for &member in members {
         let is_blank = blankness(call, member)?;
         let member = if is_blank.is_known() { member } else { call.concrete(member)? };
@@ -283,12 +288,12 @@ fn compact<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 /// The members of a `split` at commas of text and generated IDs, which hold none. Any other list is kept.
 ///
 /// Modules pass lists of IDs through maps of strings, and take them out with `compact(split(",", ids))`.
-fn split_identifiers<'a>(call: &mut Call<'a, '_>, list: Value<'a>) -> Step<'a> {
+fn split_identifiers<'a>(call: &mut Invocation<'a, '_>, list: Value<'a>) -> Attempt<'a> {
     let Some(&Term::Split { separator: ",", text }) = list.as_term() else { return Ok(list) };
     let (mut members, mut open) = (Vec::new(), Vec::new());
     for piece in facts::pieces(text) {
         if let Some(known) = piece.as_str() {
-            call.pay(known.len())?;
+            call.charge(known.len())?;
             let mut parts = known.split(',').map(Value::String);
             open.extend(parts.next());
             for part in parts {
@@ -304,8 +309,8 @@ fn split_identifiers<'a>(call: &mut Call<'a, '_>, list: Value<'a>) -> Step<'a> {
     call.list(&members)
 }
 
-fn flatten<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    call.pay_for(call.arg(0))?;
+fn flatten<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
+    call.charge_for(call.arg(0))?;
     if call.arg(0).kind().is_none_or(|kind| kind != Kind::List) {
         call.members_of(call.arg(0))?;
     }
@@ -330,7 +335,7 @@ fn flatten<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 /// Whether a list symbol holds strings, as far as the plan shows.
-pub(super) fn holds_strings<'a>(call: &Call<'a, '_>, list: Value<'a>) -> bool {
+pub(super) fn holds_strings<'a>(call: &Invocation<'a, '_>, list: Value<'a>) -> bool {
     match (list.as_items(), list.as_term()) {
         (Some(items), _) => items.iter().all(|item| item.kind() == Some(Kind::String)),
         (_, Some(&Term::If { then, otherwise, .. })) => {
@@ -353,7 +358,7 @@ struct Flat<'a> {
 }
 
 impl<'a> Flat<'a> {
-    fn gather(&mut self, call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a, ()> {
+    fn gather(&mut self, call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt<'a, ()> {
         let value = if value.kind() == Some(Kind::List) { call.try_open(value) } else { value };
         match value.revealed() {
             // It may be a list, and so may move all that follow it.
@@ -369,7 +374,7 @@ impl<'a> Flat<'a> {
     }
 }
 
-fn one<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn one<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let list = call.opened(call.arg(0))?;
     match (call.members_of(list)?, list.carried_type()) {
         ([], Some(Type::List(element) | Type::Set(element))) => Ok(Value::Null(element)),
@@ -379,14 +384,14 @@ fn one<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
 }
 
-fn reverse<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let list = call.sequence(call.arg(0))?;
+fn reverse<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
+    let list = order::sequence(call, call.arg(0))?;
     // Whoever reverses a list wants its order.
     let members: Vec<_> = order::require(call, list)?.items().iter().rev().copied().collect();
     Ok(call.arena.like(list, call.list(&members)?))
 }
 
-fn slice<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn slice<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     const MOST_SELECTED: usize = 256;
     let (start, end) = (call.count(1)?, call.count(2)?);
     if let Some(list) = list_symbol(call, call.arg(0))
@@ -395,43 +400,50 @@ fn slice<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     {
         let ty = call.type_of(list)?;
         let part = call.list(&members)?;
-        return if matches!(ty, Type::Tuple(_)) { Ok(part) } else { call.typed(part, ty) };
+        return if matches!(ty, Type::Tuple(_)) { Ok(part) } else { unify::typed(call, part, ty) };
     }
-    let list = call.ordered_list_of(call.arg(0))?;
+    let list = order::ordered_list_of(call, call.arg(0))?;
     let members = list.items().get(start..end).ok_or(invalid("the indexes are not within the list"))?;
     Ok(call.arena.like(list, call.list(members)?))
 }
 
-fn chunklist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let (list, size) = (call.collection(0, ANY_LIST)?, call.count(1)?);
+fn chunklist<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
+    let (list, size) = (convert::collection_argument(call, 0, ANY_LIST)?, call.count(1)?);
     let chunks = order::require(call, list)?.items().chunks(if size == 0 { usize::MAX } else { size });
     let chunks =
         call.list(&chunks.map(|chunk| call.arena.like(list, call.arena.list(chunk))).collect::<Vec<_>>())?;
     let element = call.arena.alloc(call.type_of(list)?);
-    call.typed(chunks, Type::List(element))
+    unify::typed(call, chunks, Type::List(element))
 }
 
-fn sort<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let members = call.collection(0, Type::STRINGS)?.items();
+fn sort<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
+    let members = convert::collection_argument(call, 0, Type::STRINGS)?.items();
     if let [only] = members {
         return call.string_of(*only).and_then(|only| call.strings(&[only]));
     }
-    let mut texts = members.iter().map(|it| Ok((call.text_of(*it)?, *it))).collect::<Step<'a, Vec<_>>>()?;
+    let mut texts =
+        members.iter().map(|it| Ok((call.text_of(*it)?, *it))).collect::<Attempt<'a, Vec<_>>>()?;
     texts.sort_by_key(|(text, _)| *text);
     call.strings(&texts.into_iter().map(|(_, member)| member).collect::<Vec<_>>())
 }
 
-fn matchkeys<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let (list, keys, wanted) =
-        (call.collection(0, ANY_LIST)?, call.collection(1, ANY_LIST)?, call.collection(2, ANY_LIST)?);
+fn matchkeys<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
+    let (list, keys, wanted) = (
+        convert::collection_argument(call, 0, ANY_LIST)?,
+        convert::collection_argument(call, 1, ANY_LIST)?,
+        convert::collection_argument(call, 2, ANY_LIST)?,
+    );
     let common = common_type(call, &[keys, wanted])?;
     let (keys, wanted) = (convert(call, keys, common)?, convert(call, wanted, common)?);
-    let (members, keys, wanted) =
-        (call.ordered_members_of(list)?, call.ordered_members_of(keys)?, call.members_of(wanted)?);
+    let (members, keys, wanted) = (
+        order::ordered_members_of(call, list)?,
+        order::ordered_members_of(call, keys)?,
+        call.members_of(wanted)?,
+    );
     if members.len() != keys.len() {
         return Err(invalid("the lists differ in length"));
     }
-    call.pay(keys.len().saturating_mul(wanted.len()) / 8)?;
+    call.charge(keys.len().saturating_mul(wanted.len()) / 8)?;
     let mut kept = Vec::new();
     for (member, key) in members.iter().zip(keys) {
         for candidate in wanted {

@@ -1,26 +1,25 @@
 //! Equality and logic over values that may be symbols.
 
-use crate::eval::functions::facts;
 use crate::eval::functions::facts::underlying;
-use crate::eval::functions::invocation::{Call, Step};
-use crate::eval::functions::unify;
+use crate::eval::functions::invocation::{Attempt, Invocation};
+use crate::eval::functions::{choice, facts, unify};
 use crate::eval::host::{Host, Uniqueness};
-use crate::value::{Arena, Attribute, Kind, Site, Term, Value};
+use crate::value::{Attribute, Kind, Term, Value};
 
 /// Whether two values are equal: a boolean, or a condition on a template's inputs.
-pub(super) fn equality<'a>(call: &mut Call<'a, '_>, left: Value<'a>, right: Value<'a>) -> Step<'a> {
+pub(super) fn equality<'a>(call: &mut Invocation<'a, '_>, left: Value<'a>, right: Value<'a>) -> Attempt<'a> {
     if let Some(equal) = decide_with_types(call, left, right)? {
         return Ok(Value::Bool(equal));
     }
     for (one, other) in [(left, right), (right, left)] {
         if let Some(&Term::If { condition, then, otherwise }) = one.as_term() {
-            call.pay(1)?;
+            call.charge(1)?;
             let (then, otherwise) = (equality(call, then, other)?, equality(call, otherwise, other)?);
-            return Ok(choose(call.arena, condition, then, otherwise, call.host.site()));
+            return Ok(choice::choose(call.arena, condition, then, otherwise, call.host.site()));
         }
         if let (Some(Kind::Bool), Value::Bool(wanted), true) = (one.kind(), other, facts::is_parametric(one))
         {
-            return Ok(if wanted { one } else { negation(call.arena, one, call.host.site()) });
+            return Ok(if wanted { one } else { choice::negation(call.arena, one, call.host.site()) });
         }
     }
     let is_testable = |value: Value<'_>| {
@@ -34,7 +33,11 @@ pub(super) fn equality<'a>(call: &mut Call<'a, '_>, left: Value<'a>, right: Valu
 }
 
 /// Whether two values are equal, where only yes or no will do.
-pub(super) fn are_equal<'a>(call: &mut Call<'a, '_>, left: Value<'a>, right: Value<'a>) -> Step<'a, bool> {
+pub(super) fn are_equal<'a>(
+    call: &mut Invocation<'a, '_>,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Attempt<'a, bool> {
     if let Some(equal) = decide_with_types(call, left, right)? {
         return Ok(equal);
     }
@@ -49,12 +52,12 @@ pub(super) fn are_equal<'a>(call: &mut Call<'a, '_>, left: Value<'a>, right: Val
 
 /// The same for two members of one collection, which have one type.
 pub(super) fn hold_the_same<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     left: Value<'a>,
     right: Value<'a>,
-) -> Step<'a, bool> {
+) -> Attempt<'a, bool> {
     let (left, right) = (call.try_open(left), call.try_open(right));
-    pay_for_comparing(call, left, right)?;
+    charge_for_comparing(call, left, right)?;
     match decide(call.host, left, right) {
         Some(equal) => Ok(equal),
         None => both_concrete(call, left, right).map(|(left, right)| left == right),
@@ -62,10 +65,10 @@ pub(super) fn hold_the_same<'a>(
 }
 
 fn both_concrete<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     left: Value<'a>,
     right: Value<'a>,
-) -> Step<'a, (Value<'a>, Value<'a>)> {
+) -> Attempt<'a, (Value<'a>, Value<'a>)> {
     // An unknown is a better reason to give up than a symbol.
     if right.summary().has_unknown {
         call.concrete(right)?;
@@ -73,22 +76,26 @@ fn both_concrete<'a>(
     Ok((call.concrete(left)?, call.concrete(right)?))
 }
 
-fn pay_for_comparing<'a>(call: &mut Call<'a, '_>, left: Value<'a>, right: Value<'a>) -> Step<'a, ()> {
+fn charge_for_comparing<'a>(
+    call: &mut Invocation<'a, '_>,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Attempt<'a, ()> {
     // That a secret is set is no secret.
     if !left.is_blank() && !right.is_blank() {
         call.note_secret(left);
         call.note_secret(right);
     }
-    call.pay_for(if left.summary().weight < right.summary().weight { left } else { right })
+    call.charge_for(if left.summary().weight < right.summary().weight { left } else { right })
 }
 
 /// Values of two types are never equal: a list equals no tuple, and a map no object. Nulls are the exception.
 pub(super) fn decide_with_types<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     left: Value<'a>,
     right: Value<'a>,
-) -> Step<'a, Option<bool>> {
-    pay_for_comparing(call, left, right)?;
+) -> Attempt<'a, Option<bool>> {
+    charge_for_comparing(call, left, right)?;
     let by_content = decide(call.host, left, right);
     let is_collection = |value: Value<'a>| matches!(value.kind(), Some(Kind::List | Kind::Other));
     let may_both_be_null = facts::is_null(left) != Some(false) && facts::is_null(right) != Some(false);
@@ -277,43 +284,12 @@ fn are_distinct<'a>(host: &dyn Host<'a>, one: &Attribute<'a>, other: &Attribute<
     }
 }
 
-/// `condition ? then : otherwise`, in its simplest form.
-pub(crate) fn choose<'a>(
-    arena: &'a Arena,
-    condition: Value<'a>,
-    then: Value<'a>,
-    otherwise: Value<'a>,
-    site: Option<Site<'a>>,
-) -> Value<'a> {
-    let both = |a, b| arena.symbol(Term::And(arena.slice(&[a, b])), Kind::Bool, site);
-    let either = |a, b| arena.symbol(Term::Or(arena.slice(&[a, b])), Kind::Bool, site);
-    let is_test = |value: Value<'_>| value.kind() == Some(Kind::Bool) && facts::is_parametric(value);
-    match (then, otherwise) {
-        _ if condition == Value::Bool(true) || then == otherwise => then,
-        _ if condition == Value::Bool(false) => otherwise,
-        (Value::Bool(true), Value::Bool(false)) => condition,
-        (Value::Bool(false), Value::Bool(true)) => negation(arena, condition, site),
-        (Value::Bool(true), test) if is_test(test) => either(condition, test),
-        (Value::Bool(false), test) if is_test(test) => both(negation(arena, condition, site), test),
-        (test, Value::Bool(false)) if is_test(test) => both(condition, test),
-        (test, Value::Bool(true)) if is_test(test) => either(negation(arena, condition, site), test),
-        _ => {
-            let kind = then.kind().or(otherwise.kind()).unwrap_or(Kind::Other);
-            arena.symbol(Term::If { condition, then, otherwise }, kind, site)
-        }
-    }
-}
-
-pub(super) fn negation<'a>(arena: &'a Arena, test: Value<'a>, site: Option<Site<'a>>) -> Value<'a> {
-    match (test, test.as_term()) {
-        (Value::Bool(flag), _) => Value::Bool(!flag),
-        (_, Some(Term::Not(inner))) => *inner,
-        _ => arena.symbol(Term::Not(test), Kind::Bool, site),
-    }
-}
-
 /// Whether any (if `decisive` is true) or all (if false) of some booleans hold.
-pub(super) fn junction<'a>(call: &mut Call<'a, '_>, tests: &[Value<'a>], decisive: bool) -> Step<'a> {
+pub(super) fn junction<'a>(
+    call: &mut Invocation<'a, '_>,
+    tests: &[Value<'a>],
+    decisive: bool,
+) -> Attempt<'a> {
     if tests.contains(&Value::Bool(decisive)) {
         return Ok(Value::Bool(decisive));
     }
@@ -328,7 +304,7 @@ pub(super) fn junction<'a>(call: &mut Call<'a, '_>, tests: &[Value<'a>], decisiv
             _ => {}
         }
     }
-    call.pay(open.len())?;
+    call.charge(open.len())?;
     Ok(match open[..] {
         [] => Value::Bool(!decisive),
         [only] => only,

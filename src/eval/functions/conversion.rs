@@ -1,8 +1,9 @@
 //! The functions that convert between types, and those on the marks of values.
 
 use crate::eval::functions::convert::convert;
-use crate::eval::functions::invocation::{Call, Step, invalid};
-use crate::eval::functions::{Function, MANY, function, substitution};
+use crate::eval::functions::invocation::{Attempt, Invocation, invalid};
+use crate::eval::functions::signature::{Function, MANY, function};
+use crate::eval::functions::substitution;
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -13,11 +14,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     function("map", 0, MANY, map),
     function("nonsensitive", 1, 1, |call| {
-        call.pay_for(call.arg(0))?;
+        call.charge_for(call.arg(0))?;
         Ok(substitution::unmarked(call.arena, call.arg(0)))
     }),
     function("sensitive", 1, 1, |call| {
-        call.pay_for(call.arg(0))?;
+        call.charge_for(call.arg(0))?;
         Ok(call.arena.secret(call.arg(0), None))
     }),
     function("tobool", 1, 1, |call| convert(call, call.arg(0), Type::Bool)),
@@ -29,10 +30,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// Terraform 0.12's `map(key, value, ...)`.
-fn map<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn map<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (pairs, []) = call.args.as_chunks() else { return Err(invalid("each key needs a value")) };
     let entries =
-        pairs.iter().map(|&[key, value]| Ok((call.key_of(key)?, value))).collect::<Step<'a, Vec<_>>>()?;
+        pairs.iter().map(|&[key, value]| Ok((call.key_of(key)?, value))).collect::<Attempt<'a, Vec<_>>>()?;
     match call.object(&entries)? {
         Value::Object(object) if object.entries.len() < pairs.len() => Err(invalid("a key is repeated")),
         object => convert(call, object, Type::Map(&Type::Any)),
@@ -40,7 +41,7 @@ fn map<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 /// An ephemeral value has the mark of a secret, so the two cannot be told apart.
-fn ephemeralasnull<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn ephemeralasnull<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     call.note_secret(call.arg(0));
     if call.arg(0).summary().has_secret {
         return Err(call.unresolved("is given a secret, which may or may not be ephemeral"));
@@ -48,7 +49,7 @@ fn ephemeralasnull<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     Ok(call.arg(0))
 }
 
-fn issensitive<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn issensitive<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     match call.arg(0) {
         unknown @ Value::Unknown(_) => Ok(unknown),
         // Marks are kept on leaves, so a marked collection looks like one with marked members.

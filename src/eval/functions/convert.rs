@@ -3,12 +3,12 @@
 //! Nulls, unknowns, symbols and secret marks pass through. Where an undecided type could change a
 //! part of the value, that part is unknown.
 
-use crate::eval::functions::invocation::{Call, Step, Stop, invalid, run};
-use crate::eval::functions::{compare, facts, order, scalar, sets, unify};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid, run};
+use crate::eval::functions::scalar::MISMATCH;
+use crate::eval::functions::{choice, distinct, facts, order, scalar, unify};
 use crate::eval::host::{Host, Outcome};
 use crate::value::{Kind, MayHold, Symbol, Term, Type, Value};
 
-pub(super) const MISMATCH: Stop<'static> = invalid("the value cannot be converted to that type");
 const NO_COMMON_TYPE: Stop<'static> = invalid("the values have no type in common");
 
 pub(crate) fn to_type<'a>(host: &mut dyn Host<'a>, value: Value<'a>, ty: Type<'a>) -> Outcome<'a> {
@@ -30,13 +30,13 @@ pub(crate) fn to_result_type<'a>(host: &mut dyn Host<'a>, result: Value<'a>, oth
 }
 
 /// The one type that all the values can take.
-pub(super) fn common_type<'a>(call: &mut Call<'a, '_>, values: &[Value<'a>]) -> Step<'a, Type<'a>> {
-    let types = values.iter().map(|value| call.type_of(*value)).collect::<Step<'a, Vec<_>>>()?;
+pub(super) fn common_type<'a>(call: &mut Invocation<'a, '_>, values: &[Value<'a>]) -> Attempt<'a, Type<'a>> {
+    let types = values.iter().map(|value| call.type_of(*value)).collect::<Attempt<'a, Vec<_>>>()?;
     unify::unify(call, &types)?.ok_or(NO_COMMON_TYPE)
 }
 
 /// Recursion is bounded by the depth of a value.
-pub(super) fn convert<'a>(call: &mut Call<'a, '_>, value: Value<'a>, to: Type<'a>) -> Step<'a> {
+pub(super) fn convert<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, to: Type<'a>) -> Attempt<'a> {
     if to == Type::Any || matches!(value, Value::Unknown(_)) {
         return Ok(value);
     }
@@ -69,7 +69,7 @@ fn is_tuple_of(value: Value<'_>, length: usize) -> bool {
     value.items().len() == length && value.carried_type().is_none_or(|ty| ty.is_undecided())
 }
 
-fn null<'a>(call: &mut Call<'a, '_>, from: Type<'a>, to: Type<'a>) -> Step<'a> {
+fn null<'a>(call: &mut Invocation<'a, '_>, from: Type<'a>, to: Type<'a>) -> Attempt<'a> {
     if !unify::converts(call, from, to)? {
         return Err(MISMATCH);
     }
@@ -78,8 +78,8 @@ fn null<'a>(call: &mut Call<'a, '_>, from: Type<'a>, to: Type<'a>) -> Step<'a> {
 }
 
 /// Converts one member. What cannot be worked out of it, or is secret in it, spoils no other.
-fn member<'a>(call: &mut Call<'a, '_>, value: Value<'a>, to: Type<'a>) -> Step<'a> {
-    call.pay(1)?;
+fn member<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, to: Type<'a>) -> Attempt<'a> {
+    call.charge(1)?;
     if matches!((value, to), (_, Type::Any) | (Value::String(_), Type::String)) {
         return Ok(value);
     }
@@ -88,10 +88,10 @@ fn member<'a>(call: &mut Call<'a, '_>, value: Value<'a>, to: Type<'a>) -> Step<'
 
 /// The collection with each member converted to the type for its position and key.
 fn members<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     value: Value<'a>,
     type_at: impl Fn(usize, Option<&str>) -> Type<'a>,
-) -> Step<'a> {
+) -> Attempt<'a> {
     let mut stopped = None;
     let converted = call.arena.map_members(value, |position, key, it| {
         if stopped.is_some() {
@@ -106,7 +106,11 @@ fn members<'a>(
 }
 
 /// Attributes that the type does not name are dropped.
-fn to_object<'a>(call: &mut Call<'a, '_>, value: Value<'a>, attributes: &[(&'a str, Type<'a>)]) -> Step<'a> {
+fn to_object<'a>(
+    call: &mut Invocation<'a, '_>,
+    value: Value<'a>,
+    attributes: &[(&'a str, Type<'a>)],
+) -> Attempt<'a> {
     let mut entries = Vec::with_capacity(attributes.len());
     for &(name, ty) in attributes {
         entries.push((name, member(call, value.get(name).ok_or(MISMATCH)?, ty)?));
@@ -114,7 +118,7 @@ fn to_object<'a>(call: &mut Call<'a, '_>, value: Value<'a>, attributes: &[(&'a s
     Ok(call.arena.object(&entries))
 }
 
-fn to_collection<'a>(call: &mut Call<'a, '_>, value: Value<'a>, to: Type<'a>) -> Step<'a> {
+fn to_collection<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, to: Type<'a>) -> Attempt<'a> {
     let own = value.carried_type().copied();
     if let Some(own) = own
         && !unify::converts(call, own, to)?
@@ -130,18 +134,18 @@ fn to_collection<'a>(call: &mut Call<'a, '_>, value: Value<'a>, to: Type<'a>) ->
         _ => with_one_type(call, value, wanted)?,
     };
     match to {
-        Type::Set(_) => sets::collect(call, value.items(), element),
-        Type::Map(_) => call.typed(value, Type::Map(call.arena.alloc(element))),
-        _ => call.typed(value, Type::List(call.arena.alloc(element))),
+        Type::Set(_) => distinct::set_of(call, value.items(), element),
+        Type::Map(_) => unify::typed(call, value, Type::Map(call.arena.alloc(element))),
+        _ => unify::typed(call, value, Type::List(call.arena.alloc(element))),
     }
 }
 
 /// The collection with its members converted to `wanted`, and the one type that they then have.
 fn with_one_type<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     value: Value<'a>,
     wanted: Type<'a>,
-) -> Step<'a, (Value<'a>, Type<'a>)> {
+) -> Attempt<'a, (Value<'a>, Type<'a>)> {
     let value = members(call, value, |_, _| wanted)?;
     if !unify::mentions_any(call, wanted)? {
         return Ok((value, wanted));
@@ -170,18 +174,18 @@ fn with_one_type<'a>(
 }
 
 fn convert_symbol<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     value: Value<'a>,
     symbol: &Symbol<'a>,
     to: Type<'a>,
-) -> Step<'a> {
+) -> Attempt<'a> {
     match symbol.term {
         Term::Secret(secret) => {
             return Ok(call.arena.secret(convert(call, secret.value, to)?, secret.source));
         }
         Term::If { condition, then, otherwise } => {
             if let (Ok(then), Ok(otherwise)) = (convert(call, then, to), convert(call, otherwise, to)) {
-                return Ok(compare::choose(call.arena, condition, then, otherwise, symbol.site));
+                return Ok(choice::choose(call.arena, condition, then, otherwise, symbol.site));
             }
             return call.concrete(value).and_then(|known| convert(call, known, to));
         }
@@ -209,11 +213,11 @@ fn convert_symbol<'a>(
 
 /// A list whose length is not known, as a list or a set of members that need no conversion.
 fn retyped_list<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     value: Value<'a>,
     own: Type<'a>,
     to: Type<'a>,
-) -> Step<'a, Option<Value<'a>>> {
+) -> Attempt<'a, Option<Value<'a>>> {
     let (Type::List(wanted) | Type::Set(wanted)) = to else { return Ok(None) };
     let mut members = own.children();
     // The lists that a template computes are of strings.
@@ -226,16 +230,18 @@ fn retyped_list<'a>(
     Ok(match (value.as_term(), to) {
         (_, Type::List(_)) => {
             let list = order::listed(call, value)?;
-            Some(call.typed(list, Type::List(element))?)
+            Some(unify::typed(call, list, Type::List(element))?)
         }
         // What AWS or a caller lists has no repeats; text that is split may.
-        (Some(Term::Attribute(_) | Term::Variable(_)), _) => Some(call.typed(value, Type::Set(element))?),
+        (Some(Term::Attribute(_) | Term::Variable(_)), _) => {
+            Some(unify::typed(call, value, Type::Set(element))?)
+        }
         _ => None,
     })
 }
 
 /// The value, as far as it is the same whatever the type is.
-fn to_undecided<'a>(call: &mut Call<'a, '_>, value: Value<'a>, may_hold: MayHold) -> Step<'a> {
+fn to_undecided<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, may_hold: MayHold) -> Attempt<'a> {
     let to = Type::Undecided(may_hold);
     match value {
         _ if may_hold.strings && matches!(value.kind(), Some(Kind::Number | Kind::Bool)) => {
@@ -248,8 +254,21 @@ fn to_undecided<'a>(call: &mut Call<'a, '_>, value: Value<'a>, may_hold: MayHold
             let is_list = matches!(value.carried_type(), Some(Type::List(_)));
             let may_become_set = may_hold.sets && matches!(converted, Value::List(_)) && !is_list;
             let converted = if may_become_set { order::as_list_or_set(call, converted)? } else { converted };
-            call.typed(converted, to)
+            unify::typed(call, converted, to)
         }
         _ => Ok(value),
+    }
+}
+
+/// An argument where Terraform wants a list, a set or a map of this type.
+pub(super) fn collection_argument<'a>(
+    call: &mut Invocation<'a, '_>,
+    position: usize,
+    ty: Type<'a>,
+) -> Attempt<'a> {
+    let opened = call.opened(call.arg(position))?;
+    match convert(call, opened, ty)? {
+        Value::Null(_) => Err(invalid("the argument must not be null")),
+        converted => call.opened(converted),
     }
 }

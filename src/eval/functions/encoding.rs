@@ -11,8 +11,9 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 use uuid::Uuid;
 
-use crate::eval::functions::invocation::{Call, Step, invalid};
-use crate::eval::functions::{Function, facts, function};
+use crate::eval::functions::invocation::{Attempt, Invocation, invalid};
+use crate::eval::functions::signature::{Function, function};
+use crate::eval::functions::{facts, unify};
 use crate::value::{Kind, Term, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -43,12 +44,12 @@ const DIFFERS: &str = "gives another value on every run";
 const OTHER_ENCODING: &str = "is given a character encoding that is not supported";
 
 /// An unknown result, which is inexpressible if an argument is.
-fn withheld<'a>(call: &mut Call<'a, '_>, why: &str) -> Step<'a> {
+fn withheld<'a>(call: &mut Invocation<'a, '_>, why: &str) -> Attempt<'a> {
     call.args.iter().try_for_each(|arg| call.text_of(*arg).map(drop))?;
     Err(call.unresolved(why))
 }
 
-fn of_text<'a>(call: &mut Call<'a, '_>, encode: fn(&[u8]) -> String) -> Step<'a> {
+fn of_text<'a>(call: &mut Invocation<'a, '_>, encode: fn(&[u8]) -> String) -> Attempt<'a> {
     let text = call.text(0)?;
     call.string(&encode(text.as_bytes()))
 }
@@ -61,11 +62,11 @@ pub(super) fn base64_digest<D: Digest>(bytes: &[u8]) -> String {
     BASE64_STANDARD.encode(D::digest(bytes))
 }
 
-pub(super) fn utf8<'a>(call: &mut Call<'a, '_>, bytes: &[u8]) -> Step<'a> {
+pub(super) fn utf8<'a>(call: &mut Invocation<'a, '_>, bytes: &[u8]) -> Attempt<'a> {
     call.string(str::from_utf8(bytes).map_err(|_| invalid("the bytes are not UTF-8"))?)
 }
 
-fn base64encode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn base64encode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     match call.string_of(call.arg(0))? {
         Value::String(text) => call.string(&BASE64_STANDARD.encode(text)),
         text if facts::first_choice(text).is_some() && facts::is_settled(text) => {
@@ -75,7 +76,7 @@ fn base64encode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
 }
 
-fn base64decode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn base64decode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     if let Some(Term::Base64(text)) = call.arg(0).as_term() {
         return Ok(*text);
     }
@@ -83,7 +84,7 @@ fn base64decode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 /// The bytes that the first argument spells. Go skips line breaks and ignores spare bits.
-fn decoded<'a>(call: &mut Call<'a, '_>) -> Step<'a, Vec<u8>> {
+fn decoded<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a, Vec<u8>> {
     let config = GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true);
     let text = call.text(0)?.replace(['\r', '\n'], "");
     GeneralPurpose::new(&base64::alphabet::STANDARD, config)
@@ -91,7 +92,7 @@ fn decoded<'a>(call: &mut Call<'a, '_>) -> Step<'a, Vec<u8>> {
         .map_err(|_| invalid("the text is not Base64"))
 }
 
-fn base64gunzip<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn base64gunzip<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (packed, mut bytes) = (decoded(call)?, Vec::new());
     let mut reader = flate2::read::MultiGzDecoder::new(&packed[..]).take(call.arena.max_weight() as u64 + 1);
     let outcome = reader.read_to_end(&mut bytes);
@@ -100,7 +101,7 @@ fn base64gunzip<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     utf8(call, &bytes)
 }
 
-fn textencodebase64<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn textencodebase64<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let text = call.text(0)?;
     let bytes = match call.text(1)?.to_ascii_uppercase().as_str() {
         "UTF-8" => text.as_bytes().to_vec(),
@@ -117,7 +118,7 @@ fn textencodebase64<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     call.string(&BASE64_STANDARD.encode(bytes))
 }
 
-fn textdecodebase64<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn textdecodebase64<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let bytes = decoded(call)?;
     let (text, is_malformed) = match call.text(1)?.to_ascii_uppercase().as_str() {
         "UTF-8" => encoding_rs::UTF_8.decode_without_bom_handling(&bytes),
@@ -144,7 +145,7 @@ fn urlencode(bytes: &[u8]) -> String {
     out
 }
 
-fn urldecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn urldecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let text = call.text(0)?.replace('+', " ");
     let mut parts = text.split('%');
     let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
@@ -157,7 +158,7 @@ fn urldecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     utf8(call, &bytes)
 }
 
-fn uuidv5<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn uuidv5<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let namespace = match call.text(0)? {
         "dns" => Uuid::NAMESPACE_DNS,
         "url" => Uuid::NAMESPACE_URL,
@@ -169,7 +170,7 @@ fn uuidv5<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     Ok(Value::String(call.arena.format(Uuid::new_v5(&namespace, name.as_bytes()))))
 }
 
-fn csvdecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn csvdecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let malformed = || invalid("the text is not CSV with a header of distinct names");
     let text = call.text(0)?.replace("\r\n", "\n");
     // The `csv` crate is more lenient than Go with quotes, and drops a byte order mark that Go keeps.
@@ -199,7 +200,7 @@ fn csvdecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let mut columns: Vec<_> = names.iter().map(|name| (*name, Type::String)).collect();
     columns.sort_by_key(|(name, _)| *name);
     let rows = call.list(&rows)?;
-    call.typed(rows, Type::List(call.arena.alloc(Type::Object(call.arena.slice(&columns)))))
+    unify::typed(call, rows, Type::List(call.arena.alloc(Type::Object(call.arena.slice(&columns)))))
 }
 
 /// Whether each quote opens a field, closes one, or is doubled inside one.

@@ -8,8 +8,9 @@ use sha1::Sha1;
 use sha2::{Sha256, Sha512};
 
 use crate::eval::functions::encoding::{base64_digest, hex_digest};
-use crate::eval::functions::invocation::{Call, Step, Stop, invalid, normalized};
-use crate::eval::functions::{Function, function, sets};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid, normalized};
+use crate::eval::functions::signature::{Function, function};
+use crate::eval::functions::sort_key;
 use crate::value::Value;
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -49,7 +50,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 const MACHINE: &str = "depends on the machine that made the plan";
 
 /// A file that is missing here may have been there for Terraform, so this is no error for `try`.
-fn unseen<'a>(call: &Call<'a, '_>) -> Stop<'a> {
+fn unseen<'a>(call: &Invocation<'a, '_>) -> Stop<'a> {
     call.unresolved(if call.host.has_files() {
         "reads a file that was not sent; also send it in `sources`"
     } else {
@@ -57,30 +58,30 @@ fn unseen<'a>(call: &Call<'a, '_>) -> Stop<'a> {
     })
 }
 
-fn read<'a>(call: &mut Call<'a, '_>) -> Step<'a, &'a [u8]> {
+fn read<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a, &'a [u8]> {
     let path = call.text(0)?;
     let bytes = call.host.file(path).ok_or_else(|| unseen(call))?;
-    call.pay(bytes.len() / 256)?;
+    call.charge(bytes.len() / 256)?;
     Ok(bytes)
 }
 
-fn read_text<'a>(call: &mut Call<'a, '_>) -> Step<'a, &'a str> {
+fn read_text<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a, &'a str> {
     let bytes = read(call)?;
     call.fits(bytes.len())?;
     str::from_utf8(bytes).map_err(|_| invalid("the file is not UTF-8"))
 }
 
-fn of_file<'a>(call: &mut Call<'a, '_>, encode: fn(&[u8]) -> String) -> Step<'a> {
+fn of_file<'a>(call: &mut Invocation<'a, '_>, encode: fn(&[u8]) -> String) -> Attempt<'a> {
     read(call).and_then(|bytes| call.string(&encode(bytes)))
 }
 
-fn render<'a>(call: &mut Call<'a, '_>, template: &'a str, name: &'a str) -> Step<'a> {
+fn render<'a>(call: &mut Invocation<'a, '_>, template: &'a str, name: &'a str) -> Attempt<'a> {
     let variables = call.object_of(call.arg(1))?;
     call.host.render(template, name, variables).map_err(Stop::Invalid)
 }
 
 /// Whether `sources` can show that something is absent from this path.
-fn is_in_view(call: &Call<'_, '_>, path: &str) -> bool {
+fn is_in_view(call: &Invocation<'_, '_>, path: &str) -> bool {
     let path = clean(path);
     // Downloaded modules are often left out of an archive.
     let is_left_out = path.starts_with(".terraform/") && call.host.files_under(".terraform").is_empty();
@@ -91,7 +92,7 @@ fn is_in_view(call: &Call<'_, '_>, path: &str) -> bool {
         && !is_unread(call, &path)
 }
 
-fn is_unread(call: &Call<'_, '_>, path: &str) -> bool {
+fn is_unread(call: &Invocation<'_, '_>, path: &str) -> bool {
     call.host.sources().is_some_and(|sources| sources.is_unread(path))
 }
 
@@ -103,7 +104,7 @@ fn may_reach_into(pattern: &str, folder: &str) -> bool {
     is_deep_enough && (folder.starts_with(fixed_start) || fixed_start.starts_with(folder))
 }
 
-fn fileexists<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn fileexists<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let path = call.text(0)?;
     match call.host.file(path) {
         Some(_) => Ok(Value::Bool(true)),
@@ -113,7 +114,7 @@ fn fileexists<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
 }
 
-fn fileset<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn fileset<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     const MOST_PATTERN_BYTES: usize = 256;
     let (folder, pattern) = (call.text(0)?, clean(call.text(1)?.trim_start_matches('/')));
     if pattern.len() > MOST_PATTERN_BYTES || pattern.starts_with("../") {
@@ -124,7 +125,7 @@ fn fileset<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         return Err(unseen(call));
     }
     let unread = call.host.sources().map(|sources| sources.unread_under(folder)).unwrap_or_default();
-    call.pay(200 + files.len() + unread.len())?;
+    call.charge(200 + files.len() + unread.len())?;
     let glob = GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build();
     let matcher = glob
         .and_then(|glob| globset::GlobSet::new([glob]))
@@ -136,7 +137,10 @@ fn fileset<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         return Err(unseen(call));
     }
     let matching = files.into_iter().filter(|file| matcher.is_match(file));
-    Ok(sets::of_known(call.arena, matching.map(|file| Value::String(normalized(call.arena, file))).collect()))
+    Ok(sort_key::of_known(
+        call.arena,
+        matching.map(|file| Value::String(normalized(call.arena, file))).collect(),
+    ))
 }
 
 fn basename(path: &str) -> &str {

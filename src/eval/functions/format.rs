@@ -7,8 +7,9 @@ use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, Zero};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::eval::functions::invocation::{Call, Step, Stop, invalid};
-use crate::eval::functions::{Function, MANY, facts, function, json, number, order, scalar, text};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid};
+use crate::eval::functions::signature::{Function, MANY, function};
+use crate::eval::functions::{facts, json, json_text, number, order, scalar, text};
 use crate::value::{Kind, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -32,7 +33,7 @@ struct Verb<'t> {
     letter: char,
 }
 
-fn format<'a>(call: &mut Call<'a, '_>, template: &'a str, args: &[Value<'a>]) -> Step<'a> {
+fn format<'a>(call: &mut Invocation<'a, '_>, template: &'a str, args: &[Value<'a>]) -> Attempt<'a> {
     let mut parts = Vec::with_capacity(2 * args.len() + 1);
     let (mut rest, mut next, mut highest, mut weight) = (template, 1, 0, 0_usize);
     while let Some((literal, after)) = rest.split_once('%') {
@@ -59,10 +60,10 @@ fn format<'a>(call: &mut Call<'a, '_>, template: &'a str, args: &[Value<'a>]) ->
     call.concat(&parts)
 }
 
-fn formatlist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn formatlist<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let template = call.text(0)?;
     let args = call.args.iter().skip(1).map(|arg| call.opened(*arg).and_then(|it| order::listed(call, it)));
-    let args = args.collect::<Step<'a, Vec<_>>>()?;
+    let args = args.collect::<Attempt<'a, Vec<_>>>()?;
     let lists = || args.iter().filter_map(|arg| arg.as_items());
     let length = lists().next().map_or(1, <[_]>::len);
     if lists().any(|list| list.len() != length) {
@@ -74,7 +75,7 @@ fn formatlist<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
     let (mut lines, mut weight) = (Vec::with_capacity(length), 0);
     for position in 0..length {
-        call.pay(args.len())?;
+        call.charge(args.len())?;
         let row: Vec<_> = args.iter().map(|arg| arg.items().get(position).copied().unwrap_or(*arg)).collect();
         let line = match format(call, template, &row) {
             Err(Stop::Unknown(unknown)) => call.blamed(unknown),
@@ -113,23 +114,27 @@ impl<'t> Verb<'t> {
         self.flags.contains(flag)
     }
 
-    fn apply<'a>(&self, call: &mut Call<'a, '_>, arg: Value<'a>) -> Step<'a> {
+    fn apply<'a>(&self, call: &mut Invocation<'a, '_>, arg: Value<'a>) -> Attempt<'a> {
         call.reserve(self.width)?;
         json::note_secret_keys(call, arg);
         if let Some(unchanged) = self.carry(call, arg)? {
             return Ok(unchanged);
         }
         let arg = call.concrete(arg)?;
-        call.pay_for(arg)?;
+        call.charge_for(arg)?;
         let written = match (self.letter, arg) {
             ('v', Value::String(text)) if !self.has('#') => self.padded(text),
             ('v', Value::Number(text)) if !self.has('#') => self.padded(&general(text, None)),
-            ('v', _) => self.padded(&json::encode_known(arg)),
+            ('v', _) => self.padded(&json_text::encode_known(arg)),
             ('t', _) => return scalar::boolean(call, arg).and_then(|flag| call.string_of(flag)),
             ('s' | 'q', _) => {
                 let most = self.precision.filter(|most| *most > 0).unwrap_or(usize::MAX);
                 let text: String = call.text_of(arg)?.graphemes(true).take(most).collect();
-                self.padded(&if self.letter == 'q' { json::encode_known(Value::String(&text)) } else { text })
+                self.padded(&if self.letter == 'q' {
+                    json_text::encode_known(Value::String(&text))
+                } else {
+                    text
+                })
             }
             _ if self.precision > Some(MOST_PRECISION) => {
                 return Err(call.unresolved("is given too great a precision"));
@@ -138,7 +143,7 @@ impl<'t> Verb<'t> {
                 &BigInt::from_str(call.number_of(arg)?).map_err(|_| invalid("a whole number is required"))?,
             ),
             ('e' | 'E' | 'f' | 'g' | 'G', _) => {
-                call.pay(number::LONG_ARITHMETIC_STEPS)?;
+                call.charge(number::LONG_ARITHMETIC_STEPS)?;
                 self.fractional(call.number_of(arg)?)
             }
             _ => return Err(invalid("the format string has an unknown verb")),
@@ -147,7 +152,7 @@ impl<'t> Verb<'t> {
     }
 
     /// The argument as it stands, if the verb leaves it so.
-    fn carry<'a>(&self, call: &mut Call<'a, '_>, arg: Value<'a>) -> Step<'a, Option<Value<'a>>> {
+    fn carry<'a>(&self, call: &mut Invocation<'a, '_>, arg: Value<'a>) -> Attempt<'a, Option<Value<'a>>> {
         if self.width > 0 || self.precision.is_some() || !self.flags.is_empty() || facts::may_be_null(arg) {
             return Ok(None);
         }

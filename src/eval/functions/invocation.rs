@@ -2,7 +2,7 @@
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::eval::functions::{compare, facts, order, scalar, substitution, unify};
+use crate::eval::functions::{choice, facts, scalar, sort_key, substitution};
 use crate::eval::host::{Host, Invalid, Outcome};
 use crate::value::{Arena, Cause, Kind, Term, Type, Unknown, Value};
 
@@ -11,7 +11,8 @@ const MOST_CONDITIONS: usize = 4;
 /// Reading or writing this many bytes costs one step.
 const BYTES_PER_STEP: usize = 64;
 
-pub(super) type Step<'a, T = Value<'a>> = Result<T, Stop<'a>>;
+/// A result, or why the function stopped.
+pub(super) type Attempt<'a, T = Value<'a>> = Result<T, Stop<'a>>;
 
 /// Why a function gave no value.
 pub(super) enum Stop<'a> {
@@ -21,7 +22,7 @@ pub(super) enum Stop<'a> {
     Branch(Value<'a>),
 }
 
-pub(super) struct Call<'a, 'h> {
+pub(super) struct Invocation<'a, 'h> {
     pub(super) host: &'h mut dyn Host<'a>,
     pub(super) arena: &'a Arena,
     pub(super) args: &'h [Value<'a>],
@@ -30,13 +31,13 @@ pub(super) struct Call<'a, 'h> {
     may_branch: bool,
 }
 
-type Body<'a, 'f> = &'f dyn Fn(&mut Call<'a, '_>) -> Step<'a>;
+type Work<'a, 'f> = &'f dyn Fn(&mut Invocation<'a, '_>) -> Attempt<'a>;
 
 pub(super) fn run<'a>(
     host: &mut dyn Host<'a>,
     name: &str,
     args: &[Value<'a>],
-    body: Body<'a, '_>,
+    body: Work<'a, '_>,
 ) -> Outcome<'a> {
     attempt(host, name, args, body, MOST_CONDITIONS)
 }
@@ -49,11 +50,12 @@ fn attempt<'a>(
     host: &mut dyn Host<'a>,
     name: &str,
     args: &[Value<'a>],
-    body: Body<'a, '_>,
+    body: Work<'a, '_>,
     conditions_left: usize,
 ) -> Outcome<'a> {
     let arena = host.arena();
-    let mut call = Call { host, arena, args, name, read_secret: false, may_branch: conditions_left > 0 };
+    let mut call =
+        Invocation { host, arena, args, name, read_secret: false, may_branch: conditions_left > 0 };
     match body(&mut call) {
         Ok(value) => {
             let value = value.as_str().map_or(value, |text| Value::String(normalized(arena, text)));
@@ -72,9 +74,7 @@ fn attempt<'a>(
                 (!value.summary().has_unknown).then_some(value)
             };
             match branch(true).and_then(|then| Some((then, branch(false)?))) {
-                Some((then, otherwise)) => {
-                    Ok(compare::choose(arena, condition, then, otherwise, host.site()))
-                }
+                Some((then, otherwise)) => Ok(choice::choose(arena, condition, then, otherwise, host.site())),
                 None => attempt(host, name, args, body, 0),
             }
         }
@@ -86,13 +86,13 @@ pub(super) fn normalized<'a>(arena: &'a Arena, text: &'a str) -> &'a str {
     if text.is_ascii() || is_nfc(text) { text } else { arena.str(&text.nfc().collect::<String>()) }
 }
 
-impl<'a> Call<'a, '_> {
+impl<'a> Invocation<'a, '_> {
     pub(super) fn arg(&self, position: usize) -> Value<'a> {
         self.args.get(position).copied().unwrap_or(Value::NULL)
     }
 
     /// The value with no symbol in it. The call's result is secret if the value was.
-    pub(super) fn concrete(&mut self, value: Value<'a>) -> Step<'a> {
+    pub(super) fn concrete(&mut self, value: Value<'a>) -> Attempt<'a> {
         if value.summary().has_unordered {
             self.note_secret(value);
             return Err(Stop::Unknown(self.unknown_order()));
@@ -100,7 +100,7 @@ impl<'a> Call<'a, '_> {
         if value.is_known() {
             return Ok(value);
         }
-        self.pay_for(value)?;
+        self.charge_for(value)?;
         if self.may_branch
             && let Some(condition) = facts::first_choice(value)
         {
@@ -112,7 +112,7 @@ impl<'a> Call<'a, '_> {
     }
 
     /// Works on one value as a call of its own would, so that an unknown or a secret result is that value's alone.
-    pub(super) fn apart(&mut self, value: Value<'a>, body: Body<'a, '_>) -> Step<'a> {
+    pub(super) fn apart(&mut self, value: Value<'a>, body: Work<'a, '_>) -> Attempt<'a> {
         let result = run(self.host, self.name, &[value], body).map_err(Stop::Invalid)?;
         // What could not be worked out may be an error, which would fail the whole call.
         let is_unknown = |it: Value<'a>| matches!(it.revealed(), Value::Unknown(_));
@@ -123,20 +123,15 @@ impl<'a> Call<'a, '_> {
         }
     }
 
-    pub(super) fn type_of(&mut self, value: Value<'a>) -> Step<'a, Type<'a>> {
+    pub(super) fn type_of(&mut self, value: Value<'a>) -> Attempt<'a, Type<'a>> {
         if value.carried_type().is_none() {
-            self.pay_for(value)?;
+            self.charge_for(value)?;
         }
         Ok(self.arena.type_of(value))
     }
 
-    /// Gives a type to a collection whose members have it already.
-    pub(super) fn typed(&mut self, value: Value<'a>, ty: Type<'a>) -> Step<'a> {
-        Ok(self.arena.typed(value, unify::kept(self, ty)?))
-    }
-
     pub(super) fn unknown_order(&self) -> Value<'a> {
-        order::unknown_order(self.arena, &format!("`{}`", self.name), self.host.site())
+        sort_key::unknown_order(self.arena, &format!("`{}`", self.name), self.host.site())
     }
 
     /// Makes the result secret if the value, which decides it, is.
@@ -145,27 +140,27 @@ impl<'a> Call<'a, '_> {
     }
 
     /// An argument as concrete text.
-    pub(super) fn text(&mut self, position: usize) -> Step<'a, &'a str> {
+    pub(super) fn text(&mut self, position: usize) -> Attempt<'a, &'a str> {
         self.text_of(self.arg(position))
     }
 
-    pub(super) fn text_of(&mut self, value: Value<'a>) -> Step<'a, &'a str> {
+    pub(super) fn text_of(&mut self, value: Value<'a>) -> Attempt<'a, &'a str> {
         // `try(jsondecode(x), x)` relies on a collection failing, whatever it holds.
         let value = if facts::is_collection(value) { Value::NULL } else { value };
         let text = self.concrete(value)?.as_text().ok_or(invalid("a string is required"))?;
-        self.pay(text.len() / BYTES_PER_STEP)?;
+        self.charge(text.len() / BYTES_PER_STEP)?;
         Ok(text)
     }
 
     /// The same, for text that becomes a map's key.
-    pub(super) fn key_of(&mut self, value: Value<'a>) -> Step<'a, &'a str> {
+    pub(super) fn key_of(&mut self, value: Value<'a>) -> Attempt<'a, &'a str> {
         let key = self.text_of(value)?;
         self.host.note_key(key, value);
         Ok(key)
     }
 
     /// A value as a string, which may be a symbol.
-    pub(super) fn string_of(&mut self, value: Value<'a>) -> Step<'a> {
+    pub(super) fn string_of(&mut self, value: Value<'a>) -> Attempt<'a> {
         let value = if facts::may_be_null(value) { self.concrete(value)? } else { value };
         match scalar::string(self, value)? {
             Value::Null(_) => Err(invalid("a string is required")),
@@ -175,14 +170,14 @@ impl<'a> Call<'a, '_> {
     }
 
     /// An argument as a string that is symbolic only if the configuration does not settle it.
-    pub(super) fn unsettled_string(&mut self, position: usize) -> Step<'a> {
+    pub(super) fn unsettled_string(&mut self, position: usize) -> Attempt<'a> {
         let value = self.arg(position);
-        self.pay_for(value)?;
+        self.charge_for(value)?;
         if facts::is_settled(value) { self.text_of(value).map(Value::String) } else { self.string_of(value) }
     }
 
     /// The text of a concrete number.
-    pub(super) fn number_of(&mut self, value: Value<'a>) -> Step<'a, &'a str> {
+    pub(super) fn number_of(&mut self, value: Value<'a>) -> Attempt<'a, &'a str> {
         let value = self.concrete(value)?;
         match scalar::number(self, value)? {
             Value::Number(text) => Ok(text),
@@ -190,17 +185,17 @@ impl<'a> Call<'a, '_> {
         }
     }
 
-    pub(super) fn integer(&mut self, position: usize) -> Step<'a, i64> {
+    pub(super) fn integer(&mut self, position: usize) -> Attempt<'a, i64> {
         self.number_of(self.arg(position))?.parse().map_err(|_| invalid("a whole number is required"))
     }
 
     /// An argument that must not be negative.
-    pub(super) fn count(&mut self, position: usize) -> Step<'a, usize> {
+    pub(super) fn count(&mut self, position: usize) -> Attempt<'a, usize> {
         usize::try_from(self.integer(position)?).map_err(|_| invalid("the number must not be negative"))
     }
 
     /// The value with its top level known, unless it is a scalar. Its members may be anything.
-    pub(super) fn opened(&mut self, value: Value<'a>) -> Step<'a> {
+    pub(super) fn opened(&mut self, value: Value<'a>) -> Attempt<'a> {
         match self.try_open(value) {
             opened if matches!(opened.revealed(), Value::Unknown(_)) => self.concrete(opened),
             opened @ Value::Symbol(symbol) if matches!(symbol.kind, Kind::List | Kind::Other) => {
@@ -216,73 +211,45 @@ impl<'a> Call<'a, '_> {
     }
 
     /// The members of a list or set.
-    pub(super) fn members_of(&mut self, value: Value<'a>) -> Step<'a, &'a [Value<'a>]> {
+    pub(super) fn members_of(&mut self, value: Value<'a>) -> Attempt<'a, &'a [Value<'a>]> {
         self.opened(value)?.as_items().ok_or(invalid("a list or set is required"))
     }
 
-    /// A list, or a set as a list, which may be unordered.
-    pub(super) fn sequence(&mut self, value: Value<'a>) -> Step<'a> {
-        let value = self.opened(value)?;
-        self.members_of(value)?;
-        order::listed(self, value)
-    }
-
-    /// The members of a list or set, for a function whose result shows their order.
-    pub(super) fn ordered_members_of(&mut self, value: Value<'a>) -> Step<'a, &'a [Value<'a>]> {
-        let list = self.sequence(value)?;
-        order::require(self, list).map(Value::items)
-    }
-
     /// A list or a tuple, where Terraform takes no set. It may be unordered.
-    pub(super) fn list_of(&mut self, value: Value<'a>) -> Step<'a> {
+    pub(super) fn list_of(&mut self, value: Value<'a>) -> Attempt<'a> {
         match self.opened(value)? {
             list @ Value::List(_) => Ok(list),
             _ => Err(invalid("a list is required")),
         }
     }
 
-    /// The same, for a function that goes by position.
-    pub(super) fn ordered_list_of(&mut self, value: Value<'a>) -> Step<'a> {
-        let list = self.list_of(value)?;
-        order::require(self, list)
-    }
-
-    /// An argument where Terraform wants a list, a set or a map of this type.
-    pub(super) fn collection(&mut self, position: usize, ty: Type<'a>) -> Step<'a> {
-        let opened = self.opened(self.arg(position))?;
-        match crate::eval::functions::convert::convert(self, opened, ty)? {
-            Value::Null(_) => Err(invalid("the argument must not be null")),
-            converted => self.opened(converted),
-        }
-    }
-
-    pub(super) fn object_of(&mut self, value: Value<'a>) -> Step<'a> {
+    pub(super) fn object_of(&mut self, value: Value<'a>) -> Attempt<'a> {
         match self.opened(value)? {
             object @ Value::Object(_) => Ok(object),
             _ => Err(invalid("a map is required")),
         }
     }
 
-    pub(super) fn list(&mut self, items: &[Value<'a>]) -> Step<'a> {
-        self.pay(items.len())?;
+    pub(super) fn list(&mut self, items: &[Value<'a>]) -> Attempt<'a> {
+        self.charge(items.len())?;
         Ok(self.arena.list(items))
     }
 
-    pub(super) fn strings(&mut self, items: &[Value<'a>]) -> Step<'a> {
+    pub(super) fn strings(&mut self, items: &[Value<'a>]) -> Attempt<'a> {
         Ok(self.arena.typed(self.list(items)?, &Type::STRINGS))
     }
 
-    pub(super) fn object(&mut self, entries: &[(&'a str, Value<'a>)]) -> Step<'a> {
-        self.pay(entries.len())?;
+    pub(super) fn object(&mut self, entries: &[(&'a str, Value<'a>)]) -> Attempt<'a> {
+        self.charge(entries.len())?;
         Ok(self.arena.object(entries))
     }
 
-    pub(super) fn string(&mut self, text: &str) -> Step<'a> {
+    pub(super) fn string(&mut self, text: &str) -> Attempt<'a> {
         self.reserve(text.len())?;
         Ok(self.arena.string(text))
     }
 
-    pub(super) fn concat(&mut self, parts: &[Value<'a>]) -> Step<'a> {
+    pub(super) fn concat(&mut self, parts: &[Value<'a>]) -> Attempt<'a> {
         self.reserve(parts.iter().map(|part| part.summary().weight as usize).sum())?;
         Ok(self.arena.concat(parts, self.host.site()))
     }
@@ -295,25 +262,25 @@ impl<'a> Call<'a, '_> {
         self.arena.symbol(term, kind, self.host.site())
     }
 
-    /// Checks and pays for a value of this size, before it is made.
-    pub(super) fn reserve(&mut self, bytes: usize) -> Step<'a, ()> {
+    /// Checks and counts a value of this size, before it is made.
+    pub(super) fn reserve(&mut self, bytes: usize) -> Attempt<'a, ()> {
         self.fits(bytes)?;
-        self.pay(bytes / BYTES_PER_STEP)
+        self.charge(bytes / BYTES_PER_STEP)
     }
 
-    pub(super) fn fits(&self, bytes: usize) -> Step<'a, ()> {
+    pub(super) fn fits(&self, bytes: usize) -> Attempt<'a, ()> {
         if bytes > self.arena.max_weight() {
             return Err(self.unresolved("gives a value larger than the limit `max-value-bytes`"));
         }
         Ok(())
     }
 
-    /// Pays for a walk over the value.
-    pub(super) fn pay_for(&mut self, value: Value<'a>) -> Step<'a, ()> {
-        self.pay(value.summary().weight as usize / BYTES_PER_STEP)
+    /// Counts a walk over the value.
+    pub(super) fn charge_for(&mut self, value: Value<'a>) -> Attempt<'a, ()> {
+        self.charge(value.summary().weight as usize / BYTES_PER_STEP)
     }
 
-    pub(super) fn pay(&mut self, steps: usize) -> Step<'a, ()> {
+    pub(super) fn charge(&mut self, steps: usize) -> Attempt<'a, ()> {
         if steps == 0 || self.host.charge(steps) {
             Ok(())
         } else {
@@ -335,7 +302,7 @@ impl<'a> Call<'a, '_> {
         };
         let mut leaves = Vec::new();
         for &arg in self.args {
-            if self.pay_for(arg).is_ok() {
+            if self.charge_for(arg).is_ok() {
                 facts::planned_leaves(arg, &mut leaves);
             }
         }

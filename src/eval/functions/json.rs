@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use crate::eval::functions::collections::holds_strings;
-use crate::eval::functions::invocation::{Call, Step, Stop, invalid, normalized};
-use crate::eval::functions::{Function, compare, facts, function, order, substitution};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid, normalized};
+use crate::eval::functions::json_text::{encode_known, escape, write_value};
+use crate::eval::functions::signature::{Function, function};
+use crate::eval::functions::{choice, facts, order, substitution};
 use crate::value::{Arena, FaultKind, Kind, Symbol, Term, Type, Value, parse_json};
 
 pub(super) const FUNCTIONS: &[Function] =
@@ -30,9 +32,9 @@ const DOCUMENT_WORDS: &[&str] = &[
 pub(super) const IN_STRING: char = '\u{fdd0}';
 pub(super) const AS_VALUE: char = '\u{fdd1}';
 
-fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn jsonencode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let document = call.arg(0);
-    call.pay_for(document)?;
+    call.charge_for(document)?;
     note_secret_keys(call, document);
     if document.is_known() && !document.summary().has_unordered {
         return call.string(&encode_known(document));
@@ -52,7 +54,7 @@ fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 /// Makes the result secret if one of the value's keys is, since it will be a part of the text.
-pub(super) fn note_secret_keys<'a>(call: &mut Call<'a, '_>, value: Value<'a>) {
+pub(super) fn note_secret_keys<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) {
     if call.host.has_secret_keys() {
         value.entries().iter().for_each(|(key, _)| call.note_secret(call.host.key(key)));
         value.each_child(|child| note_secret_keys(call, child));
@@ -76,10 +78,10 @@ pub(crate) fn in_any_order<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> 
 
 /// The value with every collection that can be opened, opened, and each set as a list.
 pub(super) fn opened_throughout<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     value: Value<'a>,
     depth_left: usize,
-) -> Step<'a> {
+) -> Attempt<'a> {
     if !value.summary().has_symbol
         || depth_left == 0
         || !matches!(value.kind(), Some(Kind::List | Kind::Other))
@@ -88,7 +90,7 @@ pub(super) fn opened_throughout<'a>(
     }
     let (arena, opened) = (call.arena, call.try_open(value));
     let value = order::listed(call, opened)?;
-    call.pay(value.items().len() + value.entries().len())?;
+    call.charge(value.items().len() + value.entries().len())?;
     let mut stopped = None;
     let opened = arena.map_members(value, |_, _, member| {
         opened_throughout(call, member, depth_left - 1).unwrap_or_else(|stop| {
@@ -99,14 +101,7 @@ pub(super) fn opened_throughout<'a>(
     stopped.map_or(Ok(opened), Err)
 }
 
-pub(super) fn encode_known(value: Value<'_>) -> String {
-    let mut out = String::with_capacity(value.summary().weight as usize);
-    // A known value has no holes, so this cannot fail.
-    let _: Result<(), ()> = write_value(&mut out, value, &mut |_, _| Ok(()));
-    out
-}
-
-pub(super) fn encode<'a>(call: &mut Call<'a, '_>, document: Value<'a>) -> Step<'a> {
+pub(super) fn encode<'a>(call: &mut Invocation<'a, '_>, document: Value<'a>) -> Attempt<'a> {
     if document.summary().has_unordered {
         return Err(Stop::Unknown(call.unknown_order()));
     }
@@ -120,43 +115,12 @@ pub(super) fn encode<'a>(call: &mut Call<'a, '_>, document: Value<'a>) -> Step<'
     call.concat(&parts)
 }
 
-/// Writes JSON, and calls `hole` for each symbol and unknown.
-fn write_value<'a, E>(
-    out: &mut String,
-    value: Value<'a>,
-    hole: &mut impl FnMut(&mut String, Value<'a>) -> Result<(), E>,
-) -> Result<(), E> {
-    match value {
-        Value::Null(_) => out.push_str("null"),
-        Value::Bool(_) | Value::Number(_) => out.extend(value.as_text()),
-        Value::String(text) => out.extend(["\"", &escape(text), "\""]),
-        Value::List(sequence) | Value::Set(sequence) => {
-            out.push('[');
-            for (position, item) in sequence.items.iter().enumerate() {
-                out.extend((position > 0).then_some(','));
-                write_value(out, *item, hole)?;
-            }
-            out.push(']');
-        }
-        Value::Object(object) => {
-            out.push('{');
-            for (position, (key, member)) in object.entries.iter().enumerate() {
-                out.extend([if position > 0 { ",\"" } else { "\"" }, &escape(key), "\":"]);
-                write_value(out, *member, hole)?;
-            }
-            out.push('}');
-        }
-        Value::Symbol(_) | Value::Unknown(_) => hole(out, value)?,
-    }
-    Ok(())
-}
-
-fn encode_symbol<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
+fn encode_symbol<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt<'a> {
     if let Some(&Term::If { condition, then, otherwise }) = value.as_term() {
         let (then, otherwise) = (encode(call, then)?, encode(call, otherwise)?);
-        return Ok(compare::choose(call.arena, condition, then, otherwise, call.host.site()));
+        return Ok(choice::choose(call.arena, condition, then, otherwise, call.host.site()));
     }
-    let quoted = |call: &mut Call<'a, '_>, open, inner, close| {
+    let quoted = |call: &mut Invocation<'a, '_>, open, inner, close| {
         call.concat(&[Value::String(open), inner, Value::String(close)])
     };
     match value.kind().filter(|_| !facts::may_be_null(value)) {
@@ -188,21 +152,21 @@ fn encode_symbol<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
 pub(super) type Escape = fn(&str) -> Cow<'_, str>;
 
 /// A string that may be symbolic, as it is written between quotes.
-pub(super) fn escaped<'a>(call: &mut Call<'a, '_>, value: Value<'a>, escape: Escape) -> Step<'a> {
+pub(super) fn escaped<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, escape: Escape) -> Attempt<'a> {
     if is_plain(value, escape) {
         return Ok(value);
     }
     match value.as_term() {
         Some(Term::Concat(pieces)) => {
             let pieces =
-                pieces.iter().map(|piece| escaped(call, *piece, escape)).collect::<Step<'a, Vec<_>>>()?;
+                pieces.iter().map(|piece| escaped(call, *piece, escape)).collect::<Attempt<'a, Vec<_>>>()?;
             call.concat(&pieces)
         }
         Some(Term::Json { text, .. }) => escaped(call, *text, escape),
         Some(Term::Secret(secret)) => Ok(call.arena.secret(escaped(call, secret.value, escape)?, None)),
         Some(&Term::If { condition, then, otherwise }) => {
             let (then, otherwise) = (escaped(call, then, escape)?, escaped(call, otherwise, escape)?);
-            Ok(compare::choose(call.arena, condition, then, otherwise, call.host.site()))
+            Ok(choice::choose(call.arena, condition, then, otherwise, call.host.site()))
         }
         Some(&Term::Join { separator, list }) if is_plain(list, escape) => {
             Ok(call.symbol(Term::Join { separator: call.arena.str(&escape(separator)), list }, Kind::String))
@@ -245,33 +209,9 @@ pub(super) fn is_plain(value: Value<'_>, escape: Escape) -> bool {
     }
 }
 
-/// Go's escaping, which also keeps the text safe in HTML.
-pub(super) fn escape(text: &str) -> Cow<'_, str> {
-    let is_special =
-        |it| matches!(it, '\0'..='\x1f' | '"' | '\\' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}');
-    if !text.contains(is_special) {
-        return Cow::Borrowed(text);
-    }
-    let mut out = String::with_capacity(text.len() + 16);
-    for character in text.chars() {
-        match character {
-            '"' | '\\' => out.extend(['\\', character]),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            '\x08' => out.push_str("\\b"),
-            '\x0c' => out.push_str("\\f"),
-            // Writing to a string does not fail.
-            _ if is_special(character) => _ = write!(out, "\\u{:04x}", u32::from(character)),
-            _ => out.push(character),
-        }
-    }
-    Cow::Owned(out)
-}
-
-fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn jsondecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let value = call.arg(0);
-    call.pay_for(value)?;
+    call.charge_for(value)?;
     let is_whole_secret = matches!(value.as_term(), Some(Term::Secret(_)));
     if !value.is_known()
         && !is_whole_secret
@@ -304,7 +244,7 @@ pub(crate) fn decode_document<'a>(arena: &'a Arena, text: Value<'a>) -> Option<V
         (_, Some(Term::Attribute(attribute))) => decode_document(arena, attribute.configured?),
         (_, Some(&Term::If { condition, then, otherwise })) => {
             let (then, otherwise) = (decode_document(arena, then)?, decode_document(arena, otherwise)?);
-            Some(compare::choose(arena, condition, then, otherwise, None))
+            Some(choice::choose(arena, condition, then, otherwise, None))
         }
         (_, Some(Term::Concat(pieces))) => decode_pieces(arena, pieces),
         _ => None,

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::eval::functions::convert::convert;
-use crate::eval::functions::invocation::{Call, Step, invalid};
-use crate::eval::functions::{Function, MANY, function, order, unify};
+use crate::eval::functions::invocation::{Attempt, Invocation, invalid};
+use crate::eval::functions::signature::{Function, MANY, function};
+use crate::eval::functions::{convert, order, unify};
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -16,8 +17,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("zipmap", 2, 2, zipmap),
 ];
 
-fn merge<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let maps = call.args.iter().map(|arg| call.opened(*arg)).collect::<Step<'a, Vec<_>>>()?;
+fn merge<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
+    let maps = call.args.iter().map(|arg| call.opened(*arg)).collect::<Attempt<'a, Vec<_>>>()?;
     if !maps.is_empty() && maps.iter().all(|map| matches!(map, Value::Null(Type::Object([_, ..])))) {
         return Err(call.unresolved("is given only null objects, on which versions of Terraform differ"));
     }
@@ -36,7 +37,7 @@ fn merge<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     let merged = if let [only] = filled[..] {
         only
     } else {
-        call.pay(filled.iter().map(|map| map.entries().len()).sum())?;
+        call.charge(filled.iter().map(|map| map.entries().len()).sum())?;
         call.arena.object(&filled.iter().flat_map(|map| map.entries()).copied().collect::<Vec<_>>())
     };
     Ok(match merged_type(call, &maps)? {
@@ -47,7 +48,7 @@ fn merge<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 /// Maps of one type give a map of it, and all else an object.
-fn merged_type<'a>(call: &mut Call<'a, '_>, maps: &[Value<'a>]) -> Step<'a, Option<&'a Type<'a>>> {
+fn merged_type<'a>(call: &mut Invocation<'a, '_>, maps: &[Value<'a>]) -> Attempt<'a, Option<&'a Type<'a>>> {
     let is_map = |ty: &&Type<'a>| matches!(ty, Type::Map(_) | Type::Undecided(_));
     let types: Option<Vec<_>> = maps.iter().map(|map| map.carried_type().filter(is_map)).collect();
     let Some([first, others @ ..]) = types.as_deref() else { return Ok(None) };
@@ -66,7 +67,7 @@ fn merged_type<'a>(call: &mut Call<'a, '_>, maps: &[Value<'a>]) -> Step<'a, Opti
 }
 
 /// The default takes the type of a map's members, whether or not it is used.
-fn lookup<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn lookup<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (map, key) = (call.object_of(call.arg(0))?, call.text(1)?);
     let element = match map.carried_type() {
         Some(Type::Map(element)) => **element,
@@ -85,7 +86,7 @@ fn lookup<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     Ok(found.unwrap_or(default))
 }
 
-fn keys<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn keys<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let map = call.object_of(call.arg(0))?;
     let keys = call.list(&map.entries().iter().map(|(key, _)| call.host.key(key)).collect::<Vec<_>>())?;
     Ok(match map.carried_type() {
@@ -95,7 +96,7 @@ fn keys<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     })
 }
 
-fn values<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn values<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let map = call.object_of(call.arg(0))?;
     let values = call.list(&map.entries().iter().map(|(_, member)| *member).collect::<Vec<_>>())?;
     Ok(match map.carried_type() {
@@ -105,14 +106,14 @@ fn values<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     })
 }
 
-fn zipmap<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    let keys = call.collection(0, Type::STRINGS)?;
-    let (keys, list) = (order::require(call, keys)?.items(), call.ordered_list_of(call.arg(1))?);
+fn zipmap<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
+    let keys = convert::collection_argument(call, 0, Type::STRINGS)?;
+    let (keys, list) = (order::require(call, keys)?.items(), order::ordered_list_of(call, call.arg(1))?);
     if keys.len() != list.items().len() {
         return Err(invalid("the lists differ in length"));
     }
     let entries = keys.iter().zip(list.items()).map(|(key, member)| Ok((call.key_of(*key)?, *member)));
-    let entries = entries.collect::<Step<'a, Vec<_>>>()?;
+    let entries = entries.collect::<Attempt<'a, Vec<_>>>()?;
     let map = call.object(&entries)?;
     Ok(match list.carried_type() {
         Some(Type::List(element)) => call.arena.typed(map, call.arena.alloc(Type::Map(element))),
@@ -121,15 +122,15 @@ fn zipmap<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     })
 }
 
-fn transpose<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn transpose<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     const LISTS: Type<'static> = Type::Map(&Type::STRINGS);
     let mut owners: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for &(key, list) in call.collection(0, LISTS)?.entries() {
+    for &(key, list) in convert::collection_argument(call, 0, LISTS)?.entries() {
         for member in call.members_of(list)? {
             owners.entry(call.key_of(*member)?).or_default().push(call.host.key(key));
         }
     }
     let entries =
-        owners.iter().map(|(key, list)| Ok((*key, call.strings(list)?))).collect::<Step<'a, Vec<_>>>()?;
+        owners.iter().map(|(key, list)| Ok((*key, call.strings(list)?))).collect::<Attempt<'a, Vec<_>>>()?;
     Ok(call.arena.typed(call.object(&entries)?, &LISTS))
 }

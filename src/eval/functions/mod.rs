@@ -3,10 +3,13 @@
 //! A function carries symbols through where that is exact. Otherwise it asks for concrete values,
 //! and [`invocation`] deals with what follows: unknowns, secret marks and conditionals.
 
+mod choice;
 mod collections;
 mod compare;
 mod conversion;
 mod convert;
+mod decimal;
+mod distinct;
 mod encoding;
 mod facts;
 mod files;
@@ -14,14 +17,17 @@ mod float;
 mod format;
 mod invocation;
 mod json;
+mod json_text;
 mod maps;
 mod network;
-pub(crate) mod number;
+mod number;
 pub(crate) mod operators;
 mod order;
 mod patterns;
 mod scalar;
 mod sets;
+mod signature;
+mod sort_key;
 mod substitution;
 #[cfg(test)]
 mod tests;
@@ -36,12 +42,14 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::compare::choose;
+pub(crate) use self::choice::choose;
 pub(crate) use self::convert::{to_result_type, to_type};
+pub(crate) use self::decimal::parse as parse_number;
 pub(crate) use self::facts::fewest_pieces;
-use self::invocation::{Call, Step};
 pub(crate) use self::json::{decode_document, in_any_order};
-pub(crate) use self::order::{to_listed, unknown_order};
+pub(crate) use self::order::to_listed;
+use self::signature::Function;
+pub(crate) use self::sort_key::unknown_order;
 #[cfg(test)]
 use self::substitution::planned;
 pub(crate) use self::substitution::substitute;
@@ -106,20 +114,4 @@ fn all() -> impl Iterator<Item = &'static Function> {
     ]
     .into_iter()
     .flatten()
-}
-
-struct Function {
-    name: &'static str,
-    fewest: usize,
-    most: usize,
-    body: Body,
-}
-
-type Body = for<'a> fn(&mut Call<'a, '_>) -> Step<'a>;
-
-/// The most arguments of a variadic function.
-const MANY: usize = usize::MAX;
-
-const fn function(name: &'static str, fewest: usize, most: usize, body: Body) -> Function {
-    Function { name, fewest, most, body }
 }

@@ -2,16 +2,17 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use crate::eval::functions::invocation::{Call, Step, Stop, invalid};
-use crate::eval::functions::{Function, MANY, facts, function, substitution};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid};
+use crate::eval::functions::signature::{Function, MANY, function};
+use crate::eval::functions::{facts, substitution};
 use crate::value::{Attribute, Kind, Term, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("cidrcontains", 2, 2, cidrcontains),
     function("cidrhost", 2, 2, cidrhost),
     function("cidrnetmask", 1, 1, |call| match block(call)? {
-        Block { bits: 32, host_bits, .. } => {
-            let mask = Block { bits: 32, first: ones(32) - ones(host_bits), host_bits };
+        Cidr { bits: 32, host_bits, .. } => {
+            let mask = Cidr { bits: 32, first: ones(32) - ones(host_bits), host_bits };
             Ok(Value::String(call.arena.format(mask.address(0))))
         }
         _ => Err(invalid("only IPv4 has netmasks")),
@@ -23,14 +24,14 @@ pub(super) const FUNCTIONS: &[Function] = &[
 const NO_ROOM: Stop<'static> = invalid("the range has no room for that");
 
 #[derive(Clone, Copy)]
-struct Block {
+struct Cidr {
     /// 32 or 128.
     bits: u8,
     first: u128,
     host_bits: u8,
 }
 
-impl Block {
+impl Cidr {
     fn parse(text: &str) -> Option<Self> {
         let (address, length) = text.split_once('/')?;
         let Self { bits, first, .. } = Self::of_address(address)?;
@@ -72,7 +73,7 @@ impl Block {
         })
     }
 
-    fn value<'a>(self, call: &Call<'a, '_>) -> Value<'a> {
+    fn value<'a>(self, call: &Invocation<'a, '_>) -> Value<'a> {
         Value::String(call.arena.format(format_args!("{}/{}", self.address(0), self.bits - self.host_bits)))
     }
 }
@@ -85,11 +86,11 @@ fn ones(bits: u8) -> u128 {
     !u128::MAX.unbounded_shl(bits.into())
 }
 
-fn block<'a>(call: &mut Call<'a, '_>) -> Step<'a, Block> {
-    Block::parse(call.text(0)?).ok_or(invalid("the text is not an address range"))
+fn block<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a, Cidr> {
+    Cidr::parse(call.text(0)?).ok_or(invalid("the text is not an address range"))
 }
 
-fn cidrhost<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn cidrhost<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (block, number) = (block(call)?, call.number_of(call.arg(1))?);
     let distance: u128 = number.trim_start_matches('-').parse().map_err(|_| NO_ROOM)?;
     let highest = ones(block.host_bits);
@@ -103,7 +104,7 @@ fn cidrhost<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     ))
 }
 
-fn cidrsubnet<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn cidrsubnet<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     /// The most subnets that one symbol can list.
     const MOST_LISTED: u128 = 256;
     let new_bits = call.count(1)?;
@@ -120,10 +121,10 @@ fn cidrsubnet<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 ///
 /// [`Term::Subnets`] names the size of a subnet and not the bits to add. For a variable it is exact
 /// only at the planned prefix length, so whoever makes that a parameter must constrain it to that.
-fn shape(call: &mut Call<'_, '_>) -> Option<Block> {
-    const AMAZON_IPV6_RANGE: Block = Block { bits: 128, first: 0, host_bits: 128 - 56 };
+fn shape(call: &mut Invocation<'_, '_>) -> Option<Cidr> {
+    const AMAZON_IPV6_RANGE: Cidr = Cidr { bits: 128, first: 0, host_bits: 128 - 56 };
     let (value, arena) = (call.arg(0), call.arena);
-    let planned = || Block::parse(substitution::planned(arena, value)?.as_str()?);
+    let planned = || Cidr::parse(substitution::planned(arena, value)?.as_str()?);
     match *facts::underlying(value).as_term()? {
         Term::Variable(_) => planned(),
         Term::Attribute(attribute) if attribute.path == "ipv6_cidr_block" => planned().or_else(|| {
@@ -137,7 +138,7 @@ fn shape(call: &mut Call<'_, '_>) -> Option<Block> {
     }
 }
 
-fn cidrsubnets<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn cidrsubnets<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     const MOST_NEW_BITS: usize = 32;
     let block = block(call)?;
     let (mut subnets, mut free) = (Vec::new(), Some(block.first));
@@ -145,17 +146,16 @@ fn cidrsubnets<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         let new_bits = Some(call.count(position)?).filter(|bits| (1..=MOST_NEW_BITS).contains(bits));
         let size = new_bits.and_then(|bits| block.subnet(bits, 0)).ok_or(NO_ROOM)?;
         let aligned = free.and_then(|free| free.checked_next_multiple_of(ones(size.host_bits) + 1));
-        let subnet = Block { first: aligned.filter(|first| *first <= block.last()).ok_or(NO_ROOM)?, ..size };
+        let subnet = Cidr { first: aligned.filter(|first| *first <= block.last()).ok_or(NO_ROOM)?, ..size };
         free = subnet.last().checked_add(1);
         subnets.push(subnet.value(call));
     }
     call.strings(&subnets)
 }
 
-fn cidrcontains<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn cidrcontains<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (outer, text) = (block(call)?, call.text(1)?);
-    let inner =
-        Block::parse(text).or_else(|| Block::of_address(text)).filter(|inner| inner.bits == outer.bits);
+    let inner = Cidr::parse(text).or_else(|| Cidr::of_address(text)).filter(|inner| inner.bits == outer.bits);
     let inner = inner.ok_or(invalid("the text is not an address or range of the same family"))?;
     Ok(Value::Bool(outer.first <= inner.first && inner.last() <= outer.last()))
 }

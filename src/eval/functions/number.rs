@@ -1,4 +1,4 @@
-//! Numbers: reading, comparing, arithmetic and the numeric functions.
+//! Arithmetic and the numeric functions.
 
 use std::cmp::Ordering;
 use std::str::FromStr;
@@ -6,15 +6,12 @@ use std::str::FromStr;
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode};
 
+use crate::eval::functions::decimal;
 use crate::eval::functions::float::Float;
-use crate::eval::functions::invocation::{Call, Step, invalid};
-use crate::eval::functions::{Function, MANY, function};
-use crate::value::{Arena, Type, Value};
+use crate::eval::functions::invocation::{Attempt, Invocation, invalid};
+use crate::eval::functions::signature::{Function, MANY, function};
+use crate::value::{Type, Value};
 
-/// A number has at most this many digits either side of the point.
-const MOST_DIGITS: usize = 1000;
-/// A decimal of this many digits is the shortest name of its float.
-const EXACT_DIGITS: u64 = 150;
 /// What arithmetic on long numbers costs.
 pub(super) const LONG_ARITHMETIC_STEPS: usize = 200;
 /// Terraform's zero has a sign, which shows in text and nowhere else.
@@ -35,49 +32,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("sum", 1, 1, sum),
 ];
 
-/// Reads a decimal number, which may have an exponent. `None` if it is not one, or is too long.
-pub(crate) fn parse<'a>(arena: &'a Arena, text: &str) -> Option<Value<'a>> {
-    if let Ok(small) = text.parse::<i128>() {
-        return Some(arena.integer(small));
-    }
-    if !is_decimal(text) || text.len() > 2 * MOST_DIGITS {
-        return None;
-    }
-    let decimal = BigDecimal::from_str(text).ok().filter(is_in_range)?;
-    let decimal =
-        if decimal.digits() > EXACT_DIGITS { Float::from_decimal(&decimal).shortest() } else { decimal };
-    Some(Value::Number(arena.str(&decimal.normalized().to_plain_string())))
-}
-
-pub(super) fn is_decimal(text: &str) -> bool {
-    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let [mantissa, exponent] = [mantissa, exponent].map(|part| part.strip_prefix(['+', '-']).unwrap_or(part));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    [whole, fraction, exponent].into_iter().all(is_digits)
-        && whole.len() + fraction.len() > 0
-        && !exponent.is_empty()
-}
-
-fn is_in_range(decimal: &BigDecimal) -> bool {
-    let whole_digits = i128::from(decimal.digits()) - i128::from(decimal.fractional_digit_count());
-    whole_digits.unsigned_abs() <= MOST_DIGITS as u128
-}
-
-/// Orders the texts of two numbers.
-pub(super) fn compare(left: &str, right: &str) -> Ordering {
-    let magnitudes = |a: &str, b: &str| {
-        let whole_digits = |text: &str| text.find('.').unwrap_or(text.len());
-        whole_digits(a).cmp(&whole_digits(b)).then_with(|| a.cmp(b))
-    };
-    match (left.strip_prefix('-'), right.strip_prefix('-')) {
-        (None, None) => magnitudes(left, right),
-        (Some(left), Some(right)) => magnitudes(right, left),
-        (Some(_), None) => Ordering::Less,
-        (None, Some(_)) => Ordering::Greater,
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(super) enum Operation {
     Add,
@@ -88,11 +42,11 @@ pub(super) enum Operation {
 }
 
 pub(super) fn calculate<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     operation: Operation,
     left: &str,
     right: &str,
-) -> Step<'a, &'a str> {
+) -> Attempt<'a, &'a str> {
     let is_product = matches!(operation, Operation::Multiply | Operation::Divide);
     if is_product && (left == "0" || right == "0") && (left.starts_with('-') || right.starts_with('-')) {
         return Err(call.unresolved(NEGATIVE_ZERO));
@@ -110,7 +64,7 @@ pub(super) fn calculate<'a>(
             return Ok(call.arena.format(whole));
         }
     }
-    call.pay(LONG_ARITHMETIC_STEPS)?;
+    call.charge(LONG_ARITHMETIC_STEPS)?;
     let (a, b) = (float(left), float(right));
     let result = match operation {
         Operation::Add => Some(a.add(&b)),
@@ -121,7 +75,7 @@ pub(super) fn calculate<'a>(
             a.divide(&b).map_or_else(|| a.clone(), |quotient| a.subtract(&b.multiply(&quotient.truncated()))),
         ),
     };
-    let decimal = result.map(|float| float.shortest()).filter(is_in_range);
+    let decimal = result.map(|float| float.shortest()).filter(decimal::is_in_range);
     Ok(call.arena.str(&decimal.ok_or_else(|| call.unresolved(OUT_OF_RANGE))?.to_plain_string()))
 }
 
@@ -130,17 +84,17 @@ pub(super) fn float(text: &str) -> Float {
     Float::from_decimal(&BigDecimal::from_str(text).unwrap_or_default())
 }
 
-fn parsed<'a>(call: &Call<'a, '_>, text: &str) -> Step<'a> {
-    parse(call.arena, text).ok_or_else(|| call.unresolved(OUT_OF_RANGE))
+fn parsed<'a>(call: &Invocation<'a, '_>, text: &str) -> Attempt<'a> {
+    decimal::parse(call.arena, text).ok_or_else(|| call.unresolved(OUT_OF_RANGE))
 }
 
-fn round<'a>(call: &mut Call<'a, '_>, mode: RoundingMode) -> Step<'a> {
+fn round<'a>(call: &mut Invocation<'a, '_>, mode: RoundingMode) -> Attempt<'a> {
     let decimal = BigDecimal::from_str(call.number_of(call.arg(0))?).unwrap_or_default();
     parsed(call, &decimal.with_scale_round(0, mode).to_plain_string())
 }
 
 /// `log` and `pow` work in 64-bit floats.
-fn approximate<'a>(call: &mut Call<'a, '_>, operation: fn(f64, f64) -> f64) -> Step<'a> {
+fn approximate<'a>(call: &mut Invocation<'a, '_>, operation: fn(f64, f64) -> f64) -> Attempt<'a> {
     let mut operand = |position| Ok(call.number_of(call.arg(position))?.parse().unwrap_or(f64::NAN));
     let result = operation(operand(0)?, operand(1)?);
     if result.is_nan() {
@@ -149,7 +103,7 @@ fn approximate<'a>(call: &mut Call<'a, '_>, operation: fn(f64, f64) -> f64) -> S
     if result == 0.0 && result.is_sign_negative() {
         return Err(call.unresolved(NEGATIVE_ZERO));
     }
-    call.pay(LONG_ARITHMETIC_STEPS)?;
+    call.charge(LONG_ARITHMETIC_STEPS)?;
     let decimal = Float::shortest_of_double(result).ok_or_else(|| call.unresolved(OUT_OF_RANGE))?;
     parsed(call, &decimal.to_plain_string())
 }
@@ -173,23 +127,23 @@ fn power(base: f64, exponent: f64) -> f64 {
     if exponent < 0.0 { 1.0 / result } else { result }
 }
 
-fn extreme<'a>(call: &mut Call<'a, '_>, wanted: Ordering) -> Step<'a> {
+fn extreme<'a>(call: &mut Invocation<'a, '_>, wanted: Ordering) -> Attempt<'a> {
     let mut best = call.number_of(call.arg(0))?;
     for &arg in call.args {
         let number = call.number_of(arg)?;
-        if compare(number, best) == wanted {
+        if decimal::compare(number, best) == wanted {
             best = number;
         }
     }
     Ok(Value::Number(best))
 }
 
-fn parseint<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn parseint<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let text = call.concrete(call.arg(0))?.as_str().ok_or(invalid("a string is required"))?;
     let base = u32::try_from(call.integer(1)?).ok().filter(|base| (2..=62).contains(base));
     let base = base.ok_or(invalid("the base must be from 2 to 62"))?;
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if unsigned.len() > MOST_DIGITS {
+    if unsigned.len() > decimal::MOST_DIGITS {
         return Err(call.unresolved(OUT_OF_RANGE));
     }
     let digit = |symbol: char| {
@@ -202,10 +156,10 @@ fn parseint<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     parsed(call, &if text.starts_with('-') { -magnitude } else { magnitude }.to_string())
 }
 
-fn range<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn range<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     const MOST_MEMBERS: usize = 1024;
-    let numbers = call.args.iter().map(|arg| call.number_of(*arg)).collect::<Step<'a, Vec<_>>>()?;
-    let toward = |start, end| if compare(end, start).is_lt() { "-1" } else { "1" };
+    let numbers = call.args.iter().map(|arg| call.number_of(*arg)).collect::<Attempt<'a, Vec<_>>>()?;
+    let toward = |start, end| if decimal::compare(end, start).is_lt() { "-1" } else { "1" };
     let (mut next, end, step) = match numbers[..] {
         [start, end, step] => (start, end, step),
         [start, end] => (start, end, toward(start, end)),
@@ -213,11 +167,11 @@ fn range<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
         _ => return Err(invalid("one to three numbers are required")),
     };
     let before_end = if step.starts_with('-') { Ordering::Greater } else { Ordering::Less };
-    if compare(next, end) == before_end.reverse() {
+    if decimal::compare(next, end) == before_end.reverse() {
         return Err(invalid("the step leads away from the end"));
     }
     let mut members = Vec::new();
-    while compare(next, end) == before_end {
+    while decimal::compare(next, end) == before_end {
         if members.len() == MOST_MEMBERS {
             return Err(invalid("a range has at most 1024 members"));
         }
@@ -227,12 +181,12 @@ fn range<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     Ok(call.arena.typed(call.list(&members)?, &Type::List(&Type::Number)))
 }
 
-fn sum<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn sum<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let members = call.members_of(call.arg(0))?;
     if members.is_empty() {
         return Err(invalid("an empty list has no sum"));
     }
-    call.pay(members.len())?;
+    call.charge(members.len())?;
     let total = members.iter().try_fold("0", |total, member| {
         let number = call.number_of(*member)?;
         calculate(call, Operation::Add, total, number)

@@ -1,9 +1,8 @@
 //! Arithmetic, comparison and logic.
 
-use crate::eval::functions::invocation::{Call, Step, invalid, run};
-use crate::eval::functions::number;
+use crate::eval::functions::invocation::{Attempt, Invocation, invalid, run};
 use crate::eval::functions::number::Operation;
-use crate::eval::functions::{compare, facts, scalar};
+use crate::eval::functions::{choice, compare, decimal, facts, number, scalar};
 use crate::eval::host::{Host, Outcome};
 use crate::source::hcl::{BinaryOperator, UnaryOperator};
 use crate::value::Value;
@@ -18,7 +17,7 @@ pub(crate) fn binary<'a>(
         BinaryOperator::Eq => compare::equality(call, call.arg(0), call.arg(1)),
         BinaryOperator::NotEq => {
             let equal = compare::equality(call, call.arg(0), call.arg(1))?;
-            Ok(compare::negation(call.arena, equal, call.host.site()))
+            Ok(choice::negation(call.arena, equal, call.host.site()))
         }
         BinaryOperator::And | BinaryOperator::Or => logic(call, operator == BinaryOperator::Or),
         BinaryOperator::Less => order(call, std::cmp::Ordering::is_lt),
@@ -45,12 +44,12 @@ pub(crate) fn unary<'a>(host: &mut dyn Host<'a>, operator: UnaryOperator, operan
         UnaryOperator::Not => {
             let test = boolean(call, 0)?;
             let test = if facts::is_parametric(test) { test } else { call.concrete(test)? };
-            Ok(compare::negation(call.arena, test, call.host.site()))
+            Ok(choice::negation(call.arena, test, call.host.site()))
         }
     })
 }
 
-fn logic<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
+fn logic<'a>(call: &mut Invocation<'a, '_>, decisive: bool) -> Attempt<'a> {
     // Terraform's short circuit takes a null operand as false.
     if let [Value::Null(_), other] | [other, Value::Null(_)] = *call.args
         && (!decisive || call.concrete(other)?.as_text() == Some("true"))
@@ -61,19 +60,19 @@ fn logic<'a>(call: &mut Call<'a, '_>, decisive: bool) -> Step<'a> {
     compare::junction(call, &tests, decisive)
 }
 
-fn boolean<'a>(call: &mut Call<'a, '_>, position: usize) -> Step<'a> {
+fn boolean<'a>(call: &mut Invocation<'a, '_>, position: usize) -> Attempt<'a> {
     match scalar::boolean(call, call.arg(position))? {
         Value::Null(_) => Err(invalid("a boolean is required")),
         test => Ok(test),
     }
 }
 
-fn order<'a>(call: &mut Call<'a, '_>, holds: fn(std::cmp::Ordering) -> bool) -> Step<'a> {
+fn order<'a>(call: &mut Invocation<'a, '_>, holds: fn(std::cmp::Ordering) -> bool) -> Attempt<'a> {
     let (left, right) = (call.number_of(call.arg(0))?, call.number_of(call.arg(1))?);
-    Ok(Value::Bool(holds(number::compare(left, right))))
+    Ok(Value::Bool(holds(decimal::compare(left, right))))
 }
 
-fn arithmetic<'a>(call: &mut Call<'a, '_>, operation: Operation) -> Step<'a> {
+fn arithmetic<'a>(call: &mut Invocation<'a, '_>, operation: Operation) -> Attempt<'a> {
     let (left, right) = (call.number_of(call.arg(0))?, call.number_of(call.arg(1))?);
     number::calculate(call, operation, left, right).map(Value::Number)
 }

@@ -8,8 +8,9 @@ use std::str::Chars;
 
 use regex::{Captures, Regex, RegexBuilder};
 
-use crate::eval::functions::invocation::{Call, Step, invalid, normalized};
-use crate::eval::functions::{Function, function, text};
+use crate::eval::functions::invocation::{Attempt, Invocation, invalid, normalized};
+use crate::eval::functions::signature::{Function, function};
+use crate::eval::functions::{text, unify};
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -17,7 +18,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("regexall", 2, 2, |call| {
         let (found, element) = matches(call, usize::MAX)?;
         let found = call.list(&found)?;
-        call.typed(found, Type::List(call.arena.alloc(element)))
+        unify::typed(call, found, Type::List(call.arena.alloc(element)))
     }),
     function("replace", 3, 3, replace),
 ];
@@ -33,7 +34,7 @@ thread_local! {
 }
 
 /// The matches, and the type that each has.
-fn matches<'a>(call: &mut Call<'a, '_>, most: usize) -> Step<'a, (Vec<Value<'a>>, Type<'a>)> {
+fn matches<'a>(call: &mut Invocation<'a, '_>, most: usize) -> Attempt<'a, (Vec<Value<'a>>, Type<'a>)> {
     let pattern = call.text(0)?;
     let regex = compile(call, pattern)?;
     let names: Vec<_> = regex.capture_names().skip(1).flatten().map(|name| call.arena.str(name)).collect();
@@ -66,7 +67,7 @@ fn matches<'a>(call: &mut Call<'a, '_>, most: usize) -> Step<'a, (Vec<Value<'a>>
     Ok((found, ty))
 }
 
-fn replace<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn replace<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let old = call.text(1)?;
     let Some(pattern) = old.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) else {
         let (value, new) = (call.unsettled_string(0)?, call.unsettled_string(2)?);
@@ -91,29 +92,29 @@ fn replace<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 fn each_match<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     regex: &Regex,
     text: &'a str,
     most: usize,
-    visit: &mut dyn FnMut(&mut Call<'a, '_>, &Captures<'a>) -> Step<'a, ()>,
-) -> Step<'a, ()> {
+    visit: &mut dyn FnMut(&mut Invocation<'a, '_>, &Captures<'a>) -> Attempt<'a, ()>,
+) -> Attempt<'a, ()> {
     // Each search may read all of the text, in as many states as the pattern has.
     let search_steps = 1 + text.len().saturating_mul(regex.as_str().len() + 16) / 4096;
-    call.pay(search_steps)?;
+    call.charge(search_steps)?;
     regex.captures_iter(text).take(most).try_for_each(|captures| {
-        call.pay(search_steps)?;
+        call.charge(search_steps)?;
         visit(call, &captures)
     })
 }
 
-fn compile<'a>(call: &mut Call<'a, '_>, pattern: &str) -> Step<'a, Rc<Regex>> {
+fn compile<'a>(call: &mut Invocation<'a, '_>, pattern: &str) -> Attempt<'a, Rc<Regex>> {
     const COMPILE_STEPS: usize = 200;
     const TOO_LARGE: &str = "is given a pattern that is too large";
     if pattern.len() > MOST_PATTERN_BYTES {
         return Err(call.unresolved(TOO_LARGE));
     }
     // Paid even when cached, so that an answer does not depend on earlier requests.
-    call.pay(COMPILE_STEPS + pattern.len())?;
+    call.charge(COMPILE_STEPS + pattern.len())?;
     CACHE.with_borrow_mut(|cache| {
         if let Some((_, regex)) = cache.iter().find(|(cached, _)| cached == pattern) {
             return Ok(Rc::clone(regex));
@@ -137,7 +138,7 @@ fn compile<'a>(call: &mut Call<'a, '_>, pattern: &str) -> Step<'a, Rc<Regex>> {
     })
 }
 
-type Source<'t> = Peekable<Chars<'t>>;
+type PatternChars<'t> = Peekable<Chars<'t>>;
 
 /// Respells a pattern for the `regex` crate. `None` for what only Go refuses.
 ///
@@ -178,7 +179,7 @@ fn translate(pattern: &str) -> Option<String> {
 }
 
 /// The text of `n`, `n,` or `n,m`, if that and a closing brace come next.
-fn repetition(source: &Source<'_>) -> Option<String> {
+fn repetition(source: &PatternChars<'_>) -> Option<String> {
     let bounds: String = source.clone().take_while(|it| it.is_ascii_digit() || *it == ',').collect();
     let is_closed = source.clone().nth(bounds.len()) == Some('}');
     (is_closed && bounds.starts_with(|it: char| it.is_ascii_digit()) && bounds.matches(',').count() < 2)
@@ -191,7 +192,7 @@ fn push_literal(out: &mut String, character: char) {
 }
 
 /// Reads what follows a backslash, and says whether it stands for one character.
-fn push_escape(out: &mut String, source: &mut Source<'_>) -> Option<bool> {
+fn push_escape(out: &mut String, source: &mut PatternChars<'_>) -> Option<bool> {
     let letter = source.next()?;
     let class = match letter {
         'd' => "[0-9]",
@@ -230,7 +231,7 @@ fn push_escape(out: &mut String, source: &mut Source<'_>) -> Option<bool> {
     Some(false)
 }
 
-fn push_class(out: &mut String, source: &mut Source<'_>) -> Option<()> {
+fn push_class(out: &mut String, source: &mut PatternChars<'_>) -> Option<()> {
     out.push('[');
     out.extend(source.next_if_eq(&'^'));
     let (mut is_first, mut may_start_range, mut ends_range) = (true, false, false);

@@ -1,23 +1,24 @@
 //! Converts among strings, numbers and booleans. Nulls, unknowns, symbols and secret marks pass through.
 
-use crate::eval::functions::convert::MISMATCH;
-use crate::eval::functions::invocation::{Call, Step};
-use crate::eval::functions::{compare, facts, number, substitution};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid};
+use crate::eval::functions::{choice, decimal, facts, substitution};
 use crate::value::{Kind, Term, Type, Value};
 
-pub(super) fn string<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
+pub(super) const MISMATCH: Stop<'static> = invalid("the value cannot be converted to that type");
+
+pub(super) fn string<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt<'a> {
     scalar(call, value, Kind::String)
 }
 
-pub(super) fn number<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
+pub(super) fn number<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt<'a> {
     scalar(call, value, Kind::Number)
 }
 
-pub(super) fn boolean<'a>(call: &mut Call<'a, '_>, value: Value<'a>) -> Step<'a> {
+pub(super) fn boolean<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt<'a> {
     scalar(call, value, Kind::Bool)
 }
 
-fn scalar<'a>(call: &mut Call<'a, '_>, value: Value<'a>, wanted: Kind) -> Step<'a> {
+fn scalar<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, wanted: Kind) -> Attempt<'a> {
     if value
         .carried_type()
         .is_some_and(|ty| ty.children().next().is_some() || matches!(ty, Type::Tuple(_) | Type::Object(_)))
@@ -28,8 +29,8 @@ fn scalar<'a>(call: &mut Call<'a, '_>, value: Value<'a>, wanted: Kind) -> Step<'
     let Value::Symbol(symbol) = value else {
         return match (value, wanted) {
             (_, Kind::String) => value.as_text().map(Value::String).ok_or(MISMATCH),
-            (Value::String(text), Kind::Number) => match number::parse(call.arena, text) {
-                None if number::is_decimal(text) => {
+            (Value::String(text), Kind::Number) => match decimal::parse(call.arena, text) {
+                None if decimal::is_decimal(text) => {
                     Err(call.unresolved("is given a number with too many digits"))
                 }
                 number => number.ok_or(MISMATCH),
@@ -47,7 +48,7 @@ fn scalar<'a>(call: &mut Call<'a, '_>, value: Value<'a>, wanted: Kind) -> Step<'
         }
         (Term::If { condition, then, otherwise }, ..) => {
             if let (Ok(then), Ok(otherwise)) = (scalar(call, then, wanted), scalar(call, otherwise, wanted)) {
-                return Ok(compare::choose(call.arena, condition, then, otherwise, symbol.site));
+                return Ok(choice::choose(call.arena, condition, then, otherwise, symbol.site));
             }
             call.concrete(value).and_then(|concrete| scalar(call, concrete, wanted))
         }
@@ -63,7 +64,7 @@ fn scalar<'a>(call: &mut Call<'a, '_>, value: Value<'a>, wanted: Kind) -> Step<'
 }
 
 /// Whether a string symbol can stand for the number or boolean that it spells.
-fn keeps_its_spelling<'a>(call: &mut Call<'a, '_>, value: Value<'a>, wanted: Kind) -> bool {
+fn keeps_its_spelling<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, wanted: Kind) -> bool {
     match substitution::planned(call.arena, value) {
         _ if facts::is_settled(value) => false,
         Some(planned) => {

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::eval::functions::{compare, number, sets};
+use crate::eval::functions::{choice, decimal, json_text, sort_key};
 use crate::value::{Arena, Kind, Term, Type, Value, parse_json};
 
 /// The value as the plan has it, with no secret marks. `None` if the plan lacks a part.
@@ -40,7 +40,7 @@ pub(crate) fn substitute<'a>(
                 member.unwrap_or(Value::NULL)
             });
             match is_whole.then_some(collection)? {
-                Value::Set(set) => arena.like(value, sets::of_known(arena, set.items.to_vec())),
+                Value::Set(set) => arena.like(value, sort_key::of_known(arena, set.items.to_vec())),
                 other => other,
             }
         }
@@ -66,9 +66,7 @@ fn evaluate<'a>(
             let spells_it = |text: &Value<'a>| {
                 text.as_str().is_some_and(|it| parse_json(arena, it).ok() == Some(document))
             };
-            known(text)
-                .filter(spells_it)
-                .unwrap_or_else(|| arena.string(&crate::eval::functions::json::encode_known(document)))
+            known(text).filter(spells_it).unwrap_or_else(|| arena.string(&json_text::encode_known(document)))
         }
         Term::Join { separator, list } => {
             let list = known(list)?;
@@ -114,7 +112,7 @@ fn truth(value: Value<'_>) -> Option<bool> {
 /// A symbol keeps its term when it is converted, so its value is converted here.
 fn as_kind<'a>(arena: &'a Arena, value: Value<'a>, kind: Kind) -> Option<Value<'a>> {
     match (value, kind) {
-        (Value::String(text), Kind::Number) => number::parse(arena, text),
+        (Value::String(text), Kind::Number) => decimal::parse(arena, text),
         (Value::String(_), Kind::Bool) => truth(value).map(Value::Bool),
         _ => Some(value),
     }
@@ -124,7 +122,7 @@ fn as_kind<'a>(arena: &'a Arena, value: Value<'a>, kind: Kind) -> Option<Value<'
 fn as_type_of<'a>(arena: &'a Arena, known: Value<'a>, symbol: Value<'a>) -> Value<'a> {
     match (known, symbol.carried_type(), symbol.as_term()) {
         (Value::List(list), Some(ty @ Type::Set(_)), _) => {
-            arena.typed(sets::of_known(arena, list.items.to_vec()), ty)
+            arena.typed(sort_key::of_known(arena, list.items.to_vec()), ty)
         }
         (Value::List(_) | Value::Object(_), Some(ty), _) => arena.typed(known, ty),
         (Value::List(_), None, Some(Term::Split { .. } | Term::Subnets { .. } | Term::Context(_))) => {
@@ -162,7 +160,7 @@ fn rebuilt<'a>(arena: &'a Arena, value: Value<'a>, change: &dyn Fn(Value<'a>) ->
     let Value::Symbol(symbol) = value else {
         return match arena.map_members(value, |_, _, member| change(member)) {
             set @ Value::Set(_) if set.is_known() => {
-                arena.like(value, sets::of_known(arena, set.items().to_vec()))
+                arena.like(value, sort_key::of_known(arena, set.items().to_vec()))
             }
             other => other,
         };
@@ -172,7 +170,7 @@ fn rebuilt<'a>(arena: &'a Arena, value: Value<'a>, change: &dyn Fn(Value<'a>) ->
             return arena.concat(&pieces.iter().map(|piece| change(*piece)).collect::<Vec<_>>(), symbol.site);
         }
         Term::If { condition, then, otherwise } => {
-            return compare::choose(arena, change(condition), change(then), change(otherwise), symbol.site);
+            return choice::choose(arena, change(condition), change(then), change(otherwise), symbol.site);
         }
         Term::Attribute(mut attribute) => {
             attribute.configured = attribute.configured.map(change);

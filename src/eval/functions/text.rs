@@ -3,21 +3,22 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::eval::functions::collections::list_symbol;
-use crate::eval::functions::invocation::{Call, Step, invalid, normalized};
-use crate::eval::functions::{Function, MANY, facts, function, order, substitution};
+use crate::eval::functions::invocation::{Attempt, Invocation, invalid, normalized};
+use crate::eval::functions::signature::{Function, MANY, function};
+use crate::eval::functions::{convert, facts, order, substitution};
 use crate::value::{Kind, Term, Type, Value};
 
 const S3_ARN_PREFIX_END: &str = ":s3:::";
 const PLACEHOLDER_MARKS: &[char] = &['_', '%', '@', '#', '$', '<', '>', '{', '}', '[', ']'];
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("chomp", 1, 1, |call| trim_ends(call, &[End::Back], |it| matches!(it, '\r' | '\n'))),
-    function("endswith", 2, 2, |call| has_affix(call, End::Back)),
+    function("chomp", 1, 1, |call| trim_ends(call, &[TextEdge::Back], |it| matches!(it, '\r' | '\n'))),
+    function("endswith", 2, 2, |call| has_affix(call, TextEdge::Back)),
     function("indent", 2, 2, indent),
     function("join", 2, MANY, join),
     function("lower", 1, 1, |call| recase(call, lower)),
     function("split", 2, 2, split),
-    function("startswith", 2, 2, |call| has_affix(call, End::Front)),
+    function("startswith", 2, 2, |call| has_affix(call, TextEdge::Front)),
     function("strcontains", 2, 2, strcontains),
     function("strrev", 1, 1, |call| {
         let reversed: String = call.text(0)?.graphemes(true).rev().collect();
@@ -29,9 +30,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
         let (text, unwanted) = (call.text(0)?, call.text(1)?.chars().collect::<rustc_hash::FxHashSet<_>>());
         Ok(Value::String(text.trim_matches(|it| unwanted.contains(&it))))
     }),
-    function("trimprefix", 2, 2, |call| trim_affix(call, End::Front)),
-    function("trimspace", 1, 1, |call| trim_ends(call, &[End::Front, End::Back], char::is_whitespace)),
-    function("trimsuffix", 2, 2, |call| trim_affix(call, End::Back)),
+    function("trimprefix", 2, 2, |call| trim_affix(call, TextEdge::Front)),
+    function("trimspace", 1, 1, |call| {
+        trim_ends(call, &[TextEdge::Front, TextEdge::Back], char::is_whitespace)
+    }),
+    function("trimsuffix", 2, 2, |call| trim_affix(call, TextEdge::Back)),
     function("upper", 1, 1, |call| recase(call, upper)),
 ];
 
@@ -40,7 +43,7 @@ pub(super) fn width(text: &str) -> usize {
     text.graphemes(true).count()
 }
 
-fn join<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn join<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let separator = call.string_of(call.arg(0))?;
     if let [_, only] = call.args
         && let Some(list) = list_symbol(call, *only)
@@ -53,7 +56,7 @@ fn join<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
     let mut parts = Vec::new();
     for position in 1..call.args.len() {
-        let list = call.collection(position, Type::STRINGS)?;
+        let list = convert::collection_argument(call, position, Type::STRINGS)?;
         for &member in order::require(call, list)?.items() {
             parts.extend([call.string_of(member)?, separator]);
         }
@@ -63,7 +66,7 @@ fn join<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     call.concat(&parts)
 }
 
-fn split<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn split<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (separator, value) = (call.text(0)?, call.unsettled_string(1)?);
     if value.as_str().is_none() && !separator.is_empty() {
         return Ok(call.symbol(Term::Split { separator, text: value }, Kind::List));
@@ -75,7 +78,12 @@ fn split<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 /// `replace` with a plain pattern.
-pub(super) fn replace<'a>(call: &mut Call<'a, '_>, value: Value<'a>, old: &'a str, new: &'a str) -> Step<'a> {
+pub(super) fn replace<'a>(
+    call: &mut Invocation<'a, '_>,
+    value: Value<'a>,
+    old: &'a str,
+    new: &'a str,
+) -> Attempt<'a> {
     if value.as_str().is_some() || old.is_empty() {
         let text = call.text_of(value)?;
         call.reserve(text.matches(old).count().saturating_mul(new.len()))?;
@@ -86,7 +94,7 @@ pub(super) fn replace<'a>(call: &mut Call<'a, '_>, value: Value<'a>, old: &'a st
     if old.chars().all(char::is_whitespace) && pieces.iter().all(|it| it.is_known() || facts::is_word(*it)) {
         let replaced =
             pieces.iter().map(|it| if it.is_known() { replace(call, *it, old, new) } else { Ok(*it) });
-        let replaced = replaced.collect::<Step<'a, Vec<_>>>()?;
+        let replaced = replaced.collect::<Attempt<'a, Vec<_>>>()?;
         return call.concat(&replaced);
     }
     let list = call.symbol(Term::Split { separator: old, text: value }, Kind::List);
@@ -95,7 +103,7 @@ pub(super) fn replace<'a>(call: &mut Call<'a, '_>, value: Value<'a>, old: &'a st
 
 /// Whether no match of a plain pattern can touch a symbol. Nothing that AWS names holds a
 /// placeholder such as `_BUCKET_ARN_` or `{{name}}`.
-pub(super) fn is_only_in_known_text<'a>(call: &Call<'a, '_>, value: Value<'a>, old: &str) -> bool {
+pub(super) fn is_only_in_known_text<'a>(call: &Invocation<'a, '_>, value: Value<'a>, old: &str) -> bool {
     let is_placeholder = old.starts_with(PLACEHOLDER_MARKS)
         && old.ends_with(PLACEHOLDER_MARKS)
         && old.chars().filter(char::is_ascii_alphabetic).count() > 2;
@@ -112,11 +120,11 @@ pub(super) fn is_only_in_known_text<'a>(call: &Call<'a, '_>, value: Value<'a>, o
 
 /// `replace` in the known pieces of a value, by what may be a symbol.
 pub(super) fn replace_in_known_text<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     value: Value<'a>,
     old: &str,
     new: Value<'a>,
-) -> Step<'a> {
+) -> Attempt<'a> {
     let pieces = facts::pieces(value);
     let matches: usize = pieces.iter().filter_map(|it| it.as_str()).map(|it| it.matches(old).count()).sum();
     if matches == 0 {
@@ -134,19 +142,19 @@ pub(super) fn replace_in_known_text<'a>(
     call.concat(&parts)
 }
 
-fn indent<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn indent<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (spaces, value) = (call.count(0)?, call.unsettled_string(1)?);
     call.reserve(spaces)?;
     replace(call, value, "\n", call.arena.str(&format!("\n{}", " ".repeat(spaces))))
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum End {
+enum TextEdge {
     Front,
     Back,
 }
 
-impl End {
+impl TextEdge {
     fn of<'p, 'a>(self, pieces: &'p mut [Value<'a>]) -> Option<&'p mut Value<'a>> {
         if self == Self::Front { pieces.first_mut() } else { pieces.last_mut() }
     }
@@ -169,7 +177,7 @@ impl End {
     }
 }
 
-fn has_affix<'a>(call: &mut Call<'a, '_>, end: End) -> Step<'a> {
+fn has_affix<'a>(call: &mut Invocation<'a, '_>, end: TextEdge) -> Attempt<'a> {
     let (value, affix) = (call.unsettled_string(0)?, call.text(1)?);
     Ok(Value::Bool(match end.decide(value, affix) {
         Some(has) => has,
@@ -177,7 +185,7 @@ fn has_affix<'a>(call: &mut Call<'a, '_>, end: End) -> Step<'a> {
     }))
 }
 
-fn trim_affix<'a>(call: &mut Call<'a, '_>, end: End) -> Step<'a> {
+fn trim_affix<'a>(call: &mut Invocation<'a, '_>, end: TextEdge) -> Attempt<'a> {
     let (value, affix) = (call.unsettled_string(0)?, call.text(1)?);
     if affix.is_empty() || end.decide(value, affix) == Some(false) {
         return Ok(value);
@@ -191,7 +199,9 @@ fn trim_affix<'a>(call: &mut Call<'a, '_>, end: End) -> Step<'a> {
     }
     // A log group's ARN may end so, and no generated ARN has it elsewhere.
     let occurs_only_last = affix == ":*" && facts::is_arn(value);
-    if end == End::Front && occurs_only_first(call, value, affix) || end == End::Back && occurs_only_last {
+    if end == TextEdge::Front && occurs_only_first(call, value, affix)
+        || end == TextEdge::Back && occurs_only_last
+    {
         return replace(call, value, affix, "");
     }
     let text = call.text_of(value)?;
@@ -199,7 +209,7 @@ fn trim_affix<'a>(call: &mut Call<'a, '_>, end: End) -> Step<'a> {
 }
 
 /// Whether a prefix can be nowhere else in the value: a bucket's ARN or a generated URL holds no other.
-fn occurs_only_first<'a>(call: &Call<'a, '_>, value: Value<'a>, prefix: &str) -> bool {
+fn occurs_only_first<'a>(call: &Invocation<'a, '_>, value: Value<'a>, prefix: &str) -> bool {
     let word = facts::identifier(value).map(facts::last_word);
     let is_unique = match word {
         Some("arn") => prefix.starts_with("arn:") && prefix.ends_with(S3_ARN_PREFIX_END),
@@ -211,10 +221,18 @@ fn occurs_only_first<'a>(call: &Call<'a, '_>, value: Value<'a>, prefix: &str) ->
 }
 
 /// Removes white space, of which a generated identifier has none.
-fn trim_ends<'a>(call: &mut Call<'a, '_>, ends: &[End], unwanted: fn(char) -> bool) -> Step<'a> {
+fn trim_ends<'a>(
+    call: &mut Invocation<'a, '_>,
+    ends: &[TextEdge],
+    unwanted: fn(char) -> bool,
+) -> Attempt<'a> {
     let value = call.unsettled_string(0)?;
     let trim = |end, text: &'a str| {
-        if end == End::Front { text.trim_start_matches(unwanted) } else { text.trim_end_matches(unwanted) }
+        if end == TextEdge::Front {
+            text.trim_start_matches(unwanted)
+        } else {
+            text.trim_end_matches(unwanted)
+        }
     };
     let mut trimmed = value;
     for &end in ends {
@@ -234,14 +252,14 @@ fn trim_ends<'a>(call: &mut Call<'a, '_>, ends: &[End], unwanted: fn(char) -> bo
     Ok(trimmed)
 }
 
-fn strcontains<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn strcontains<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (value, wanted) = (call.unsettled_string(0)?, call.text(1)?);
     let is_seen =
         facts::pieces(value).iter().any(|piece| piece.as_str().is_some_and(|text| text.contains(wanted)));
     Ok(Value::Bool(is_seen || call.text_of(value)?.contains(wanted)))
 }
 
-fn substr<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn substr<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (text, offset, length) = (call.text(0)?, call.integer(1)?, call.integer(2)?);
     let distance = usize::try_from(offset.unsigned_abs()).map_err(|_| invalid("the offset is too large"))?;
     let skipped = if offset < 0 { width(text).saturating_sub(distance) } else { distance };
@@ -251,7 +269,7 @@ fn substr<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     call.string(&text.graphemes(true).skip(skipped).take(taken).collect::<String>())
 }
 
-fn recase<'a>(call: &mut Call<'a, '_>, change: fn(char) -> char) -> Step<'a> {
+fn recase<'a>(call: &mut Invocation<'a, '_>, change: fn(char) -> char) -> Attempt<'a> {
     let changed: String = call.text(0)?.chars().map(change).collect();
     call.string(&changed)
 }
@@ -266,7 +284,7 @@ fn lower(letter: char) -> char {
     letter.to_lowercase().next().unwrap_or(letter)
 }
 
-fn title<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn title<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let separates =
         |it: char| if it.is_ascii() { !it.is_ascii_alphanumeric() && it != '_' } else { it.is_whitespace() };
     let text = call.text(0)?;

@@ -3,8 +3,8 @@
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
-use crate::eval::functions::invocation::{Call, Step, invalid};
-use crate::eval::functions::{Function, function};
+use crate::eval::functions::invocation::{Attempt, Invocation, invalid};
+use crate::eval::functions::signature::{Function, function};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("formatdate", 2, 2, formatdate),
@@ -114,17 +114,17 @@ pub(super) fn respelled(text: &str) -> Option<String> {
     Moment::parse(text)?.format(RFC_3339)
 }
 
-fn moment<'a>(call: &mut Call<'a, '_>, position: usize) -> Step<'a, Moment> {
+fn moment<'a>(call: &mut Invocation<'a, '_>, position: usize) -> Attempt<'a, Moment> {
     Moment::parse(call.text(position)?).ok_or(invalid("the text is not an RFC 3339 timestamp"))
 }
 
-fn formatdate<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn formatdate<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (format, moment) = (call.text(0)?, moment(call, 1)?);
-    call.pay(format.len())?;
+    call.charge(format.len())?;
     call.string(&moment.format(format).ok_or(invalid("the date format is malformed"))?)
 }
 
-fn timeadd<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn timeadd<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (start, duration) =
         (moment(call, 0)?, duration(call.text(1)?).ok_or(invalid("the text is not a duration"))?);
     let end = start.local.checked_add(duration).ok().filter(|end| end.year() >= 0);

@@ -1,16 +1,20 @@
 //! Relations between types: which convert to which, and the one type that several can all take.
 //!
 //! The rules are those of go-cty, Terraform's type system. An undecided type is taken to convert
-//! both ways, and makes undecided whatever it is unified with. Every walk is paid for.
+//! both ways, and makes undecided whatever it is unified with. Every walk counts as steps.
 
-use crate::eval::functions::invocation::{Call, Step};
-use crate::value::{MayHold, Type};
+use crate::eval::functions::invocation::{Attempt, Invocation};
+use crate::value::{MayHold, Type, Value};
 
 /// A null can carry the type of a tuple of two such nulls, and so on. Past this size we lose track.
 const MOST_TYPE_NODES: usize = 10_000;
 
 /// Whether two types are one, if that can be told.
-pub(super) fn is_same<'a>(call: &mut Call<'a, '_>, one: Type<'a>, other: Type<'a>) -> Step<'a, Option<bool>> {
+pub(super) fn is_same<'a>(
+    call: &mut Invocation<'a, '_>,
+    one: Type<'a>,
+    other: Type<'a>,
+) -> Attempt<'a, Option<bool>> {
     let has_same_shape = match (one, other) {
         (Type::Undecided(_), _) | (_, Type::Undecided(_)) => return Ok(None),
         (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => {
@@ -29,7 +33,7 @@ pub(super) fn is_same<'a>(call: &mut Call<'a, '_>, one: Type<'a>, other: Type<'a
     }
     let mut verdict = Some(true);
     for (a, b) in one.children().zip(other.children()) {
-        call.pay(1)?;
+        call.charge(1)?;
         match is_same(call, a, b)? {
             Some(false) => return Ok(Some(false)),
             Some(true) => {}
@@ -40,8 +44,8 @@ pub(super) fn is_same<'a>(call: &mut Call<'a, '_>, one: Type<'a>, other: Type<'a
 }
 
 /// Whether some values of one type convert to the other. Not every string is a number.
-pub(super) fn converts<'a>(call: &mut Call<'a, '_>, from: Type<'a>, to: Type<'a>) -> Step<'a, bool> {
-    call.pay(1)?;
+pub(super) fn converts<'a>(call: &mut Invocation<'a, '_>, from: Type<'a>, to: Type<'a>) -> Attempt<'a, bool> {
+    call.charge(1)?;
     let pairs: Vec<_> = match (from, to) {
         (Type::Any | Type::Undecided(_), _) | (_, Type::Any | Type::Undecided(_)) => return Ok(true),
         _ if from.is_primitive() && to.is_primitive() => {
@@ -80,7 +84,10 @@ pub(crate) fn attribute<'a>(object: Type<'a>, name: &str) -> Option<Type<'a>> {
 }
 
 /// The element type that a tuple or an object gets when it becomes a collection of `any`.
-pub(super) fn element_for<'a>(call: &mut Call<'a, '_>, structure: Type<'a>) -> Step<'a, Option<Type<'a>>> {
+pub(super) fn element_for<'a>(
+    call: &mut Invocation<'a, '_>,
+    structure: Type<'a>,
+) -> Attempt<'a, Option<Type<'a>>> {
     let members: Vec<_> = structure.children().collect();
     let element = unify(call, &members)?;
     let is_mixed = element == Some(Type::Any) && members.iter().any(|it| *it != Type::Any);
@@ -88,7 +95,7 @@ pub(super) fn element_for<'a>(call: &mut Call<'a, '_>, structure: Type<'a>) -> S
 }
 
 /// The type that all of these convert to, if there is one.
-pub(super) fn unify<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>]) -> Step<'a, Option<Type<'a>>> {
+pub(super) fn unify<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>]) -> Attempt<'a, Option<Type<'a>>> {
     let types = distinct(call, types)?;
     if types.len() < 2 {
         return Ok(types.first().copied());
@@ -124,10 +131,10 @@ pub(super) fn unify<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>]) -> Step<'a,
 
 /// All are lists, or all sets, maps, tuples or objects.
 fn unify_one_kind<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     first: Type<'a>,
     types: &[Type<'a>],
-) -> Step<'a, Option<Type<'a>>> {
+) -> Attempt<'a, Option<Type<'a>>> {
     let has_one_shape = types.iter().all(|other| match (first, *other) {
         (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len(),
         (Type::Object(a), Type::Object(b)) => a.iter().map(|it| it.0).eq(b.iter().map(|it| it.0)),
@@ -149,10 +156,10 @@ fn unify_one_kind<'a>(
 
 /// A collection, of the kind that `model` is or becomes, of the one type that all their members take.
 fn as_collection<'a>(
-    call: &mut Call<'a, '_>,
+    call: &mut Invocation<'a, '_>,
     model: Type<'a>,
     types: &[Type<'a>],
-) -> Step<'a, Option<Type<'a>>> {
+) -> Attempt<'a, Option<Type<'a>>> {
     let members: Vec<_> = types.iter().flat_map(|it| it.children()).collect();
     let Some(element) = unify(call, &members)? else { return Ok(None) };
     let element = call.arena.alloc(element);
@@ -165,7 +172,10 @@ fn as_collection<'a>(
 }
 
 /// Lists with tuples, or maps with objects. The structures first become one collection.
-fn unify_with_structures<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>]) -> Step<'a, Option<Type<'a>>> {
+fn unify_with_structures<'a>(
+    call: &mut Invocation<'a, '_>,
+    types: &[Type<'a>],
+) -> Attempt<'a, Option<Type<'a>>> {
     let (structures, mut collections): (Vec<_>, Vec<_>) =
         types.iter().partition(|it| matches!(it, Type::Tuple(_) | Type::Object(_)));
     let Some(&first) = structures.first() else { return Ok(None) };
@@ -175,7 +185,7 @@ fn unify_with_structures<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>]) -> Ste
 }
 
 /// Of the types that all the others convert to, the one that loses least.
-fn most_general<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>]) -> Step<'a, Option<Type<'a>>> {
+fn most_general<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>]) -> Attempt<'a, Option<Type<'a>>> {
     let mut best: Option<Type<'a>> = None;
     for &candidate in types {
         if best.is_none_or(|best| is_preferred(candidate, best)) && all_convert(call, types, candidate)? {
@@ -200,7 +210,7 @@ fn is_preferred<'a>(one: Type<'a>, other: Type<'a>) -> bool {
     }
 }
 
-fn all_convert<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>], to: Type<'a>) -> Step<'a, bool> {
+fn all_convert<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>], to: Type<'a>) -> Attempt<'a, bool> {
     for &from in types {
         if is_same(call, from, to)? != Some(true) && !converts(call, from, to)? {
             return Ok(false);
@@ -209,10 +219,10 @@ fn all_convert<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>], to: Type<'a>) ->
     Ok(true)
 }
 
-fn distinct<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>]) -> Step<'a, Vec<Type<'a>>> {
+fn distinct<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>]) -> Attempt<'a, Vec<Type<'a>>> {
     let mut kept: Vec<Type<'a>> = Vec::new();
     'types: for &ty in types {
-        call.pay(1 + kept.len() / 8)?;
+        call.charge(1 + kept.len() / 8)?;
         for &other in &kept {
             if ty.is_undecided() && ty == other || is_same(call, ty, other)? == Some(true) {
                 continue 'types;
@@ -225,8 +235,12 @@ fn distinct<'a>(call: &mut Call<'a, '_>, types: &[Type<'a>]) -> Step<'a, Vec<Typ
 
 /// What a null or an empty collection of one type has after its conversion to another: `to`, with
 /// each `any` replaced by what `from` has there.
-pub(super) fn filled<'a>(call: &mut Call<'a, '_>, from: Type<'a>, to: Type<'a>) -> Step<'a, Type<'a>> {
-    call.pay(1)?;
+pub(super) fn filled<'a>(
+    call: &mut Invocation<'a, '_>,
+    from: Type<'a>,
+    to: Type<'a>,
+) -> Attempt<'a, Type<'a>> {
+    call.charge(1)?;
     let sources: Vec<_> = match (from, to) {
         (Type::Any, _) => return Ok(to),
         (_, Type::Any) => return Ok(from),
@@ -247,7 +261,7 @@ pub(super) fn filled<'a>(call: &mut Call<'a, '_>, from: Type<'a>, to: Type<'a>) 
     Ok(with_children(call, to, &children))
 }
 
-fn with_children<'a>(call: &Call<'a, '_>, model: Type<'a>, children: &[Type<'a>]) -> Type<'a> {
+fn with_children<'a>(call: &Invocation<'a, '_>, model: Type<'a>, children: &[Type<'a>]) -> Type<'a> {
     let arena = call.arena;
     match (model, children) {
         (Type::List(_), [element]) => Type::List(arena.alloc(*element)),
@@ -262,16 +276,20 @@ fn with_children<'a>(call: &Call<'a, '_>, model: Type<'a>, children: &[Type<'a>]
 }
 
 /// Calls `visit` with the type and with each that is inside it.
-fn walk<'a>(call: &mut Call<'a, '_>, ty: Type<'a>, visit: &mut impl FnMut(Type<'a>)) -> Step<'a, ()> {
+fn walk<'a>(
+    call: &mut Invocation<'a, '_>,
+    ty: Type<'a>,
+    visit: &mut impl FnMut(Type<'a>),
+) -> Attempt<'a, ()> {
     visit(ty);
     for child in ty.children() {
-        call.pay(1)?;
+        call.charge(1)?;
         walk(call, child, visit)?;
     }
     Ok(())
 }
 
-pub(super) fn may_hold<'a>(call: &mut Call<'a, '_>, ty: Type<'a>) -> Step<'a, MayHold> {
+pub(super) fn may_hold<'a>(call: &mut Invocation<'a, '_>, ty: Type<'a>) -> Attempt<'a, MayHold> {
     let mut found = MayHold::default();
     walk(call, ty, &mut |part| match part {
         Type::String => found.strings = true,
@@ -282,15 +300,20 @@ pub(super) fn may_hold<'a>(call: &mut Call<'a, '_>, ty: Type<'a>) -> Step<'a, Ma
     Ok(found)
 }
 
-pub(super) fn mentions_any<'a>(call: &mut Call<'a, '_>, ty: Type<'a>) -> Step<'a, bool> {
+pub(super) fn mentions_any<'a>(call: &mut Invocation<'a, '_>, ty: Type<'a>) -> Attempt<'a, bool> {
     let mut found = false;
     walk(call, ty, &mut |part| found |= part == Type::Any)?;
     Ok(found)
 }
 
 /// The type as a value may carry it.
-pub(super) fn kept<'a>(call: &mut Call<'a, '_>, ty: Type<'a>) -> Step<'a, &'a Type<'a>> {
+pub(super) fn kept<'a>(call: &mut Invocation<'a, '_>, ty: Type<'a>) -> Attempt<'a, &'a Type<'a>> {
     let mut nodes = 0;
     walk(call, ty, &mut |_| nodes += 1)?;
     Ok(if nodes > MOST_TYPE_NODES { &Type::UNDECIDED } else { call.arena.alloc(ty) })
+}
+
+/// Gives a type to a collection whose members have it already.
+pub(super) fn typed<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, ty: Type<'a>) -> Attempt<'a> {
+    Ok(call.arena.typed(value, kept(call, ty)?))
 }

@@ -6,8 +6,9 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde_saphyr::granit_parser::{Event, Options, Parser, ScalarStyle, StrInput};
 
-use crate::eval::functions::invocation::{Call, Step, Stop, invalid, normalized};
-use crate::eval::functions::{Function, facts, function, json, number};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid, normalized};
+use crate::eval::functions::signature::{Function, function};
+use crate::eval::functions::{decimal, facts, json};
 use crate::value::{Term, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[function("yamldecode", 1, 1, yamldecode)];
@@ -28,7 +29,7 @@ pub(super) fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
     Parser::new_from_str_with_options(text, options)
 }
 
-fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
+fn yamldecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     if let Some(Term::Json { .. }) = call.arg(0).as_term()
         && !facts::is_settled(call.arg(0))
         && let Some(document) = json::decode_document(call.arena, call.arg(0))
@@ -37,7 +38,7 @@ fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
     let (mut stack, mut anchors, mut documents) = (Vec::<Open<'a>>::new(), FxHashMap::default(), Vec::new());
     for event in parser(call.text(0)?) {
-        call.pay(1)?;
+        call.charge(1)?;
         // Parsers differ on what they accept, so a refusal here need not be Terraform's.
         let (event, _) =
             event.map_err(|_| call.unresolved("is given text that could not be read as YAML"))?;
@@ -80,7 +81,7 @@ fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
     }
 }
 
-fn mapping<'a>(call: &mut Call<'a, '_>, members: &[Value<'a>]) -> Step<'a> {
+fn mapping<'a>(call: &mut Invocation<'a, '_>, members: &[Value<'a>]) -> Attempt<'a> {
     let mut entries = Vec::new();
     for &[key, value] in members.as_chunks().0 {
         if key == Value::String("<<") {
@@ -95,7 +96,12 @@ fn mapping<'a>(call: &mut Call<'a, '_>, members: &[Value<'a>]) -> Step<'a> {
     call.object(&entries)
 }
 
-fn scalar<'a>(call: &mut Call<'a, '_>, text: &str, style: ScalarStyle, tag: Option<&str>) -> Step<'a> {
+fn scalar<'a>(
+    call: &mut Invocation<'a, '_>,
+    text: &str,
+    style: ScalarStyle,
+    tag: Option<&str>,
+) -> Attempt<'a> {
     static DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r"^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([Tt ] *[0-9]{1,2}:[0-9]{1,2}:[0-9].*)?$").ok()
     });
@@ -130,7 +136,7 @@ fn scalar<'a>(call: &mut Call<'a, '_>, text: &str, style: ScalarStyle, tag: Opti
         (_, Some((digits, radix))) => {
             u64::from_str_radix(digits, radix).ok().map(|it| call.arena.integer(it))
         }
-        _ if number::is_decimal(text) => number::parse(call.arena, text),
+        _ if decimal::is_decimal(text) => decimal::parse(call.arena, text),
         _ if [".inf", ".nan"]
             .iter()
             .any(|it| text.trim_start_matches(['+', '-']).eq_ignore_ascii_case(it)) =>
@@ -144,7 +150,7 @@ fn scalar<'a>(call: &mut Call<'a, '_>, text: &str, style: ScalarStyle, tag: Opti
 }
 
 /// Terraform respells a date as a full timestamp.
-fn timestamp<'a>(call: &Call<'a, '_>, text: &str) -> Option<Value<'a>> {
+fn timestamp<'a>(call: &Invocation<'a, '_>, text: &str) -> Option<Value<'a>> {
     let full = if text.contains(':') { text.to_owned() } else { format!("{text}T00:00:00Z") };
     crate::eval::functions::time::respelled(&full).map(|text| call.arena.string(&text))
 }

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::eval::functions::invocation::{Call, Step, Stop};
-use crate::eval::functions::{Function, facts, function, json};
+use crate::eval::functions::invocation::{Attempt, Invocation, Stop};
+use crate::eval::functions::signature::{Function, function};
+use crate::eval::functions::{facts, json};
 use crate::value::{Kind, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[function("yamlencode", 1, 1, yamlencode)];
@@ -14,15 +15,15 @@ const LINE_WIDTH: usize = 80;
 /// A longer key is written on a line of its own, after `?`.
 const LONGEST_SIMPLE_KEY: usize = 128;
 
-fn yamlencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
-    call.pay_for(call.arg(0))?;
+fn yamlencode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
+    call.charge_for(call.arg(0))?;
     let document = json::opened_throughout(call, call.arg(0), call.arena.max_depth())?;
     if document.summary().has_unordered {
         return Err(Stop::Unknown(call.unknown_order()));
     }
     json::note_secret_keys(call, document);
     let mut writer = Writer { call, parts: Vec::new(), text: String::new(), column: 0 };
-    writer.node(document, Place::Root, 0)?;
+    writer.node(document, YamlPosition::Root, 0)?;
     writer.start_line(0)?;
     // A bare number, boolean or null is followed by the mark of a document's end.
     if matches!(document.kind(), None | Some(Kind::Number | Kind::Bool)) {
@@ -34,7 +35,7 @@ fn yamlencode<'a>(call: &mut Call<'a, '_>) -> Step<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum YamlPosition {
     Root,
     /// After a key and its colon.
     Value,
@@ -43,7 +44,7 @@ enum Place {
 }
 
 struct Writer<'a, 'c, 'h> {
-    call: &'c mut Call<'a, 'h>,
+    call: &'c mut Invocation<'a, 'h>,
     parts: Vec<Value<'a>>,
     text: String,
     column: usize,
@@ -51,17 +52,17 @@ struct Writer<'a, 'c, 'h> {
 
 impl<'a> Writer<'a, '_, '_> {
     /// `indent` is that of the collection that holds the value.
-    fn node(&mut self, value: Value<'a>, place: Place, indent: usize) -> Step<'a, ()> {
+    fn node(&mut self, value: Value<'a>, place: YamlPosition, indent: usize) -> Attempt<'a, ()> {
         let is_scalar = matches!(value.kind(), Some(Kind::String | Kind::Number | Kind::Bool));
         let is_opaque = matches!(value, Value::Symbol(_) | Value::Unknown(_))
             && (!is_scalar || facts::may_be_null(value));
         let value = if is_opaque { self.call.concrete(value)? } else { value };
-        let inner = if place == Place::Root { 0 } else { indent + 2 };
+        let inner = if place == YamlPosition::Root { 0 } else { indent + 2 };
         for (position, item) in value.items().iter().enumerate() {
-            let indent = if place == Place::Value { indent } else { inner };
+            let indent = if place == YamlPosition::Value { indent } else { inner };
             self.start_member(position, place, indent)?;
             self.push("-");
-            self.node(*item, Place::Item, indent)?;
+            self.node(*item, YamlPosition::Item, indent)?;
         }
         for (position, &(key, member)) in value.entries().iter().enumerate() {
             self.start_member(position, place, inner)?;
@@ -70,14 +71,14 @@ impl<'a> Writer<'a, '_, '_> {
                 self.push(&format!("\"{}\"", escape(key)));
             } else {
                 self.push("?");
-                self.node(Value::String(key), Place::Item, inner)?;
+                self.node(Value::String(key), YamlPosition::Item, inner)?;
                 self.start_line(inner)?;
             }
             self.push(":");
-            self.node(member, if is_simple { Place::Value } else { Place::Item }, inner)?;
+            self.node(member, if is_simple { YamlPosition::Value } else { YamlPosition::Item }, inner)?;
         }
         if value.items().is_empty() && value.entries().is_empty() {
-            self.push(if place == Place::Root { "" } else { " " });
+            self.push(if place == YamlPosition::Root { "" } else { " " });
             match (value, value.kind()) {
                 (_, Some(Kind::String)) => self.string(value, indent + 2)?,
                 (_, Some(Kind::List)) => self.push("[]"),
@@ -89,7 +90,7 @@ impl<'a> Writer<'a, '_, '_> {
         Ok(())
     }
 
-    fn string(&mut self, value: Value<'a>, indent: usize) -> Step<'a, ()> {
+    fn string(&mut self, value: Value<'a>, indent: usize) -> Attempt<'a, ()> {
         let mut pieces = facts::pieces(value);
         // The layout depends on a string's spaces and breaks, and on the column of each space.
         let is_literal = is_literal_block(&pieces);
@@ -102,7 +103,7 @@ impl<'a> Writer<'a, '_, '_> {
             let settled = pieces
                 .iter()
                 .map(|it| if facts::is_settled(*it) { self.call.concrete(*it) } else { Ok(*it) });
-            let settled = settled.collect::<Step<'a, Vec<_>>>()?;
+            let settled = settled.collect::<Attempt<'a, Vec<_>>>()?;
             let retried =
                 if settled == pieces { self.call.concrete(value)? } else { self.call.concat(&settled)? };
             return self.string(retried, indent);
@@ -122,7 +123,7 @@ impl<'a> Writer<'a, '_, '_> {
         Ok(())
     }
 
-    fn folded(&mut self, text: &str, indent: usize, is_last: bool) -> Step<'a, ()> {
+    fn folded(&mut self, text: &str, indent: usize, is_last: bool) -> Attempt<'a, ()> {
         let mut words = text.split(' ').peekable();
         let mut previous = words.next().unwrap_or_default();
         self.push(&escape(previous));
@@ -140,7 +141,7 @@ impl<'a> Writer<'a, '_, '_> {
         Ok(())
     }
 
-    fn literal_block(&mut self, pieces: &[Value<'a>], indent: usize) -> Step<'a, ()> {
+    fn literal_block(&mut self, pieces: &[Value<'a>], indent: usize) -> Attempt<'a, ()> {
         let [first, last] =
             [pieces.first(), pieces.last()].map(|it| it.and_then(|it| it.as_str()).unwrap_or_default());
         let keeps_blank_lines = last.ends_with("\n\n") || pieces == [Value::String("\n")];
@@ -167,20 +168,20 @@ impl<'a> Writer<'a, '_, '_> {
         Ok(())
     }
 
-    fn start_member(&mut self, position: usize, place: Place, indent: usize) -> Step<'a, ()> {
-        if position == 0 && place == Place::Item {
+    fn start_member(&mut self, position: usize, place: YamlPosition, indent: usize) -> Attempt<'a, ()> {
+        if position == 0 && place == YamlPosition::Item {
             self.push(" ");
             return Ok(());
         }
         self.start_line(indent)
     }
 
-    fn start_line(&mut self, indent: usize) -> Step<'a, ()> {
+    fn start_line(&mut self, indent: usize) -> Attempt<'a, ()> {
         if self.column > 0 {
             self.push("\n");
         }
         self.push(&" ".repeat(indent));
-        self.call.pay(1)?;
+        self.call.charge(1)?;
         self.call.fits(self.text.len())
     }
 

@@ -5,7 +5,7 @@ mod symbols;
 
 use self::host::TestHost;
 
-use crate::eval::functions::{all, json, planned};
+use crate::eval::functions::{all, json_text, planned};
 use crate::value::Arena;
 
 /// Each line is an expression and what `terraform console` gave for it.
@@ -19,7 +19,9 @@ fn every_expression_gives_what_terraform_gave() {
         .filter_map(|line| {
             let (expression, expected) = line.split_once('\t').unwrap();
             let actual = match TestHost::new(&arena).run(expression) {
-                Ok(value) => planned(&arena, value).map_or_else(|| format!("{value:?}"), json::encode_known),
+                Ok(value) => {
+                    planned(&arena, value).map_or_else(|| format!("{value:?}"), json_text::encode_known)
+                }
                 Err(_) => "error".to_owned(),
             };
             (actual != expected)

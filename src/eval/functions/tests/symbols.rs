@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::eval::functions::tests::host::TestHost;
-use crate::eval::functions::{all, call, decode_document, decode_yaml, json, planned};
+use crate::eval::functions::{all, call, decode_document, decode_yaml, json_text, planned};
 use crate::value::{
     Arena, Attribute, Basis, Cause, InstanceId, Kind, Secret, Term, Unknown, Value, Variable,
 };
@@ -262,7 +262,7 @@ proptest! {
         for name in all().map(|function| function.name).filter(|name| *name != "issensitive" && !name.starts_with("template")) {
             let [actual, expected] = [&args, &known].map(|args| {
                 // A list symbol does not say whether it is a set, and nor does JSON.
-                call(&mut host, name, args).map(|it| planned(&arena, it).map(json::encode_known))
+                call(&mut host, name, args).map(|it| planned(&arena, it).map(json_text::encode_known))
             });
             match (actual, expected) {
                 (Ok(Some(actual)), Ok(Some(expected))) => prop_assert_eq!(actual, expected, "{} of {:?}", name, known),
