@@ -50,7 +50,8 @@ pub(crate) fn with_one_type<'a>(
     Some([one, functions::to_result_type(env, other, types[0]).ok()?])
 }
 
-/// The type of the result that is not taken. Nothing else of it counts: not its errors, nor what it reads.
+/// The type of the result that is not taken. Nothing else of it counts: not its errors, nor what it
+/// reads.
 fn type_of_untaken<'a>(env: &mut impl Environment<'a>, expr: &Expr<'a>) -> Type<'a> {
     let at = env.progress().at;
     let had_met_unknown = std::mem::take(&mut env.progress().has_met_unknown);

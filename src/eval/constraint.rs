@@ -96,7 +96,8 @@ fn with_defaults<'a>(env: &mut impl Environment<'a>, value: Value<'a>, expr: &'a
     failure.map_or(Ok(filled), Err)
 }
 
-/// The type of a null, with the attributes that it lacks of another. Recursion is bounded by the depth of an expression.
+/// The type of a null, with the attributes that it lacks of another. Recursion is bounded by the
+/// depth of an expression.
 fn with_attributes_of<'a>(arena: &'a Arena, own: Type<'a>, declared: Type<'a>) -> Type<'a> {
     let inner = |element: &Type<'a>| {
         arena.alloc(with_attributes_of(arena, *element, declared.element().unwrap_or(Type::Any)))

@@ -47,10 +47,17 @@ impl<'a> Host<'a> for Detached<'a, '_> {
     }
 
     fn concrete(&mut self, value: Value<'a>, purpose: &str) -> Value<'a> {
-        concrete(self.arena, self.settled, value).or_else(|| value.first_unknown().map(Value::Unknown)).unwrap_or_else(|| {
-            let detail = format_args!("CloudFormation takes it in another form, which needs {purpose} of a value that is still to come");
-            self.arena.unknown(Cause::Inexpressible, detail, None)
-        })
+        if let Some(known) = concrete(self.arena, self.settled, value) {
+            return known;
+        }
+        if let Some(unknown) = value.first_unknown() {
+            return Value::Unknown(unknown);
+        }
+        let detail = format_args!(
+            "CloudFormation takes it in another form, which needs {purpose} of a value that is \
+             still to come"
+        );
+        self.arena.unknown(Cause::Inexpressible, detail, None)
     }
 
     fn open(&mut self, value: Value<'a>) -> Value<'a> {

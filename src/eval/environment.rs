@@ -29,7 +29,8 @@ pub(crate) trait Environment<'a>: Host<'a> + Sized {
     /// The known key, or the unknown, that a symbolic index into this collection comes to.
     fn concrete_key(&mut self, collection: Value<'a>, key: Value<'a>) -> Value<'a>;
 
-    /// A symbol for `table[key]`, if the key can stay open. `name` is what the source calls the table.
+    /// A symbol for `table[key]`, if the key can stay open. `name` is what the source calls the
+    /// table.
     fn look_up(&mut self, name: &'a str, table: Value<'a>, key: Value<'a>) -> Option<Value<'a>>;
 
     /// A choice between the two results of a conditional, if its condition can stay open.

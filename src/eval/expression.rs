@@ -134,5 +134,5 @@ fn build_object<'a>(
     }
 }
 
-/// Bytes that one step pays for copying.
+/// Copying this many bytes costs one step.
 const BYTES_PER_STEP: usize = 64;

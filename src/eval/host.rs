@@ -1,4 +1,4 @@
-//! What the built-in functions and operators need from the evaluator.
+//! What the built-in functions and operators need from their caller.
 
 use crate::source::Files;
 use crate::value::{Arena, Attribute, Cause, Site, Value};
@@ -16,8 +16,8 @@ pub(crate) trait Host<'a> {
     /// The expression being evaluated.
     fn site(&self) -> Option<Site<'a>>;
 
-    /// The value with each symbol replaced by what any new stack will hold there, and with no secret
-    /// marks: the caller marks its result if `value.summary().has_secret`.
+    /// The value with each symbol replaced by what any new stack will hold there, and with no
+    /// secret marks: the caller marks its result if `value.summary().has_secret`.
     ///
     /// If a part has no such value, the result is one [`Value::Unknown`] that names `purpose`,
     /// such as "`md5`". Asking has effects: it orders the resource after what it read, and fixes a
@@ -33,7 +33,8 @@ pub(crate) trait Host<'a> {
         Uniqueness::Shared
     }
 
-    /// Whether an error here would not fail the plan, as inside `try`. Elsewhere the plan shows that there was none.
+    /// Whether an error here would not fail the plan, as inside `try`. Elsewhere the plan shows
+    /// that there was none.
     fn catches_errors(&self) -> bool {
         false
     }

@@ -9,11 +9,11 @@ use crate::source::hcl::For;
 use crate::value::{Arena, Value};
 
 /// A key and a value.
-pub(crate) type Pair<'a> = (Value<'a>, Value<'a>);
+pub(crate) type KeyValue<'a> = (Value<'a>, Value<'a>);
 
 /// The keys and values that a loop takes or gives.
 pub(crate) struct Rows<'a> {
-    pub(crate) pairs: Vec<Pair<'a>>,
+    pub(crate) pairs: Vec<KeyValue<'a>>,
     /// Terraform may go through them in another order.
     pub(crate) is_unordered: bool,
 }
@@ -59,7 +59,7 @@ pub(crate) fn for_rows<'a>(
 fn for_row<'a>(
     env: &mut impl Environment<'a>,
     source: &For<'a>,
-) -> Result<OrUnknown<'a, Option<Pair<'a>>>, Invalid> {
+) -> Result<OrUnknown<'a, Option<KeyValue<'a>>>, Invalid> {
     if let Some(condition) = &source.condition {
         let condition = env.eval(condition)?;
         match logic::truth_of(env, condition, "the filter of `for`")? {
@@ -89,7 +89,7 @@ pub(crate) fn members_of<'a>(
     env: &mut impl Environment<'a>,
     collection: Value<'a>,
     purpose: &str,
-) -> Result<OrUnknown<'a, Vec<Pair<'a>>>, Invalid> {
+) -> Result<OrUnknown<'a, Vec<KeyValue<'a>>>, Invalid> {
     let opened = match env.open(collection) {
         symbol @ Value::Symbol(_) => {
             let known = env.concrete(symbol, purpose);

@@ -1,8 +1,9 @@
-//! Terraform's language: HCL's expressions and the built-in functions, with types, unknowns and marks.
+//! Terraform's language: HCL's expressions and the built-in functions, with types, unknowns and
+//! marks.
 //!
-//! An expression goes in, and a value or Terraform's error comes out. A value may be a symbol, which
-//! is carried through wherever that is exact. Nothing here knows a provider, a plan or a mode: the
-//! caller answers for those, through [`environment::Environment`] and [`host::Host`].
+//! An expression goes in, and a value or Terraform's error comes out. A value may be a symbol,
+//! which is carried through wherever that is exact. Nothing here knows a provider, a plan or a
+//! mode: the caller answers for those, through [`environment::Environment`] and [`host::Host`].
 
 mod calls;
 pub(crate) mod conditional;

@@ -1,12 +1,13 @@
 //! One spelling for JSON documents that AWS, or the provider, takes as the same.
 //!
-//! It only decides whether an evaluated document agrees with the plan's, and never goes into a template.
-//! Each recursion here is bounded by the depth of a value, or by the JSON parser's own limit.
+//! It only decides whether an evaluated document agrees with the plan's, and never goes into a
+//! template. Each recursion here is bounded by the depth of a value, or by the JSON parser's own
+//! limit.
 
 use serde_json::{Map, Value as Json};
 
-/// The members of an ECS container definition, at any depth. The provider decodes one into the API's
-/// types, which matches these in any case and drops all others.
+/// The members of an ECS container definition, at any depth. The provider decodes one into the
+/// API's types, which matches these in any case and drops all others.
 const CONTAINER_MEMBERS: &str = "add appProtocol capabilities command condition containerName containerPath \
     containerPort containerPortRange cpu credentialSpecs credentialsParameter dependsOn devices \
     disableNetworking dnsSearchDomains dnsServers dockerLabels dockerSecurityOptions drop enabled entryPoint \
@@ -22,7 +23,8 @@ const CONTAINER_MEMBERS: &str = "add appProtocol capabilities command condition 
 /// Those of them whose keys are the user's own.
 const CONTAINER_MAPS: [&str; 2] = ["dockerLabels", "options"];
 
-/// Members that AWS fills in: the key of the object that has one, or `""` for any; its name; and its value.
+/// Members that AWS fills in: the key of the object that has one, or `""` for any; its name; and
+/// its value.
 const DEFAULTS: [(&str, &str, &str); 6] = [
     ("", "essential", "true"),
     ("", "protocol", "tcp"),

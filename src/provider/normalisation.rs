@@ -1,4 +1,5 @@
-//! Whether two known values are the same but for what a provider does to a value before planning it.
+//! Whether two known values are the same but for what a provider does to a value before planning
+//! it.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -12,8 +13,8 @@ use crate::value::Value;
 const PROTOCOLS: [[&str; 2]; 5] =
     [["-1", "all"], ["1", "icmp"], ["6", "tcp"], ["17", "udp"], ["58", "icmpv6"]];
 
-/// Arguments that hold the hash of a file. An archive that is built again has another hash for the same
-/// code, so a difference here says nothing of the source.
+/// Arguments that hold the hash of a file. An archive that is built again has another hash for the
+/// same code, so a difference here says nothing of the source.
 pub(crate) const FILE_HASHES: [&str; 4] = ["code_sha256", "etag", "source_code_hash", "source_hash"];
 
 pub(crate) fn agrees(ours: Value<'_>, theirs: Value<'_>) -> bool {

@@ -7,11 +7,12 @@ use crate::value::{InstanceId, Site, Value, position_of};
 /// All that is known of one managed instance.
 #[derive(Debug, Default)]
 pub(crate) struct Resolved<'a> {
-    /// Sorted by name. They are not in the arena yet, because the conversion changes most bodies first.
+    /// Sorted by name. They are not in the arena yet, because the conversion changes most bodies
+    /// first.
     pub(crate) fields: Vec<Field<'a>>,
-    /// What it comes after, beyond the instances that the symbols in `fields` name: those whose values
-    /// were used up in evaluation, and those in `depends_on`. Data sources and other providers'
-    /// resources are included, so that order can be traced through them.
+    /// What it comes after, beyond the instances that the symbols in `fields` name: those whose
+    /// values were used up in evaluation, and those in `depends_on`. Data sources and other
+    /// providers' resources are included, so that order can be traced through them.
     pub(crate) after: SmallVec<[InstanceId; 2]>,
     pub(crate) prevent_destroy: bool,
     /// Under `portable`, the boolean symbol that switches it on.
@@ -31,7 +32,8 @@ pub(crate) struct Field<'a> {
     pub(crate) name: &'a str,
     pub(crate) content: Content<'a>,
     pub(crate) origin: Origin,
-    /// The provider marks it sensitive whatever it holds. That alone puts no secret mark on the value.
+    /// The provider marks it sensitive whatever it holds. That alone puts no secret mark on the
+    /// value.
     pub(crate) sensitive: bool,
     pub(crate) site: Option<Site<'a>>,
 }

@@ -5,7 +5,8 @@ use crate::resolve::block::{Content, Field, Resolved};
 use crate::resolve::infer::Inference;
 use crate::value::{Attribute, InstanceId, Term, Value};
 
-/// Takes from the live values each argument that the plan would change, or that evaluation got otherwise.
+/// Takes from the live values each argument that the plan would change, or that evaluation got
+/// otherwise.
 pub(super) fn completed<'a>(
     plan: &Plan<'a>,
     id: InstanceId,
@@ -33,7 +34,8 @@ pub(super) fn completed<'a>(
     evaluated
 }
 
-/// Whether AWS keeps another name of the resource that the source refers to, such as a key's ID for its ARN.
+/// Whether AWS keeps another name of the resource that the source refers to, such as a key's ID for
+/// its ARN.
 fn is_respelled<'a>(field: &Field<'a>, live: Value<'a>) -> bool {
     let Content::Value(Value::Symbol(symbol)) = field.content else { return false };
     let Term::Attribute(Attribute { planned: Some(Value::String(written)), .. }) = symbol.term else {

@@ -1,4 +1,9 @@
-//! Answers "what is this attribute?", by references or by evaluation. It knows nothing of CloudFormation.
+//! Answers "what is this attribute?", by evaluation or from references.
+//!
+//! The plan goes in, with the source if it was sent, and each instance's fields come out.
+//! `evaluate` works through the configuration, and calls on `reconcile` to join it with the plan
+//! and on `lift` to leave variables open. `infer` stands in where there is no source. Nothing here
+//! writes a template.
 
 mod block;
 mod evaluate;
@@ -12,7 +17,7 @@ mod secrets;
 pub(crate) use crate::eval::{call, choose, concrete, decode_document, decode_yaml, parse_number};
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};
 pub(crate) use evaluate::evaluate_providers;
-pub(crate) use lift::state::{Lifted, Pins, RootVariable as Declared, Validation as Rule, is_lookup};
+pub(crate) use lift::state::{Lifted, Pins, RootVariable as Declared, ValidationRule as Rule, is_lookup};
 
 pub(crate) use secrets::{KnownSecrets, Piece, mark as mark_secrets, with_values_replaced};
 
@@ -49,8 +54,9 @@ pub(crate) fn resolve<'a>(
         (lifted, secret_keys) = (evaluation.lifted, evaluation.secret_keys);
         (evaluation.instances, evaluation.outputs, evaluation.warnings)
     } else {
-        let detail = "The source was not sent, so `prevent_destroy`, and dynamic blocks that are wholly unknown, \
-                      cannot be seen. Also send the saved plan, as the `tfplan` part or with --tfplan.";
+        let detail = "The source was not sent, so `prevent_destroy`, and dynamic blocks that are \
+                      wholly unknown, cannot be seen. Also send the saved plan, as the `tfplan` \
+                      part or with --tfplan.";
         (Vec::new(), inference.outputs(), vec![Warning::new(WarningCode::SourceMissing, detail)])
     };
     if plan.is_rewound {

@@ -28,7 +28,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("sort", 1, 1, sort),
 ];
 
-/// Lists of types that unify give a list. With a tuple among them they give a tuple, and nothing is converted.
+/// Lists of types that unify give a list. With a tuple among them they give a tuple, and nothing is
+/// converted.
 fn concat<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let mut types = Vec::new();
     for &arg in call.args {
@@ -82,9 +83,11 @@ fn concat<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 /// The value, if it is a list whose members cannot be told.
 pub(super) fn list_symbol<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Option<Value<'a>> {
     let is_list_symbol = |value| matches!(value, Value::Symbol(symbol) if symbol.kind == Kind::List);
-    (is_list_symbol(value) && !facts::is_settled(value))
-        .then(|| call.try_open(value))
-        .filter(|it| is_list_symbol(*it))
+    if !is_list_symbol(value) || facts::is_settled(value) {
+        return None;
+    }
+    let opened = call.try_open(value);
+    if is_list_symbol(opened) { Some(opened) } else { None }
 }
 
 fn length<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
@@ -131,10 +134,14 @@ fn select<'a>(call: &Invocation<'a, '_>, list: Value<'a>, index: usize) -> Optio
         _ if call.host.catches_errors() => return None,
         _ => Kind::String,
     };
-    matches!(kind, Kind::String | Kind::Number).then(|| call.symbol(Term::Select { index, list }, kind))
+    if !matches!(kind, Kind::String | Kind::Number) {
+        return None;
+    }
+    Some(call.symbol(Term::Select { index, list }, kind))
 }
 
-/// `element` of a `split` that may have too few pieces. The text is repeated, so that it wraps as Terraform's does.
+/// `element` of a `split` that may have too few pieces. The text is repeated, so that it wraps as
+/// Terraform's does.
 fn wrapped_piece<'a>(
     call: &mut Invocation<'a, '_>,
     list: Value<'a>,
@@ -285,9 +292,11 @@ fn compact<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     Ok(if list.is_unordered() { call.arena.unordered(kept) } else { kept })
 }
 
-/// The members of a `split` at commas of text and generated IDs, which hold none. Any other list is kept.
+/// The members of a `split` at commas of text and generated IDs, which hold none. Any other list is
+/// kept.
 ///
-/// Modules pass lists of IDs through maps of strings, and take them out with `compact(split(",", ids))`.
+/// Modules pass lists of IDs through maps of strings, and take them out with
+/// `compact(split(",", ids))`.
 fn split_identifiers<'a>(call: &mut Invocation<'a, '_>, list: Value<'a>) -> Attempt<'a> {
     let Some(&Term::Split { separator: ",", text }) = list.as_term() else { return Ok(list) };
     let (mut members, mut open) = (Vec::new(), Vec::new());

@@ -89,7 +89,8 @@ fn charge_for_comparing<'a>(
     call.charge_for(if left.summary().weight < right.summary().weight { left } else { right })
 }
 
-/// Values of two types are never equal: a list equals no tuple, and a map no object. Nulls are the exception.
+/// Values of two types are never equal: a list equals no tuple, and a map no object. Nulls are the
+/// exception.
 pub(super) fn decide_with_types<'a>(
     call: &mut Invocation<'a, '_>,
     left: Value<'a>,
@@ -106,11 +107,13 @@ pub(super) fn decide_with_types<'a>(
     Ok(match unify::is_same(call, one, other)? {
         Some(true) => by_content,
         Some(false) => Some(false),
-        None => by_content.filter(|_| left.is_identical(right)),
+        None if left.is_identical(right) => by_content,
+        None => None,
     })
 }
 
-/// Whether two values hold the same, if what is known of them tells. Recursion is bounded by their depth.
+/// Whether two values hold the same, if what is known of them tells. Recursion is bounded by their
+/// depth.
 pub(super) fn decide<'a>(host: &dyn Host<'a>, left: Value<'a>, right: Value<'a>) -> Option<bool> {
     if left.is_null() || right.is_null() {
         return facts::is_null(if left.is_null() { right } else { left });
@@ -143,11 +146,12 @@ pub(super) fn decide<'a>(host: &dyn Host<'a>, left: Value<'a>, right: Value<'a>)
         (Value::Object(_), Value::Object(_)) => Some(false),
         _ if left.is_known() && right.is_known() => Some(false),
         _ => match (left.kind()?, right.kind()?) {
-            (Kind::String, Kind::String) => texts_differ(host, left, right).then_some(false),
+            (Kind::String, Kind::String) if texts_differ(host, left, right) => Some(false),
             // A symbol of no stated kind may be anything.
             (Kind::Other, _) | (_, Kind::Other) => None,
             _ if has_unknown_type(left) || has_unknown_type(right) => None,
-            (one, other) => (one != other).then_some(false),
+            (one, other) if one != other => Some(false),
+            _ => None,
         },
     }
 }

@@ -161,7 +161,8 @@ fn with_one_type<'a>(
     if !unify::mentions_any(call, common)? {
         return Ok((value, common));
     }
-    // An `any` converts nothing, so the members must agree by themselves. A bare null takes their type.
+    // An `any` converts nothing, so the members must agree by themselves. A bare null takes their
+    // type.
     let mut element = Type::Any;
     for ty in call.type_of(call.arena.structural(value))?.children().filter(|it| *it != Type::Any) {
         if element != Type::Any && unify::is_same(call, element, ty)? == Some(false) {

@@ -7,7 +7,8 @@ use crate::eval::functions::sort_key::SortKey;
 use crate::eval::functions::{compare, sort_key, substitution, unify};
 use crate::value::{Type, Value};
 
-/// A set of members of one type. Symbols take the order of their planned values, or stay as written.
+/// A set of members of one type. Symbols take the order of their planned values, or stay as
+/// written.
 pub(super) fn set_of<'a>(
     call: &mut Invocation<'a, '_>,
     members: &[Value<'a>],

@@ -173,7 +173,8 @@ fn uuidv5<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 fn csvdecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let malformed = || invalid("the text is not CSV with a header of distinct names");
     let text = call.text(0)?.replace("\r\n", "\n");
-    // The `csv` crate is more lenient than Go with quotes, and drops a byte order mark that Go keeps.
+    // The `csv` crate is more lenient than Go with quotes, and drops a byte order mark that Go
+    // keeps.
     if !has_sound_quotes(&text) {
         return Err(malformed());
     }

@@ -7,7 +7,8 @@ const IDENTIFYING: &[&str] = &["arn", "id", "name", "bucket", "url", "uri", "end
 /// Words in the names of attributes that a provider leaves empty when a feature is off.
 const OPTIONAL: &[&str] = &["ipv6", "outpost", "kms", "association", "website", "stream"];
 
-/// The attribute, if the value is a generated ID, ARN or name: not null, not empty, with no white space.
+/// The attribute, if the value is a generated ID, ARN or name: not null, not empty, with no white
+/// space.
 pub(super) fn identifier(value: Value<'_>) -> Option<&Attribute<'_>> {
     let Value::Symbol(symbol) = value else { return None };
     let Term::Attribute(attribute) = &symbol.term else { return None };
@@ -18,8 +19,8 @@ pub(super) fn identifier(value: Value<'_>) -> Option<&Attribute<'_>> {
         Some(_) => false,
     };
     let identifies = IDENTIFYING.contains(&last_word(attribute));
-    (symbol.kind == Kind::String && attribute.configured.is_none() && identifies && is_filled)
-        .then_some(attribute)
+    let is_generated_text = symbol.kind == Kind::String && attribute.configured.is_none();
+    if is_generated_text && identifies && is_filled { Some(attribute) } else { None }
 }
 
 pub(super) fn is_arn(value: Value<'_>) -> bool {
@@ -76,16 +77,14 @@ pub(super) fn is_null(value: Value<'_>) -> Option<bool> {
             let is_numbered =
                 value.kind() == Some(Kind::Number) && matches!(last_word(attribute), "version" | "revision");
             let is_generated = identifier(value).is_some() || is_numbered || last_word(attribute) == "port";
-            (attribute.path.is_empty() || is_planned || is_generated).then_some(false)
+            if attribute.path.is_empty() || is_planned || is_generated { Some(false) } else { None }
         }
         Some(Term::ReturnValue(_)) => None,
-        Some(Term::Variable(variable)) => (!variable.planned.is_null()).then_some(false),
+        Some(Term::Variable(variable)) if variable.planned.is_null() => None,
         Some(Term::If { then, otherwise, .. }) => {
             is_null(*then).filter(|null| Some(*null) == is_null(*otherwise))
         }
-        Some(Term::Lookup { table, .. }) => {
-            table.entries().iter().all(|(_, it)| !it.is_null()).then_some(false)
-        }
+        Some(Term::Lookup { table, .. }) if table.entries().iter().any(|(_, it)| it.is_null()) => None,
         Some(_) => Some(false),
     }
 }
@@ -112,7 +111,7 @@ pub(super) fn is_settled(value: Value<'_>) -> bool {
         Some(Term::Attribute(attribute)) => attribute.configured.is_some_and(is_settled),
         Some(Term::ReturnValue(_) | Term::Context(_) | Term::Variable(_)) => false,
         Some(Term::If { then, otherwise, .. }) => is_settled(*then) && is_settled(*otherwise),
-        _ => find_child(value, |child| (!is_settled(child)).then_some(())).is_none(),
+        _ => !any_child(value, |child| !is_settled(child)),
     }
 }
 
@@ -122,7 +121,7 @@ pub(super) fn is_parametric(value: Value<'_>) -> bool {
         Some(Term::Attribute(_) | Term::ReturnValue(_)) => false,
         _ if value.is_known() => true,
         _ if value.summary().has_unknown || value.summary().has_secret => false,
-        _ => find_child(value, |child| (!is_parametric(child)).then_some(())).is_none(),
+        _ => !any_child(value, |child| !is_parametric(child)),
     }
 }
 
@@ -132,12 +131,13 @@ pub(super) fn can_be_compared(value: Value<'_>) -> bool {
         matches!(
             value.as_term(),
             Some(Term::Base64(_) | Term::Subnets { .. } | Term::Context(Context::Zones))
-        ) || !value.is_known() && find_child(value, |child| is_barred(child).then_some(())).is_some()
+        ) || !value.is_known() && any_child(value, is_barred)
     }
     is_parametric(value) && !is_barred(value)
 }
 
-/// The condition of the first choice between settled values, where deciding it would simplify the value.
+/// The condition of the first choice between settled values, where deciding it would simplify the
+/// value.
 pub(super) fn first_choice(value: Value<'_>) -> Option<Value<'_>> {
     match value.as_term() {
         _ if !value.summary().has_symbol => None,
@@ -165,11 +165,12 @@ pub(super) fn holds_generated(value: Value<'_>) -> bool {
         _ if value.is_known() => false,
         (Value::Unknown(_), _) | (_, Some(Term::ReturnValue(_))) => true,
         (_, Some(Term::Attribute(attribute))) => attribute.configured.is_none_or(holds_generated),
-        _ => find_child(value, |child| holds_generated(child).then_some(())).is_some(),
+        _ => any_child(value, holds_generated),
     }
 }
 
-/// The text that a string symbol is sure to start with. `None` for what is no string, or may be null.
+/// The text that a string symbol is sure to start with. `None` for what is no string, or may be
+/// null.
 pub(super) fn known_start(value: Value<'_>) -> Option<&str> {
     if value.kind() != Some(Kind::String) || is_null(value) != Some(false) {
         return None;
@@ -199,6 +200,12 @@ pub(super) fn pieces(value: Value<'_>) -> Vec<Value<'_>> {
         _ if value == Value::String("") => Vec::new(),
         _ => vec![value],
     }
+}
+
+fn any_child<'a>(value: Value<'a>, test: impl Fn(Value<'a>) -> bool) -> bool {
+    let mut found = false;
+    value.each_child(|child| found = found || test(child));
+    found
 }
 
 fn find_child<'a, T>(value: Value<'a>, mut find: impl FnMut(Value<'a>) -> Option<T>) -> Option<T> {

@@ -41,8 +41,10 @@ impl Float {
 
     /// `None` for a division by zero.
     pub(super) fn divide(&self, other: &Self) -> Option<Self> {
-        (!other.mantissa.is_zero())
-            .then(|| Self::nearest(&self.mantissa, &other.mantissa, self.exponent - other.exponent))
+        if other.mantissa.is_zero() {
+            return None;
+        }
+        Some(Self::nearest(&self.mantissa, &other.mantissa, self.exponent - other.exponent))
     }
 
     /// The whole part, rounded toward zero.

@@ -1,4 +1,5 @@
-//! `format` and `formatlist`, with Go's verbs. A verb that writes its argument unchanged takes a symbol.
+//! `format` and `formatlist`, with Go's verbs. A verb that writes its argument unchanged takes a
+//! symbol.
 
 use std::num::NonZeroU64;
 use std::str::FromStr;
@@ -103,9 +104,12 @@ impl<'t> Verb<'t> {
         let skip = |rest: &mut &'t str, mark| rest.strip_prefix(mark).map(|left| *rest = left).is_some();
         let flags = take(rest, |it| matches!(it, '0' | '#' | '-' | '+' | ' '));
         let width = digits(rest);
-        let precision = skip(rest, '.').then(|| digits(rest));
-        let argument = skip(rest, '[').then(|| digits(rest));
-        let letter = (argument.is_none() || skip(rest, ']')).then(|| rest.chars().next())??;
+        let precision = if skip(rest, '.') { Some(digits(rest)) } else { None };
+        let argument = if skip(rest, '[') { Some(digits(rest)) } else { None };
+        if argument.is_some() && !skip(rest, ']') {
+            return None;
+        }
+        let letter = rest.chars().next()?;
         skip(rest, letter);
         Some(Self { flags, width, precision, argument, letter })
     }

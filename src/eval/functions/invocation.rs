@@ -71,7 +71,7 @@ fn attempt<'a>(
                 let args: Vec<_> =
                     args.iter().map(|arg| substitution::assume(arena, *arg, condition, holds)).collect();
                 let value = attempt(host, name, &args, body, conditions_left.saturating_sub(1)).ok()?;
-                (!value.summary().has_unknown).then_some(value)
+                if value.summary().has_unknown { None } else { Some(value) }
             };
             match branch(true).and_then(|then| Some((then, branch(false)?))) {
                 Some((then, otherwise)) => Ok(choice::choose(arena, condition, then, otherwise, host.site())),
@@ -111,7 +111,8 @@ impl<'a> Invocation<'a, '_> {
         concrete.first_unknown().map_or(Ok(concrete), |unknown| Err(Stop::Unknown(Value::Unknown(unknown))))
     }
 
-    /// Works on one value as a call of its own would, so that an unknown or a secret result is that value's alone.
+    /// Works on one value as a call of its own would, so that an unknown or a secret result is that
+    /// value's alone.
     pub(super) fn apart(&mut self, value: Value<'a>, body: Work<'a, '_>) -> Attempt<'a> {
         let result = run(self.host, self.name, &[value], body).map_err(Stop::Invalid)?;
         // What could not be worked out may be an error, which would fail the whole call.

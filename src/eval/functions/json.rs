@@ -28,7 +28,8 @@ const DOCUMENT_WORDS: &[&str] = &[
     "policy",
     "rendered",
 ];
-/// Noncharacters that stand around a symbol's number while text is parsed: in a string, and as a value.
+/// Noncharacters that stand around a symbol's number while text is parsed: in a string, and as a
+/// value.
 pub(super) const IN_STRING: char = '\u{fdd0}';
 pub(super) const AS_VALUE: char = '\u{fdd1}';
 
@@ -123,7 +124,8 @@ fn encode_symbol<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt
     let quoted = |call: &mut Invocation<'a, '_>, open, inner, close| {
         call.concat(&[Value::String(open), inner, Value::String(close)])
     };
-    match value.kind().filter(|_| !facts::may_be_null(value)) {
+    let kind = if facts::may_be_null(value) { None } else { value.kind() };
+    match kind {
         Some(Kind::Number | Kind::Bool) => Ok(value),
         Some(Kind::String) => {
             let inner = escaped(call, value, escape)?;
@@ -187,7 +189,8 @@ pub(super) fn escaped<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, escap
     }
 }
 
-/// Whether nothing that can be seen of the value needs escaping. What AWS generates is taken to need none.
+/// Whether nothing that can be seen of the value needs escaping. What AWS generates is taken to
+/// need none.
 pub(super) fn is_plain(value: Value<'_>, escape: Escape) -> bool {
     let is_plain_text = |text| matches!(escape(text), Cow::Borrowed(_));
     match (value, value.as_term()) {
@@ -286,7 +289,10 @@ fn bare_number<'a>(arena: &'a Arena, piece: Value<'a>) -> Option<Value<'a>> {
         return None;
     };
     let parsed = parse_json(arena, planned).ok().filter(|parsed| parsed.as_text() == Some(planned))?;
-    (!piece.summary().has_secret).then_some(arena.symbol(symbol.term, parsed.kind()?, symbol.site))
+    if piece.summary().has_secret {
+        return None;
+    }
+    Some(arena.symbol(symbol.term, parsed.kind()?, symbol.site))
 }
 
 /// Puts the symbols back where their numbers stand.
@@ -302,7 +308,7 @@ pub(super) fn fill<'a>(arena: &'a Arena, value: Value<'a>, holes: &[Value<'a>]) 
             is_whole &= member.is_some();
             member.unwrap_or(Value::NULL)
         });
-        return is_whole.then_some(filled);
+        return if is_whole { Some(filled) } else { None };
     };
     if let Some(number) = text.strip_prefix(AS_VALUE) {
         return hole(number);

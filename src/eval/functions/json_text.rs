@@ -25,7 +25,9 @@ pub(super) fn write_value<'a, E>(
         Value::List(sequence) | Value::Set(sequence) => {
             out.push('[');
             for (position, item) in sequence.items.iter().enumerate() {
-                out.extend((position > 0).then_some(','));
+                if position > 0 {
+                    out.push(',');
+                }
                 write_value(out, *item, hole)?;
             }
             out.push(']');

@@ -28,7 +28,8 @@ fn merge<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
         match map {
             Value::Null(Type::Any) => has_bare_null = true,
             Value::Null(Type::Map(_) | Type::Object(_) | Type::Undecided(_)) => {}
-            // After a bare null Terraform checks no more types, and an empty list gives it nothing to fail on.
+            // After a bare null Terraform checks no more types, and an empty list gives it nothing
+            // to fail on.
             _ if has_bare_null && map.is_blank() && map.as_text().is_none() => {}
             _ if call.object_of(map)?.is_blank() => {}
             _ => filled.push(map),

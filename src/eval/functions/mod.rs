@@ -89,7 +89,7 @@ pub(crate) fn result_type(name: &str) -> Option<Type<'static>> {
         _ => {
             let groups =
                 [encoding::FUNCTIONS, files::FUNCTIONS, network::FUNCTIONS, text::FUNCTIONS, time::FUNCTIONS];
-            groups.into_iter().any(is_among).then_some(Type::String)
+            if groups.into_iter().any(is_among) { Some(Type::String) } else { None }
         }
     }
 }

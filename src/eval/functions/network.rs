@@ -66,11 +66,10 @@ impl Cidr {
     fn subnet(self, new_bits: usize, number: u128) -> Option<Self> {
         let new_bits = u8::try_from(new_bits).ok()?;
         let host_bits = self.host_bits.checked_sub(new_bits)?;
-        (number <= ones(new_bits)).then(|| Self {
-            first: self.first | number.unbounded_shl(host_bits.into()),
-            host_bits,
-            ..self
-        })
+        if number > ones(new_bits) {
+            return None;
+        }
+        Some(Self { first: self.first | number.unbounded_shl(host_bits.into()), host_bits, ..self })
     }
 
     fn value<'a>(self, call: &Invocation<'a, '_>) -> Value<'a> {
@@ -79,7 +78,7 @@ impl Cidr {
 }
 
 fn decimal(text: &str) -> Option<u8> {
-    text.parse().ok().filter(|_| !text.starts_with('+'))
+    if text.starts_with('+') { None } else { text.parse().ok() }
 }
 
 fn ones(bits: u8) -> u128 {
@@ -132,7 +131,7 @@ fn shape(call: &mut Invocation<'_, '_>) -> Option<Cidr> {
             let resource = call.try_open(call.symbol(Term::Attribute(whole), Kind::Other));
             let is_generated =
                 substitution::planned(arena, resource.member("assign_generated_ipv6_cidr_block"));
-            (is_generated == Some(Value::Bool(true))).then_some(AMAZON_IPV6_RANGE)
+            if is_generated == Some(Value::Bool(true)) { Some(AMAZON_IPV6_RANGE) } else { None }
         }),
         _ => None,
     }

@@ -33,7 +33,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Operation {
+pub(super) enum Arithmetic {
     Add,
     Subtract,
     Multiply,
@@ -43,22 +43,23 @@ pub(super) enum Operation {
 
 pub(super) fn calculate<'a>(
     call: &mut Invocation<'a, '_>,
-    operation: Operation,
+    operation: Arithmetic,
     left: &str,
     right: &str,
 ) -> Attempt<'a, &'a str> {
-    let is_product = matches!(operation, Operation::Multiply | Operation::Divide);
+    let is_product = matches!(operation, Arithmetic::Multiply | Arithmetic::Divide);
     if is_product && (left == "0" || right == "0") && (left.starts_with('-') || right.starts_with('-')) {
         return Err(call.unresolved(NEGATIVE_ZERO));
     }
     if let (Ok(a), Ok(b)) = (left.parse::<i128>(), right.parse::<i128>()) {
         let whole = match operation {
-            Operation::Add => a.checked_add(b),
-            Operation::Subtract => a.checked_sub(b),
-            Operation::Multiply => a.checked_mul(b),
-            Operation::Divide if (a, b) == (0, 0) => return Err(invalid("zero is divided by zero")),
-            Operation::Divide => a.checked_div(b).filter(|_| a.checked_rem(b) == Some(0)),
-            Operation::Remainder => a.checked_rem(b),
+            Arithmetic::Add => a.checked_add(b),
+            Arithmetic::Subtract => a.checked_sub(b),
+            Arithmetic::Multiply => a.checked_mul(b),
+            Arithmetic::Divide if (a, b) == (0, 0) => return Err(invalid("zero is divided by zero")),
+            Arithmetic::Divide if a.checked_rem(b) == Some(0) => a.checked_div(b),
+            Arithmetic::Divide => None,
+            Arithmetic::Remainder => a.checked_rem(b),
         };
         if let Some(whole) = whole {
             return Ok(call.arena.format(whole));
@@ -67,11 +68,11 @@ pub(super) fn calculate<'a>(
     call.charge(LONG_ARITHMETIC_STEPS)?;
     let (a, b) = (float(left), float(right));
     let result = match operation {
-        Operation::Add => Some(a.add(&b)),
-        Operation::Subtract => Some(a.subtract(&b)),
-        Operation::Multiply => Some(a.multiply(&b)),
-        Operation::Divide => a.divide(&b),
-        Operation::Remainder => Some(
+        Arithmetic::Add => Some(a.add(&b)),
+        Arithmetic::Subtract => Some(a.subtract(&b)),
+        Arithmetic::Multiply => Some(a.multiply(&b)),
+        Arithmetic::Divide => a.divide(&b),
+        Arithmetic::Remainder => Some(
             a.divide(&b).map_or_else(|| a.clone(), |quotient| a.subtract(&b.multiply(&quotient.truncated()))),
         ),
     };
@@ -151,8 +152,10 @@ fn parseint<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
         symbol.to_digit(36).map(|digit| digit + capitals).filter(|digit| *digit < base)
     };
     let magnitude = unsigned.chars().try_fold(BigInt::ZERO, |sum, symbol| Some(sum * base + digit(symbol)?));
-    let magnitude =
-        magnitude.filter(|_| !unsigned.is_empty()).ok_or(invalid("the string is not a whole number"))?;
+    let magnitude = match magnitude {
+        Some(magnitude) if !unsigned.is_empty() => magnitude,
+        _ => return Err(invalid("the string is not a whole number")),
+    };
     parsed(call, &if text.starts_with('-') { -magnitude } else { magnitude }.to_string())
 }
 
@@ -176,7 +179,7 @@ fn range<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
             return Err(invalid("a range has at most 1024 members"));
         }
         members.push(Value::Number(next));
-        next = calculate(call, Operation::Add, next, step)?;
+        next = calculate(call, Arithmetic::Add, next, step)?;
     }
     Ok(call.arena.typed(call.list(&members)?, &Type::List(&Type::Number)))
 }
@@ -189,7 +192,7 @@ fn sum<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     call.charge(members.len())?;
     let total = members.iter().try_fold("0", |total, member| {
         let number = call.number_of(*member)?;
-        calculate(call, Operation::Add, total, number)
+        calculate(call, Arithmetic::Add, total, number)
     });
     total.map(Value::Number)
 }

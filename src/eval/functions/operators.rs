@@ -1,7 +1,7 @@
 //! Arithmetic, comparison and logic.
 
 use crate::eval::functions::invocation::{Attempt, Invocation, invalid, run};
-use crate::eval::functions::number::Operation;
+use crate::eval::functions::number::Arithmetic;
 use crate::eval::functions::{choice, compare, decimal, facts, number, scalar};
 use crate::eval::host::{Host, Outcome};
 use crate::source::hcl::{BinaryOperator, UnaryOperator};
@@ -24,11 +24,11 @@ pub(crate) fn binary<'a>(
         BinaryOperator::LessEq => order(call, std::cmp::Ordering::is_le),
         BinaryOperator::Greater => order(call, std::cmp::Ordering::is_gt),
         BinaryOperator::GreaterEq => order(call, std::cmp::Ordering::is_ge),
-        BinaryOperator::Plus => arithmetic(call, Operation::Add),
-        BinaryOperator::Minus => arithmetic(call, Operation::Subtract),
-        BinaryOperator::Mul => arithmetic(call, Operation::Multiply),
-        BinaryOperator::Div => arithmetic(call, Operation::Divide),
-        BinaryOperator::Mod => arithmetic(call, Operation::Remainder),
+        BinaryOperator::Plus => arithmetic(call, Arithmetic::Add),
+        BinaryOperator::Minus => arithmetic(call, Arithmetic::Subtract),
+        BinaryOperator::Mul => arithmetic(call, Arithmetic::Multiply),
+        BinaryOperator::Div => arithmetic(call, Arithmetic::Divide),
+        BinaryOperator::Mod => arithmetic(call, Arithmetic::Remainder),
     })
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn unary<'a>(host: &mut dyn Host<'a>, operator: UnaryOperator, operan
             if number == "0" {
                 return Err(call.unresolved(number::NEGATIVE_ZERO));
             }
-            number::calculate(call, Operation::Subtract, "0", number).map(Value::Number)
+            number::calculate(call, Arithmetic::Subtract, "0", number).map(Value::Number)
         }
         UnaryOperator::Not => {
             let test = boolean(call, 0)?;
@@ -72,7 +72,7 @@ fn order<'a>(call: &mut Invocation<'a, '_>, holds: fn(std::cmp::Ordering) -> boo
     Ok(Value::Bool(holds(decimal::compare(left, right))))
 }
 
-fn arithmetic<'a>(call: &mut Invocation<'a, '_>, operation: Operation) -> Attempt<'a> {
+fn arithmetic<'a>(call: &mut Invocation<'a, '_>, operation: Arithmetic) -> Attempt<'a> {
     let (left, right) = (call.number_of(call.arg(0))?, call.number_of(call.arg(1))?);
     number::calculate(call, operation, left, right).map(Value::Number)
 }

@@ -1,8 +1,8 @@
 //! The order of a set's members.
 //!
-//! Terraform sorts a set, so members that are still to come leave its order open, unless they differ
-//! in what is known of them. A list that is made from such a set is marked as unordered. It may go
-//! where order is of no account, and whatever would show its order is unknown.
+//! Terraform sorts a set, so members that are still to come leave its order open, unless they
+//! differ in what is known of them. A list that is made from such a set is marked as unordered. It
+//! may go where order is of no account, and whatever would show its order is unknown.
 
 use crate::eval::functions::invocation::{Attempt, Invocation, Stop, run};
 use crate::eval::functions::sort_key::SortKey;

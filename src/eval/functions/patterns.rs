@@ -182,8 +182,9 @@ fn translate(pattern: &str) -> Option<String> {
 fn repetition(source: &PatternChars<'_>) -> Option<String> {
     let bounds: String = source.clone().take_while(|it| it.is_ascii_digit() || *it == ',').collect();
     let is_closed = source.clone().nth(bounds.len()) == Some('}');
-    (is_closed && bounds.starts_with(|it: char| it.is_ascii_digit()) && bounds.matches(',').count() < 2)
-        .then_some(bounds)
+    let is_well_formed =
+        bounds.starts_with(|it: char| it.is_ascii_digit()) && bounds.matches(',').count() < 2;
+    if is_closed && is_well_formed { Some(bounds) } else { None }
 }
 
 fn push_literal(out: &mut String, character: char) {

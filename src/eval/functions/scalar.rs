@@ -1,4 +1,5 @@
-//! Converts among strings, numbers and booleans. Nulls, unknowns, symbols and secret marks pass through.
+//! Converts among strings, numbers and booleans. Nulls, unknowns, symbols and secret marks pass
+//! through.
 
 use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid};
 use crate::eval::functions::{choice, decimal, facts, substitution};
@@ -44,7 +45,8 @@ fn scalar<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, wanted: Kind) -> 
         (Term::Secret(secret), ..) => {
             let converted = scalar(call, secret.value, wanted)?;
             let is_unchanged = converted.as_text() == secret.value.as_text();
-            Ok(call.arena.secret(converted, secret.source.filter(|_| is_unchanged)))
+            let source = if is_unchanged { secret.source } else { None };
+            Ok(call.arena.secret(converted, source))
         }
         (Term::If { condition, then, otherwise }, ..) => {
             if let (Ok(then), Ok(otherwise)) = (scalar(call, then, wanted), scalar(call, otherwise, wanted)) {

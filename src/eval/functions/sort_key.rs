@@ -57,7 +57,8 @@ impl<'a> SortKey<'a> {
     }
 }
 
-/// Writes the text that Terraform hashes. It stops, with `None`, at the first part that is not known.
+/// Writes the text that Terraform hashes. It stops, with `None`, at the first part that is not
+/// known.
 pub(super) fn write_hashed<'a>(
     out: &mut String,
     value: Value<'a>,

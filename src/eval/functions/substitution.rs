@@ -19,8 +19,8 @@ pub(crate) fn planned<'a>(arena: &'a Arena, value: Value<'a>) -> Option<Value<'a
 
 /// The known value that results when `leaf` gives each attribute, variable and fact of context.
 ///
-/// Secret marks are removed. `None` if a part is unknown, or `leaf` has no value for it. What `leaf`
-/// gives may hold further symbols, but not the one that it was asked about.
+/// Secret marks are removed. `None` if a part is unknown, or `leaf` has no value for it. What
+/// `leaf` gives may hold further symbols, but not the one that it was asked about.
 pub(crate) fn substitute<'a>(
     arena: &'a Arena,
     value: Value<'a>,
@@ -39,13 +39,16 @@ pub(crate) fn substitute<'a>(
                 is_whole = member.is_some();
                 member.unwrap_or(Value::NULL)
             });
-            match is_whole.then_some(collection)? {
+            if !is_whole {
+                return None;
+            }
+            match collection {
                 Value::Set(set) => arena.like(value, sort_key::of_known(arena, set.items.to_vec())),
                 other => other,
             }
         }
     };
-    result.is_known().then_some(result)
+    if result.is_known() { Some(result) } else { None }
 }
 
 fn evaluate<'a>(
@@ -61,7 +64,8 @@ fn evaluate<'a>(
             arena.concat(&pieces.collect::<Option<Vec<_>>>()?, None)
         }
         Term::Json { document, text } => {
-            // A policy document has a layout of its own, but the text escapes nothing that is put in.
+            // A policy document has a layout of its own, but the text escapes nothing that is put
+            // in.
             let document = known(document)?;
             let spells_it = |text: &Value<'a>| {
                 text.as_str().is_some_and(|it| parse_json(arena, it).ok() == Some(document))
@@ -71,8 +75,10 @@ fn evaluate<'a>(
         Term::Join { separator, list } => {
             let list = known(list)?;
             let texts = list.as_items()?.iter().map(|item| item.as_text()).collect::<Option<Vec<_>>>()?;
-            let fits = separator.len().saturating_mul(texts.len()) <= arena.max_weight();
-            fits.then(|| arena.string(&texts.join(separator)))?
+            if separator.len().saturating_mul(texts.len()) > arena.max_weight() {
+                return None;
+            }
+            arena.string(&texts.join(separator))
         }
         Term::Split { separator, text } => {
             arena.list(&known(text)?.as_text()?.split(separator).map(Value::String).collect::<Vec<_>>())
@@ -184,5 +190,8 @@ fn rebuilt<'a>(arena: &'a Arena, value: Value<'a>, change: &dyn Fn(Value<'a>) ->
         _ => return value,
     };
     let changed = arena.symbol(term, symbol.kind, symbol.site);
-    substitute(arena, changed, &mut |_| None).filter(|_| !changed.summary().has_secret).unwrap_or(changed)
+    if changed.summary().has_secret {
+        return changed;
+    }
+    substitute(arena, changed, &mut |_| None).unwrap_or(changed)
 }

@@ -173,7 +173,7 @@ impl TextEdge {
         if self.strip(edge, affix).is_some() {
             return Some(true);
         }
-        (value.is_known() || self.strip(affix, edge).is_none()).then_some(false)
+        if value.is_known() || self.strip(affix, edge).is_none() { Some(false) } else { None }
     }
 }
 
@@ -208,7 +208,8 @@ fn trim_affix<'a>(call: &mut Invocation<'a, '_>, end: TextEdge) -> Attempt<'a> {
     Ok(Value::String(end.strip(text, affix).unwrap_or(text)))
 }
 
-/// Whether a prefix can be nowhere else in the value: a bucket's ARN or a generated URL holds no other.
+/// Whether a prefix can be nowhere else in the value: a bucket's ARN or a generated URL holds no
+/// other.
 fn occurs_only_first<'a>(call: &Invocation<'a, '_>, value: Value<'a>, prefix: &str) -> bool {
     let word = facts::identifier(value).map(facts::last_word);
     let is_unique = match word {
@@ -277,7 +278,10 @@ fn recase<'a>(call: &mut Invocation<'a, '_>, change: fn(char) -> char) -> Attemp
 /// Go maps one character to one, so `ß` has no capital.
 fn upper(letter: char) -> char {
     let mut mapped = letter.to_uppercase();
-    mapped.next().filter(|_| mapped.next().is_none()).unwrap_or(letter)
+    match (mapped.next(), mapped.next()) {
+        (Some(only), None) => only,
+        _ => letter,
+    }
 }
 
 fn lower(letter: char) -> char {

@@ -46,7 +46,10 @@ impl Moment {
         }
         let (hours, minutes): (i64, i64) = (zone.get(1..3)?.parse().ok()?, zone.get(4..)?.parse().ok()?);
         let offset = (hours * 60 + minutes) * if zone.starts_with('-') { -1 } else { 1 };
-        (hours < 24 && minutes < 60).then_some(Self { local: local.parse().ok()?, offset })
+        if hours >= 24 || minutes >= 60 {
+            return None;
+        }
+        Some(Self { local: local.parse().ok()?, offset })
     }
 
     fn zone(&self, separator: &str) -> String {
@@ -137,7 +140,10 @@ fn duration(text: &str) -> Option<SignedDuration> {
     const MOST_DECIMALS: usize = 18;
     let is_numeral = |it: char| it.is_ascii_digit() || it == '.';
     let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let mut nanoseconds = (!rest.is_empty()).then_some(0_i128)?;
+    if rest.is_empty() {
+        return None;
+    }
+    let mut nanoseconds = 0_i128;
     while !rest.is_empty() && (rest != "0" || text.len() > "+0".len()) {
         let (number, after) = rest.split_at(rest.find(|it| !is_numeral(it))?);
         let (unit, after) = after.split_at(after.find(is_numeral).unwrap_or(after.len()));

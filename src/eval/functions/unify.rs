@@ -154,7 +154,8 @@ fn unify_one_kind<'a>(
     if all_convert(call, types, structure)? { Ok(Some(structure)) } else { as_collection(call, first, types) }
 }
 
-/// A collection, of the kind that `model` is or becomes, of the one type that all their members take.
+/// A collection, of the kind that `model` is or becomes, of the one type that all their members
+/// take.
 fn as_collection<'a>(
     call: &mut Invocation<'a, '_>,
     model: Type<'a>,
@@ -168,7 +169,7 @@ fn as_collection<'a>(
         Type::Map(_) | Type::Object(_) => Type::Map(element),
         _ => Type::List(element),
     };
-    Ok(all_convert(call, types, collection)?.then_some(collection))
+    if all_convert(call, types, collection)? { Ok(Some(collection)) } else { Ok(None) }
 }
 
 /// Lists with tuples, or maps with objects. The structures first become one collection.

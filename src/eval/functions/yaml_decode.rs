@@ -22,7 +22,8 @@ struct Open<'a> {
     members: Vec<Value<'a>>,
 }
 
-/// Reads a block scalar that ends the text as libyaml does, and with it Terraform and AWS: no newline is added.
+/// Reads a block scalar that ends the text as libyaml does, and with it Terraform and AWS: no
+/// newline is added.
 pub(super) fn parser(text: &str) -> Parser<'_, StrInput<'_>> {
     let mut options = Options::default();
     options.block_scalar_eof_without_line_feed = true;

@@ -54,7 +54,7 @@ fn parse<'a>(arena: &'a Arena, source: &str) -> Option<Value<'a>> {
         };
         open.last_mut().unwrap_or(&mut documents).push(value);
     }
-    documents.pop().filter(|_| documents.is_empty())
+    if let [only] = documents[..] { Some(only) } else { None }
 }
 
 fn plain<'a>(arena: &'a Arena, text: &str) -> Value<'a> {

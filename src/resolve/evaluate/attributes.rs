@@ -1,7 +1,7 @@
 //! Reads an attribute of an instance.
 //!
-//! An attribute of a resource in the stack is a symbol, which carries what the configuration and the
-//! plan give it. Collections that the configuration writes out are read as they are.
+//! An attribute of a resource in the stack is a symbol, which carries what the configuration and
+//! the plan give it. Collections that the configuration writes out are read as they are.
 
 use crate::address::{Mode, Resource};
 use crate::eval::host::Host;

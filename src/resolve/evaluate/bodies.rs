@@ -6,7 +6,7 @@ use crate::eval::loops;
 use crate::resolve::evaluate::evaluator::Evaluator;
 use crate::resolve::evaluate::{concrete, schema_types};
 use crate::resolve::reconcile::configured::{
-    BlockSchema, ConfiguredArgument, ConfiguredBlock, ConfiguredContent, nested,
+    ConfiguredArgument, ConfiguredBlock, ConfiguredContent, OptionalSchema, nested,
 };
 use crate::schema::provider::{self, Nested, Nesting, Type};
 use crate::source::hcl::{Block, Body, Expr};
@@ -16,7 +16,7 @@ use crate::value::Value;
 pub(super) fn eval_resource<'a>(
     evaluator: &mut Evaluator<'a, '_>,
     body: Body<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
 ) -> ConfiguredBlock<'a> {
     const META: [&str; 7] =
         ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];
@@ -26,7 +26,7 @@ pub(super) fn eval_resource<'a>(
 pub(super) fn eval_body<'a>(
     evaluator: &mut Evaluator<'a, '_>,
     body: Body<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
     skipped: &[&str],
 ) -> ConfiguredBlock<'a> {
     let mut entries = Vec::with_capacity(body.arguments.len() + body.blocks.len());
@@ -78,7 +78,7 @@ fn append_blocks<'a>(
 fn eval_dynamic<'a>(
     evaluator: &mut Evaluator<'a, '_>,
     block: &Block<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
 ) -> ConfiguredContent<'a> {
     let iterator = block.body.argument("iterator").and_then(Expr::as_name).unwrap_or(block.generates());
     let content = block.body.blocks_named("content").next().map(|it| it.body).unwrap_or_default();
@@ -118,7 +118,7 @@ fn configured_argument<'a>(
     evaluator: &mut Evaluator<'a, '_>,
     name: &'a str,
     value: Value<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
 ) -> Option<ConfiguredArgument<'a>> {
     // The JSON syntax allows a comment among a block's arguments.
     if value.is_null() || name == "//" {

@@ -51,7 +51,8 @@ enum Obstacle<'a> {
     Context,
 }
 
-/// Uses up what the value reads. It walks on past an obstacle, to find the one that outranks the rest.
+/// Uses up what the value reads. It walks on past an obstacle, to find the one that outranks the
+/// rest.
 fn survey<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>, obstacle: &mut Option<Obstacle<'a>>) {
     let found = match (value, value.as_term()) {
         _ if value.is_known() => return,

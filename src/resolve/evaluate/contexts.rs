@@ -46,7 +46,8 @@ pub(super) fn is_of_stack(plan: &Plan<'_>, id: InstanceId, context: Context) -> 
     }
 }
 
-/// Whether a look-up that is of the stack would still be, if the stack were deployed in another region.
+/// Whether a look-up that is of the stack would still be, if the stack were deployed in another
+/// region.
 pub(super) fn follows_stack(plan: &Plan<'_>, id: InstanceId, context: Context) -> bool {
     !matches!(context, Context::Region | Context::Zones) || plan.locations.moves_with_stack(plan, id)
 }

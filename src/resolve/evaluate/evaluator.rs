@@ -27,7 +27,7 @@ use crate::value::{Arena, Context, InstanceId, Site, Term, Type, Value};
 pub(super) struct Evaluator<'a, 'e> {
     pub(super) arena: &'a Arena,
     pub(super) plan: &'e Plan<'a>,
-    pub(super) inputs: Inputs<'a, 'e>,
+    pub(super) inputs: PassInputs<'a, 'e>,
     pub(super) frames: Frames<'a, 'e>,
     pub(super) memo: Memo<'a, 'e>,
     pub(super) scope: ModuleScope<'a, 'e>,
@@ -49,7 +49,7 @@ pub(super) struct Evaluator<'a, 'e> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Inputs<'a, 'e> {
+pub(super) struct PassInputs<'a, 'e> {
     pub(super) arena: &'a Arena,
     pub(super) plan: &'e Plan<'a>,
     pub(super) source: &'e Source<'a>,
@@ -60,7 +60,7 @@ pub(super) struct Inputs<'a, 'e> {
 
 impl<'a, 'e> Evaluator<'a, 'e> {
     pub(super) fn new(
-        inputs: Inputs<'a, 'e>,
+        inputs: PassInputs<'a, 'e>,
         memo: Memo<'a, 'e>,
         surroundings: Surroundings<'a>,
         pins: Pins<'a>,

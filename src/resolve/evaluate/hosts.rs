@@ -1,6 +1,7 @@
 //! What the evaluator gives to the language, to lifting and to reconciling.
 //!
-//! Each of them calls back through its own trait, with static dispatch but for the built-in functions.
+//! Each of them calls back through its own trait, with static dispatch but for the built-in
+//! functions.
 
 use std::collections::BTreeSet;
 

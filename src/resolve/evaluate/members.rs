@@ -48,7 +48,8 @@ pub(super) fn member_of_symbol<'a>(
     if let Some(column) = tables::column_of(evaluator, value, key) {
         return Ok(column);
     }
-    // A list parameter has the members that it is given, but the plan shows whether it may lack this one.
+    // A list parameter has the members that it is given, but the plan shows whether it may lack
+    // this one.
     if let Some(Term::Variable(variable)) = value.as_term()
         && (evaluator.catches_errors() || position(key).is_none_or(|it| it >= variable.planned.items().len()))
     {

@@ -39,7 +39,7 @@ pub(super) enum Usage<'a> {
     Used(InstanceId),
     /// The planned value of something that was left open went into the result.
     Pinned(&'a Pin<'a>),
-    /// The usages of a thunk. They are shared and not copied, so a chain of thunks stays linear.
+    /// Those of a thunk. They are shared and not copied, so a chain of thunks stays linear.
     Shared(&'a [Usage<'a>]),
 }
 
@@ -83,7 +83,8 @@ impl Memo<'_, '_> {
         }
     }
 
-    /// Counts work that is about to be done. After `false`, evaluation unwinds and its results are dropped.
+    /// Counts work that is about to be done. After `false`, evaluation unwinds and its results are
+    /// dropped.
     pub(super) fn charge(&mut self, steps: usize, arena: &Arena, limits: &Limits, cancel: &Cancel) -> bool {
         const BYTES_PER_VALUE: usize = 128;
         if self.halt.is_some() {
@@ -126,8 +127,8 @@ impl Thunk<'_, '_> {
 #[cold]
 fn exceeded(limit: usize, unit: &str, name: &str) -> Error {
     let detail = format!(
-        "Evaluating the source takes more than {limit} {unit}, the limit `{name}`. Raise it, or send the plan's \
-         JSON alone."
+        "Evaluating the source takes more than {limit} {unit}, the limit `{name}`. Raise it, \
+         or send the plan's JSON alone."
     );
     Error::new(ErrorCode::BudgetExceeded, detail)
 }

@@ -40,7 +40,7 @@ use crate::provider::data_sources::CONTEXTS;
 use crate::report::{Error, Warning};
 use crate::request::{Cancel, Limits};
 use crate::resolve::block::Resolved;
-use crate::resolve::evaluate::evaluator::{Evaluator, Inputs};
+use crate::resolve::evaluate::evaluator::{Evaluator, PassInputs};
 use crate::resolve::evaluate::memo::{Memo, Thunk};
 use crate::resolve::evaluate::surroundings::Surroundings;
 use crate::resolve::lift::state::{Lifted, Pins, RootVariable};
@@ -68,7 +68,7 @@ pub(crate) fn evaluate<'a>(
     limits: &Limits,
     cancel: &Cancel,
 ) -> Result<Evaluation<'a>, Error> {
-    let inputs = Inputs { arena, plan, source, portable: pins.is_some(), limits, cancel };
+    let inputs = PassInputs { arena, plan, source, portable: pins.is_some(), limits, cancel };
     let (mut evaluator, outputs) = run(inputs, pins.cloned().unwrap_or_default())?;
     let warnings =
         evaluator.findings.warnings(plan).into_iter().chain(evaluator.lifting.warnings()).collect();
@@ -87,7 +87,7 @@ type RootOutputs<'a> = Vec<(&'a str, Value<'a>)>;
 
 /// Evaluates everything, and again for as long as a pass learns something that it had to assume.
 fn run<'a, 'e>(
-    inputs: Inputs<'a, 'e>,
+    inputs: PassInputs<'a, 'e>,
     pins: Pins<'a>,
 ) -> Result<(Evaluator<'a, 'e>, RootOutputs<'a>), Error> {
     let mut evaluator = Evaluator::new(inputs, Memo::new(inputs.arena), Surroundings::default(), pins);
@@ -104,6 +104,7 @@ fn run<'a, 'e>(
     }
 }
 
+/// Evaluates every instance, and then the root's outputs.
 fn pass<'a>(evaluator: &mut Evaluator<'a, '_>) -> Result<RootOutputs<'a>, Error> {
     evaluator.inputs.cancel.check()?;
     let plan = evaluator.plan;
@@ -117,11 +118,12 @@ fn pass<'a>(evaluator: &mut Evaluator<'a, '_>) -> Result<RootOutputs<'a>, Error>
         .collect()
 }
 
+/// What the conversion needs to make parameters of the open variables.
 fn describe_variables<'a>(evaluator: &mut Evaluator<'a, '_>) -> Lifted<'a> {
-    let Some(root) = modules::frame_of(evaluator, ModuleId::ROOT) else { return Lifted::default() };
     if !evaluator.inputs.portable {
         return Lifted::default();
     }
+    let Some(root) = modules::frame_of(evaluator, ModuleId::ROOT) else { return Lifted::default() };
     evaluator.scope = root.scope(None);
     let describe = |declaration: &Declaration<'a>| {
         let Name::Variable(name) = declaration.name else { return None };

@@ -11,7 +11,7 @@ use crate::resolve::evaluate::shape::{AttributePart, Known, SchemaShape};
 use crate::schema::provider::Type;
 use crate::value::{self, Arena, Attribute, InstanceId, Kind, Term, Value};
 
-/// What the plan has at a part, with a symbol for each part that a new stack may not share.
+/// What the plan has there, with a symbol for all that a new stack may not share.
 pub(super) fn planned_at<'a>(evaluator: &mut Evaluator<'a, '_>, part: AttributePart<'a>) -> Value<'a> {
     let (planned, known) = (part.planned, part.known);
     let is_collection = matches!(planned, Value::List(_) | Value::Object(_));

@@ -1,7 +1,8 @@
 //! Evaluates the `provider` blocks that AWS instances use, ahead of everything else.
 //!
 //! What a lookup of the account or region stands for depends on them, so they get a pass of their
-//! own. What that pass cannot work out is unknown, and any error is left for the main pass to report.
+//! own. What that pass cannot work out is unknown, and any error is left for the main pass to
+//! report.
 
 use std::collections::hash_map;
 
@@ -11,7 +12,7 @@ use crate::eval::environment::Environment;
 use crate::plan::{EvaluatedProviders, ModuleId, Plan};
 use crate::request::{Cancel, Limits};
 use crate::resolve::evaluate::contexts::Contexts;
-use crate::resolve::evaluate::evaluator::{Evaluator, Inputs};
+use crate::resolve::evaluate::evaluator::{Evaluator, PassInputs};
 use crate::resolve::evaluate::frames::ModuleFrame;
 use crate::resolve::evaluate::memo::Memo;
 use crate::resolve::evaluate::surroundings::Surroundings;
@@ -29,7 +30,7 @@ pub(crate) fn evaluate_providers<'a>(
     limits: &Limits,
     cancel: &Cancel,
 ) -> EvaluatedProviders<'a> {
-    let inputs = Inputs { arena, plan, source, portable: false, limits, cancel };
+    let inputs = PassInputs { arena, plan, source, portable: false, limits, cancel };
     let evaluator = &mut Evaluator::new(inputs, Memo::new(arena), Surroundings::default(), Pins::new());
     // No stack is chosen yet, so one provider's look-up must not answer for another's.
     evaluator.contexts = Contexts::unknown();
@@ -110,7 +111,8 @@ fn configuring_block<'a, 'e>(
     }
 }
 
-/// The caller's reference to a provider that a `module` block passes. Old configurations put it in quotes.
+/// The caller's reference to a provider that a `module` block passes. Old configurations put it in
+/// quotes.
 fn passed<'a>(call: &Declaration<'a>, inner: LocalName<'a>) -> Option<Expr<'a>> {
     let providers = call.body.argument("providers")?;
     match providers.node {

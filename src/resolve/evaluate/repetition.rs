@@ -83,7 +83,8 @@ pub(super) fn each_part<'a>(evaluator: &mut Evaluator<'a, '_>, position: usize) 
     Ok(match (found, repetition) {
         (Some(value), _) => {
             if position == 0 {
-                // A key seldom comes from what the values used up, and each instance would wait for it all.
+                // A key seldom comes from what the values used up, and each instance would wait for
+                // it all.
                 usages::keep_only_pins(evaluator, start);
             }
             value

@@ -1,4 +1,5 @@
-//! The provider's types. An argument is converted to its own, and an attribute is read with its own.
+//! The provider's types. An argument is converted to its own, and an attribute is read with its
+//! own.
 
 use crate::eval::functions;
 use crate::eval::host::Host;
@@ -99,7 +100,8 @@ pub(super) fn with_schema_type<'a>(
     }
 }
 
-/// With no schema, an array of like members may be a list, a set or a tuple, and such an object may be a map.
+/// With no schema, an array of like members may be a list, a set or a tuple, and such an object may
+/// be a map.
 fn with_undecided_type<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>) -> Value<'a> {
     if !matches!(value, Value::Null(Type::Any)) && value.carried_type().is_some() {
         return value;
@@ -176,5 +178,6 @@ pub(super) fn type_of_shape<'a>(
     ty
 }
 
-/// Some blocks nest without end for all practical purposes. Below this level their type is undecided.
+/// Some blocks nest without end for all practical purposes. Below this level their type is
+/// undecided.
 const DEEPEST_BLOCK: u8 = 3;

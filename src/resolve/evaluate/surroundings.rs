@@ -6,7 +6,8 @@
 use crate::source::Source;
 use crate::value::Value;
 
-/// Any function of case, space or punctuation changes these, so one is found only where the name is whole.
+/// Any function of case, space or punctuation changes these, so one is found only where the name is
+/// whole.
 const WORKSPACE: &str = "\u{f8ff}Work-space_ ./\u{f8ff}";
 
 const FOLDER: &str = "\u{f8ff}Fol-der_ ./\u{f8ff}";
@@ -61,7 +62,8 @@ impl<'a> Surroundings<'a> {
         };
         for (name, stand_in) in [(&mut self.workspace, WORKSPACE), (&mut self.folder, FOLDER)] {
             let HiddenName::Asked(earlier) = *name else { continue };
-            // Names often pass through `replace(name, "_", "-")`, which left one with no dash as it was.
+            // Names often pass through `replace(name, "_", "-")`, which left one with no dash as it
+            // was.
             let undashed = || read_off(&stand_in.replace('_', "-")).filter(|it| !it.contains('-'));
             if let Some(seen) = read_off(stand_in).or_else(undashed) {
                 *name = if earlier.is_none_or(|it| it == seen) {

@@ -66,8 +66,8 @@ fn split<'a, E: LiftHost<'a>>(
     host.roll_back(usages);
     pins::pin_all(host, condition, "the other outcome of a condition on it cannot be worked out");
     // An enclosing `try` or condition may be what spares Terraform the error.
-    host.lifting_mut().assumptions.wanted =
-        wanted.or((taken.is_err() || other.is_err()).then_some(condition));
+    let has_failed = taken.is_err() || other.is_err();
+    host.lifting_mut().assumptions.wanted = if has_failed { wanted.or(Some(condition)) } else { wanted };
     taken
 }
 

@@ -77,7 +77,7 @@ fn implied<'a>(fact: Value<'a>, holds: bool, condition: Value<'a>) -> Option<boo
     match (fact.as_term()?, condition.as_term()?) {
         _ if fact == condition => Some(holds),
         (Term::Equals(subject, one), Term::Equals(same, other)) if holds && subject == same => {
-            (one.is_known() && other.is_known()).then_some(false)
+            if one.is_known() && other.is_known() { Some(false) } else { None }
         }
         _ => None,
     }

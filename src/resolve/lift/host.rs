@@ -19,7 +19,8 @@ pub(crate) trait LiftHost<'a>: Environment<'a> {
     /// The value of an expression, if that is known and took no variable's planned value.
     fn constant(&mut self, expr: &Expr<'a>) -> Option<Value<'a>>;
 
-    /// Keeps a pin with the value being evaluated. It counts if that reaches a resource or an output.
+    /// Keeps a pin with the value being evaluated. It counts if that reaches a resource or an
+    /// output.
     fn record(&mut self, pin: Pin<'a>);
 
     /// A point that [`Self::roll_back`] can return to.

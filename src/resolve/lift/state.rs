@@ -22,12 +22,12 @@ pub(crate) struct RootVariable<'a> {
     pub(crate) name: &'a str,
     pub(crate) description: Option<&'a str>,
     /// What its validation blocks demand, each with the dotted path of the field that it is about.
-    pub(crate) rules: Vec<(&'a str, Validation<'a>)>,
+    pub(crate) rules: Vec<(&'a str, ValidationRule<'a>)>,
 }
 
 /// A demand on a value. Whatever a condition says that is not exactly one of these is left out.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Validation<'a> {
+pub(crate) enum ValidationRule<'a> {
     OneOf(&'a [Value<'a>]),
     /// In Go's syntax, and matched anywhere in the text.
     Matches(&'a str),
@@ -64,7 +64,8 @@ pub(crate) type BlockId = (usize, usize);
 pub(crate) struct Assumptions<'a> {
     /// The conditions that hold, or do not.
     pub(super) assumed: Vec<(Value<'a>, bool)>,
-    /// A condition that had to be decided. An enclosing expression may still be evaluated both ways.
+    /// A condition that had to be decided. An enclosing expression may still be evaluated both
+    /// ways.
     pub(crate) wanted: Option<Value<'a>>,
     /// How many expressions around this one are being evaluated both ways.
     pub(super) splits: usize,

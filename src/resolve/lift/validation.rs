@@ -1,7 +1,7 @@
 //! Reads a variable's validation blocks as constraints that a parameter can have.
 
 use crate::resolve::lift::host::LiftHost;
-use crate::resolve::lift::state::Validation;
+use crate::resolve::lift::state::ValidationRule;
 use crate::source::Declaration;
 use crate::source::hcl::{BinaryOperator, Call, Expr, Node, Step};
 use crate::value::{Arena, Value};
@@ -10,7 +10,7 @@ pub(crate) fn read_validations<'a>(
     host: &mut impl LiftHost<'a>,
     name: &str,
     variable: &Declaration<'a>,
-) -> Vec<(&'a str, Validation<'a>)> {
+) -> Vec<(&'a str, ValidationRule<'a>)> {
     let conditions =
         variable.body.blocks_named("validation").filter_map(|block| block.body.argument("condition"));
     let demands = conditions.flat_map(|condition| operands(*condition, BinaryOperator::And));
@@ -21,11 +21,11 @@ fn read_demand<'a>(
     host: &mut impl LiftHost<'a>,
     name: &str,
     demand: &Expr<'a>,
-) -> Option<(&'a str, Validation<'a>)> {
+) -> Option<(&'a str, ValidationRule<'a>)> {
     match demand.node {
         Node::Call(Call { name: "contains", arguments: [list, subject], .. }) => Some((
             field_path(host.arena(), name, subject)?,
-            Validation::OneOf(host.constant(list)?.as_items()?),
+            ValidationRule::OneOf(host.constant(list)?.as_items()?),
         )),
         Node::Call(Call { name: "can", arguments: [attempt], .. }) => {
             pattern_of(host, name, attempt, "regex")
@@ -52,7 +52,7 @@ fn read_demand<'a>(
                 subject = Some(field);
                 allowed.push(host.constant(right)?);
             }
-            Some((subject?, Validation::OneOf(host.arena().slice(&allowed))))
+            Some((subject?, ValidationRule::OneOf(host.arena().slice(&allowed))))
         }
     }
 }
@@ -63,19 +63,19 @@ fn bound_of<'a>(
     subject: &Expr<'a>,
     operator: BinaryOperator,
     bound: &Expr<'a>,
-) -> Option<(&'a str, Validation<'a>)> {
+) -> Option<(&'a str, ValidationRule<'a>)> {
     let bound = host.constant(bound)?;
     match (subject.node, operator, bound) {
         (Node::Call(Call { name: "length", arguments: [measured], .. }), _, Value::Number(digits)) => {
             let length: u64 = digits.parse().ok()?;
             let rule = match operator {
-                BinaryOperator::GreaterEq => Validation::ShortestLength(length),
-                BinaryOperator::Greater => Validation::ShortestLength(length.checked_add(1)?),
-                BinaryOperator::LessEq => Validation::LongestLength(length),
-                BinaryOperator::Less => Validation::LongestLength(length.checked_sub(1)?),
+                BinaryOperator::GreaterEq => ValidationRule::ShortestLength(length),
+                BinaryOperator::Greater => ValidationRule::ShortestLength(length.checked_add(1)?),
+                BinaryOperator::LessEq => ValidationRule::LongestLength(length),
+                BinaryOperator::Less => ValidationRule::LongestLength(length.checked_sub(1)?),
                 _ => return None,
             };
-            if rule == Validation::ShortestLength(1)
+            if rule == ValidationRule::ShortestLength(1)
                 && let Some(found) = pattern_of(host, name, measured, "regexall")
             {
                 return Some(found);
@@ -83,13 +83,13 @@ fn bound_of<'a>(
             Some((field_path(host.arena(), name, measured)?, rule))
         }
         (_, BinaryOperator::NotEq, Value::String("")) => {
-            Some((field_path(host.arena(), name, subject)?, Validation::ShortestLength(1)))
+            Some((field_path(host.arena(), name, subject)?, ValidationRule::ShortestLength(1)))
         }
         (_, BinaryOperator::GreaterEq, Value::Number(least)) => {
-            Some((field_path(host.arena(), name, subject)?, Validation::Least(least)))
+            Some((field_path(host.arena(), name, subject)?, ValidationRule::Least(least)))
         }
         (_, BinaryOperator::LessEq, Value::Number(most)) => {
-            Some((field_path(host.arena(), name, subject)?, Validation::Greatest(most)))
+            Some((field_path(host.arena(), name, subject)?, ValidationRule::Greatest(most)))
         }
         _ => None,
     }
@@ -100,7 +100,7 @@ fn pattern_of<'a>(
     name: &str,
     call: &Expr<'a>,
     function: &str,
-) -> Option<(&'a str, Validation<'a>)> {
+) -> Option<(&'a str, ValidationRule<'a>)> {
     let Node::Call(Call { name: called, arguments: [pattern, subject], .. }) = call.node else {
         return None;
     };
@@ -108,7 +108,7 @@ fn pattern_of<'a>(
     if *called != function {
         return None;
     }
-    Some((field, Validation::Matches(host.constant(pattern)?.as_str()?)))
+    Some((field, ValidationRule::Matches(host.constant(pattern)?.as_str()?)))
 }
 
 /// The dotted path, if the expression is the variable or a field of it.

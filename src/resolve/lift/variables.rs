@@ -42,7 +42,8 @@ fn lift_field<'a>(
     })
 }
 
-/// What a data source found in this account, left open like a variable. `address` is the data source's.
+/// What a data source found in this account, left open like a variable. `address` is the data
+/// source's.
 pub(crate) fn lift_lookup<'a>(
     host: &mut impl LiftHost<'a>,
     address: &'a str,

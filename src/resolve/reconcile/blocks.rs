@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::provider::normalisation::is_unset;
 use crate::resolve::block::{Block, Content, Field, Origin};
 use crate::resolve::reconcile::configured::{
-    BlockSchema, ConfiguredArgument, ConfiguredBlock, ConfiguredContent, nested,
+    ConfiguredArgument, ConfiguredBlock, ConfiguredContent, OptionalSchema, nested,
 };
 use crate::resolve::reconcile::findings::{Agreement, MergeSubject};
 use crate::resolve::reconcile::host::ReconcileHost;
@@ -40,7 +40,7 @@ fn merge_fields<'a>(
     host: &mut impl ReconcileHost<'a>,
     configured: &ConfiguredBlock<'a>,
     planned: Value<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
     subject: MergeSubject<'a>,
     ignored: &[&str],
 ) -> SmallVec<[Field<'a>; 16]> {
@@ -68,7 +68,7 @@ fn written_field<'a>(
     host: &mut impl ReconcileHost<'a>,
     entry: &ConfiguredArgument<'a>,
     planned: Value<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
     outer: MergeSubject<'a>,
 ) -> Option<Field<'a>> {
     let ConfiguredArgument { name, site, .. } = *entry;
@@ -94,8 +94,8 @@ fn written_field<'a>(
             Value::Null(_) => return None,
             merged => content_of(host, merged, nested, subject, Origin::Written),
         },
-        ConfiguredContent::Blocks(configured_blocks) => {
-            Content::Blocks(merge_blocks(host, configured_blocks, planned, nested, subject))
+        ConfiguredContent::Blocks(ours) => {
+            Content::Blocks(merge_blocks(host, ours, planned, nested, subject))
         }
     };
     Some(Field { name, content, origin: Origin::Written, sensitive: is_sensitive, site })
@@ -111,7 +111,7 @@ fn is_suppressed<'a>(
     host: &mut impl ReconcileHost<'a>,
     value: Value<'a>,
     subject: MergeSubject<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
 ) -> bool {
     let Some(id) = subject.id else { return false };
     let is_nested = schema.map(std::ptr::from_ref) != host.plan()[id].schema.map(std::ptr::from_ref);
@@ -125,7 +125,7 @@ fn unwritten_field<'a>(
     host: &mut impl ReconcileHost<'a>,
     name: &'a str,
     planned: Value<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
     outer: MergeSubject<'a>,
     inherited: Origin,
 ) -> Option<Field<'a>> {
@@ -177,7 +177,7 @@ fn content_of<'a>(
 fn planned_block<'a>(
     host: &mut impl ReconcileHost<'a>,
     planned: Value<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
     subject: MergeSubject<'a>,
     origin: Origin,
 ) -> Block<'a> {
@@ -192,25 +192,23 @@ fn planned_block<'a>(
 /// The result is in the plan's order, as far as the plan has the blocks.
 fn merge_blocks<'a>(
     host: &mut impl ReconcileHost<'a>,
-    configured_blocks: &[ConfiguredBlock<'a>],
+    ours: &[ConfiguredBlock<'a>],
     planned: Value<'a>,
     nested: Option<&Nested>,
     subject: MergeSubject<'a>,
 ) -> &'a [Block<'a>] {
     let (schema, theirs) = (nested.map(Nested::body), planned_blocks(&planned));
     let is_set = nested.is_none_or(|nested| nested.nesting == Nesting::Set);
-    let configured_blocks = pairing::distinct(host, configured_blocks, is_set && nested.is_some());
-    let partners = if configured_blocks.len() == theirs.len() && (!is_set || configured_blocks.len() == 1) {
-        (0..configured_blocks.len()).map(Some).collect()
+    let ours = pairing::distinct(host, ours, is_set && nested.is_some());
+    let partners = if ours.len() == theirs.len() && (!is_set || ours.len() == 1) {
+        (0..ours.len()).map(Some).collect()
     } else {
-        pairing::pair(host, &configured_blocks, theirs)
+        pairing::pair(host, &ours, theirs)
     };
-    let mut blocks = Vec::with_capacity(configured_blocks.len());
-    let mut is_paired = vec![false; configured_blocks.len()];
+    let mut blocks = Vec::with_capacity(ours.len());
+    let mut is_paired = vec![false; ours.len()];
     for (block, partner) in theirs.iter().zip(partners) {
-        if let Some((configured, paired)) =
-            partner.and_then(|it| configured_blocks.get(it).zip(is_paired.get_mut(it)))
-        {
+        if let Some((configured, paired)) = partner.and_then(|it| ours.get(it).zip(is_paired.get_mut(it))) {
             *paired = true;
             // A block with nothing set is planned as null.
             let block = if block.is_null() { Unknown::AFTER_APPLY } else { *block };
@@ -222,7 +220,7 @@ fn merge_blocks<'a>(
     }
     // Providers merge or drop set members that are not known yet, and some drop an empty block.
     let unknown = if planned.revealed() == planned { Unknown::AFTER_APPLY } else { planned };
-    for (configured, _) in configured_blocks.iter().zip(is_paired).filter(|(_, is_paired)| !is_paired) {
+    for (configured, _) in ours.iter().zip(is_paired).filter(|(_, is_paired)| !is_paired) {
         let value = configured.to_value(host.arena());
         let is_open = planned.summary().has_unknown || host.planned(value).is_none();
         if is_open || is_unset(value) {
@@ -239,7 +237,7 @@ fn merge_block<'a>(
     host: &mut impl ReconcileHost<'a>,
     configured: &ConfiguredBlock<'a>,
     planned: Value<'a>,
-    schema: BlockSchema,
+    schema: OptionalSchema,
     subject: MergeSubject<'a>,
 ) -> Block<'a> {
     Block { fields: host.arena().slice(&merge_fields(host, configured, planned, schema, subject, &[])) }

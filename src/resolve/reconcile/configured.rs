@@ -32,15 +32,13 @@ impl<'a> ConfiguredContent<'a> {
     pub(crate) fn to_value(&self, arena: &'a Arena) -> Value<'a> {
         match self {
             Self::Value(value) => *value,
-            Self::Blocks(configured_blocks) => {
-                arena.list(&configured_blocks.iter().map(|it| it.to_value(arena)).collect::<Vec<_>>())
-            }
+            Self::Blocks(ours) => arena.list(&ours.iter().map(|it| it.to_value(arena)).collect::<Vec<_>>()),
         }
     }
 }
 
-pub(crate) type BlockSchema = Option<&'static provider::Block>;
+pub(crate) type OptionalSchema = Option<&'static provider::Block>;
 
-pub(crate) fn nested(schema: BlockSchema, name: &str) -> Option<&'static Nested> {
+pub(crate) fn nested(schema: OptionalSchema, name: &str) -> Option<&'static Nested> {
     if let Type::Nested(nested) = &schema?.get(name)?.ty { Some(nested) } else { None }
 }

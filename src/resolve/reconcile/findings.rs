@@ -12,7 +12,8 @@ use crate::value::{InstanceId, Site, Value};
 pub(crate) struct Findings<'a> {
     /// How far the value being joined agrees.
     pub(crate) agreement: Agreement,
-    /// The first instance to differ at each argument. A repeated block would say the same many times.
+    /// The first instance to differ at each argument. A repeated block would say the same many
+    /// times.
     pub(crate) differences: BTreeMap<(Option<Site<'a>>, &'a str), Option<InstanceId>>,
     pub(crate) has_applied: bool,
     generated: OnceCell<Generated<'a>>,
@@ -45,7 +46,8 @@ pub(crate) struct MergeSubject<'a> {
     pub(crate) is_applied: bool,
     /// The provider marks it whatever it holds, so the plan's mark says nothing.
     pub(crate) is_sensitive: bool,
-    /// Evaluation has found a secret in it, which accounts for the plan's mark on a whole collection.
+    /// Evaluation has found a secret in it, which accounts for the plan's mark on a whole
+    /// collection.
     pub(crate) has_own_secret: bool,
     /// The plan is expected to differ, as under `ignore_changes`.
     pub(crate) is_quiet: bool,
@@ -71,7 +73,8 @@ impl<'a> Findings<'a> {
                 id.map_or(format!("The output `{name}`"), |id| format!("`{name}` of {}", plan[id].address));
             let place = site.map(|site| format!(" at {site}")).unwrap_or_default();
             let detail = format!(
-                "{subject}{place} differs from the plan's value, which was used. Check that the source is this plan's."
+                "{subject}{place} differs from the plan's value, which was used. Check that \
+                 the source is this plan's."
             );
             Warning::new(WarningCode::SourceDiffers, detail)
         };

@@ -9,14 +9,14 @@ use crate::value::{Unknown, Value};
 /// choose first.
 pub(super) fn pair<'a>(
     host: &mut impl ReconcileHost<'a>,
-    configured_blocks: &[&ConfiguredBlock<'a>],
+    ours: &[&ConfiguredBlock<'a>],
     theirs: &[Value<'a>],
 ) -> Vec<Option<usize>> {
     let mut partners = vec![None; theirs.len()];
     if theirs.is_empty() {
         return partners;
     }
-    let mut views: Vec<_> = configured_blocks
+    let mut views: Vec<_> = ours
         .iter()
         .map(|configured| as_plan_shows(host, configured.to_value(host.arena())))
         .enumerate()
@@ -44,11 +44,11 @@ pub(super) fn pair<'a>(
 
 pub(super) fn distinct<'a, 'd>(
     host: &mut impl ReconcileHost<'a>,
-    configured_blocks: &'d [ConfiguredBlock<'a>],
+    ours: &'d [ConfiguredBlock<'a>],
     is_set: bool,
 ) -> Vec<&'d ConfiguredBlock<'a>> {
-    if !is_set || configured_blocks.len() < 2 {
-        return configured_blocks.iter().collect();
+    if !is_set || ours.len() < 2 {
+        return ours.iter().collect();
     }
     let mut seen = Vec::new();
     let is_new = |configured: &&ConfiguredBlock<'a>| {
@@ -57,7 +57,7 @@ pub(super) fn distinct<'a, 'd>(
         seen.push(value);
         is_new
     };
-    configured_blocks.iter().filter(is_new).collect()
+    ours.iter().filter(is_new).collect()
 }
 
 /// A value as the plan would show it, unknown only in the parts that the plan lacks.
@@ -69,7 +69,8 @@ pub(crate) fn as_plan_shows<'a>(host: &mut impl ReconcileHost<'a>, value: Value<
     }
 }
 
-/// High for each known part that agrees, a little low for what only the plan sets, very low for a conflict.
+/// High for each known part that agrees, a little low for what only the plan sets, very low for a
+/// conflict.
 fn likeness<'a>(ours: Value<'a>, theirs: Value<'a>) -> i64 {
     match (ours, theirs.revealed()) {
         (Value::Unknown(_), Value::Unknown(_)) => 20,

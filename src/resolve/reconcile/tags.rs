@@ -3,9 +3,10 @@
 use crate::resolve::reconcile::findings::MergeSubject;
 use crate::resolve::reconcile::host::ReconcileHost;
 use crate::resolve::reconcile::merge;
-use crate::value::{InstanceId, Value};
+use crate::value::{Arena, InstanceId, Value};
 
-/// `tags_all`, if the plan's will not do: it does not know some default tags, or shows them as old IDs.
+/// `tags_all`, if the plan's will not do: it does not know some default tags, or shows them as old
+/// IDs.
 pub(crate) fn all_tags<'a>(
     host: &mut impl ReconcileHost<'a>,
     id: InstanceId,
@@ -15,16 +16,7 @@ pub(crate) fn all_tags<'a>(
     let values = host.plan()[id].values;
     let mut planned = values.member("tags_all");
     if is_portable && let Value::Object(all) = planned {
-        // With other inputs a resource may lack a tag that it has now.
-        let is_inherited = |(key, _): &(&str, Value<'a>)| {
-            defaults.get(key).is_some() || values.member("tags").get(key).is_none()
-        };
-        let own = |(key, tag): (&'a str, Value<'a>)| {
-            (key, defaults.get(key).filter(|_| values.member("tags").get(key).is_some()).unwrap_or(tag))
-        };
-        planned = host
-            .arena()
-            .object(&all.entries.iter().copied().filter(is_inherited).map(own).collect::<Vec<_>>());
+        planned = inherited(host.arena(), all.entries, values.member("tags"), defaults);
     }
     let subject = MergeSubject { is_quiet: true, ..MergeSubject::new(Some(id), "tags_all", None) };
     Some(match defaults {
@@ -38,4 +30,23 @@ pub(crate) fn all_tags<'a>(
         }),
         _ => merge::merge(host, defaults, planned, subject),
     })
+}
+
+/// `tags_all` without the resource's own tags, since with other inputs it may lack one that it has
+/// now.
+fn inherited<'a>(
+    arena: &'a Arena,
+    all: &[(&'a str, Value<'a>)],
+    own: Value<'a>,
+    defaults: Value<'a>,
+) -> Value<'a> {
+    let mut tags = Vec::new();
+    for &(key, tag) in all {
+        if own.get(key).is_none() {
+            tags.push((key, tag));
+        } else if let Some(default) = defaults.get(key) {
+            tags.push((key, default));
+        }
+    }
+    arena.object(&tags)
 }

@@ -243,7 +243,8 @@ proptest! {
         ..ProptestConfig::default()
     })]
 
-    /// Most of these calls are errors. None may panic, and one that gives a value must give the right one.
+    /// Most of these calls are errors. None may panic, and one that gives a value must give the
+    /// right one.
     #[test]
     fn any_function_of_any_arguments_agrees_with_their_planned_values(
         text in "[-a1,.%/{(*\\[ \n\"\\\\é]{0,5}",

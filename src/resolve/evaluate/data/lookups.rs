@@ -23,7 +23,8 @@ pub(crate) fn read_outside<'a>(evaluator: &mut Evaluator<'a, '_>, part: Attribut
         return context;
     }
     let is_secret = secrets::is_origin(instance.resource, instance.schema, instance.values, name);
-    // What we evaluated is better than the plan's where it holds symbols, or where the plan has none.
+    // What we evaluated is better than the plan's where it holds symbols, or where the plan has
+    // none.
     let ours = attributes.get(name).filter(|ours| {
         let is_unplanned = part.planned.summary().has_unknown;
         let is_usable = !ours.summary().has_unknown || is_unplanned || holds_old_value(*ours);
@@ -33,7 +34,8 @@ pub(crate) fn read_outside<'a>(evaluator: &mut Evaluator<'a, '_>, part: Attribut
         evaluator.memo.use_up(part.id);
         return if is_secret { evaluator.arena.secret(ours, None) } else { ours };
     }
-    // A lookup of what the stack makes found the old stack's, and a first plan would have deferred it.
+    // A lookup of what the stack makes found the old stack's, and a first plan would have deferred
+    // it.
     let mut is_stale = false;
     if instance.resource.mode == Mode::Data && evaluator.charge_for(attributes) {
         each_attribute(attributes, &mut |_| is_stale = true);
@@ -66,7 +68,8 @@ pub(crate) fn read_outside<'a>(evaluator: &mut Evaluator<'a, '_>, part: Attribut
     if is_tied { variables::lift_lookup(evaluator, instance.address, name, found) } else { found }
 }
 
-/// The symbol for the account, region, partition or zones, if the attribute gives one that stays open.
+/// The symbol for the account, region, partition or zones, if the attribute gives one that stays
+/// open.
 fn context_symbol<'a>(
     evaluator: &mut Evaluator<'a, '_>,
     id: InstanceId,

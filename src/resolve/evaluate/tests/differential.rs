@@ -1,9 +1,10 @@
-//! Holds the evaluator against real plans: the project's own, or those in the folders of `TF2CFN_PLANS`.
+//! Holds the evaluator against real plans: the project's own, or those in the folders of
+//! `TF2CFN_PLANS`.
 //!
-//! Each folder that has `plan.tfplan` is read with its `plan.json` and `applied.json`, and with `config`
-//! as its sources if that is there. Every configured attribute is evaluated before the plan's value of
-//! it is looked at. `TF2CFN_SHOW` names the verdicts whose values are printed, and `TF2CFN_PORTABLE`
-//! leaves the variables open.
+//! Each folder that has `plan.tfplan` is read with its `plan.json` and `applied.json`, and with
+//! `config` as its sources if that is there. Every configured attribute is evaluated before the
+//! plan's value of it is looked at. `TF2CFN_SHOW` names the verdicts whose values are printed, and
+//! `TF2CFN_PORTABLE` leaves the variables open.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use super::show;
 use crate::plan::Plan;
 use crate::request::{Cancel, Input, Limits, Sources};
-use crate::resolve::evaluate::{Inputs, Pins, run};
+use crate::resolve::evaluate::{PassInputs, Pins, run};
 use crate::resolve::reconcile::findings::Agreement;
 use crate::source::Source;
 use crate::value::Arena;
@@ -68,7 +69,8 @@ fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Agreement, usize> {
     let source = &Source::read(arena, &input, plan, limits).unwrap().unwrap();
     assert_eq!(source.warnings, []);
     let portable = std::env::var_os("TF2CFN_PORTABLE").is_some();
-    let (evaluator, _) = run(Inputs { arena, plan, source, portable, limits, cancel }, Pins::new()).unwrap();
+    let (evaluator, _) =
+        run(PassInputs { arena, plan, source, portable, limits, cancel }, Pins::new()).unwrap();
 
     let shown = std::env::var("TF2CFN_SHOW").unwrap_or("Differs Unevaluated".to_owned());
     let mut counts = BTreeMap::new();

@@ -13,7 +13,8 @@ use crate::value::{Arena, Term, Type, Value, parse_json};
 
 const RECORDED: &str = include_str!("../../../../tests/expressions/recorded.tsv");
 const VARIABLES: &str = include_str!("../../../../tests/expressions/variables.tf");
-/// Each line is a local's name, the attribute that it reads, and that attribute's value once deployed.
+/// Each line is a local's name, the attribute that it reads, and that attribute's value once
+/// deployed.
 const DEPLOYED: &str = include_str!("../../../../tests/expressions/deployed.tsv");
 
 #[test]

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::{Case, Outcome, Pins};
+use super::{Case, Pins, Printed};
 
 /// The value of an expression over `var.on`, `var.name` and a topic that `var.on` switches.
-fn open(expression: &str) -> Outcome {
+fn open(expression: &str) -> Printed {
     let source = "variable \"on\" {}\nvariable \"name\" {}\nresource \"aws_sns_topic\" \"t\" { count = var.on ? 1 : 0 }";
     let case = Case { pins: Some(Pins::new()), ..Case::new(source) };
     let case = case.variable("on", &json!(true)).variable("name", &json!("a"));

@@ -29,7 +29,7 @@ struct Case {
 }
 
 /// What an evaluation gave, as text.
-struct Outcome {
+struct Printed {
     /// By `address.field`, `address after` and `output.name`.
     values: std::collections::BTreeMap<String, String>,
     warnings: Vec<String>,
@@ -92,7 +92,7 @@ impl Case {
         )
     }
 
-    fn try_run(&self) -> Result<Outcome, Error> {
+    fn try_run(&self) -> Result<Printed, Error> {
         self.evaluate(|_, plan, evaluation| outcome(plan, evaluation))
     }
 
@@ -117,7 +117,7 @@ impl Case {
         })
     }
 
-    fn run(&self) -> Outcome {
+    fn run(&self) -> Printed {
         self.try_run().unwrap()
     }
 
@@ -127,7 +127,7 @@ impl Case {
     }
 }
 
-impl Outcome {
+impl Printed {
     #[track_caller]
     fn has(&self, key: &str, expected: &str) -> &Self {
         assert_eq!(self.values.get(key).map(String::as_str), Some(expected), "{key}");
@@ -141,7 +141,7 @@ impl Outcome {
     }
 }
 
-fn outcome<'a>(plan: &Plan<'a>, evaluation: &Evaluation<'a>) -> Outcome {
+fn outcome<'a>(plan: &Plan<'a>, evaluation: &Evaluation<'a>) -> Printed {
     let outputs =
         evaluation.outputs.iter().map(|(name, value)| (format!("output.{name}"), show(plan, *value)));
     let mut values: std::collections::BTreeMap<_, _> = outputs.collect();
@@ -154,7 +154,7 @@ fn outcome<'a>(plan: &Plan<'a>, evaluation: &Evaluation<'a>) -> Outcome {
         values.insert(format!("{} after", instance.address), after.join(" "));
         values.insert(format!("{} prevent_destroy", instance.address), resolved.prevent_destroy.to_string());
     }
-    Outcome { values, warnings: evaluation.warnings.iter().map(|it| it.detail.clone()).collect() }
+    Printed { values, warnings: evaluation.warnings.iter().map(|it| it.detail.clone()).collect() }
 }
 
 fn fields<'a>(plan: &Plan<'a>, all: &[Field<'a>]) -> impl Iterator<Item = (&'a str, String)> + use<'a> {

@@ -15,7 +15,7 @@ fn with_vpc(source: &str, is_applied: bool) -> Case {
     )
 }
 
-fn topic(argument: &str, planned: &str, is_applied: bool) -> super::Outcome {
+fn topic(argument: &str, planned: &str, is_applied: bool) -> super::Printed {
     with_vpc(&format!("resource \"aws_sns_topic\" \"t\" {{ display_name = {argument} }}"), is_applied)
         .change(
             if is_applied { "no-op" } else { "create" },
