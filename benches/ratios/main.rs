@@ -115,8 +115,8 @@ fn library() -> Outcome {
     Ok(())
 }
 
-/// The library has one entry, so the stages are told apart by requests that end early. Noise would swamp
-/// a difference of medians, so these are the fastest rounds.
+/// The library has one entry, so the stages are told apart by requests that end early. Noise would
+/// swamp a difference of medians, so these are the fastest rounds.
 fn stages() -> Outcome {
     let (plan, saved) = fleet("4501")?;
     let option = |name, value| {

@@ -1,7 +1,7 @@
 //! Typed addresses and references. This layer knows nothing else.
 //!
-//! In goes text such as `module.net["a"].random_id.suffix[0]`. Out comes an [`Address`] that borrows
-//! from it, prints as Terraform spells it, and has a total order.
+//! In goes text such as `module.net["a"].random_id.suffix[0]`. Out comes an [`Address`] that
+//! borrows from it, prints as Terraform spells it, and has a total order.
 
 mod reference;
 mod scanner;

@@ -33,7 +33,8 @@ pub(super) struct ConvertArguments {
     /// The saved plan. Its source gives the values that the JSON leaves unknown
     #[arg(long, value_name = "FILE")]
     tfplan: Option<PathBuf>,
-    /// The root module's folder, or a zip or tar.gz of it, for the files that the configuration reads
+    /// The root module's folder, or a zip or tar.gz of it, for the files that the configuration
+    /// reads
     #[arg(long, value_name = "DIR")]
     sources: Option<PathBuf>,
     /// JSON that fills gaps: {"<address>": {"<attribute path>": <value or intrinsic>}}

@@ -9,7 +9,8 @@ use tf2cfn::Limits;
 pub(super) struct Folder {
     /// Contents by path from the root, with `/` as the separator.
     pub(super) files: Vec<(String, Vec<u8>)>,
-    /// What is there but is not among `files`, so that it is not taken to be absent. A folder's path ends with `/`.
+    /// What is there but is not among `files`, so that it is not taken to be absent. A folder's
+    /// path ends with `/`.
     pub(super) unread: Vec<String>,
     /// How many files the limits left out.
     pub(super) past_limits: usize,
@@ -21,8 +22,8 @@ struct FolderEntry {
     size: usize,
 }
 
-/// Reads what fits the archive limits: the configuration first, then other files from the smallest up,
-/// so that a large build product never crowds out a template.
+/// Reads what fits the archive limits: the configuration first, then other files from the smallest
+/// up, so that a large build product never crowds out a template.
 pub(super) fn read(root: &Path, limits: &Limits) -> io::Result<Folder> {
     let (mut entries, unread) = list(&root.canonicalize()?)?;
     entries.sort_by_cached_key(|entry| (!is_configuration(&entry.name), entry.size, entry.name.clone()));
@@ -36,7 +37,8 @@ pub(super) fn read(root: &Path, limits: &Limits) -> io::Result<Folder> {
             bytes_left = bytes_left.saturating_sub(contents.len());
             folder.files.push((entry.name, contents));
         } else {
-            // An unreadable file matters only if the configuration reads it, and the report says so then.
+            // An unreadable file matters only if the configuration reads it, and the report says so
+            // then.
             folder.unread.push(entry.name);
         }
     }

@@ -12,8 +12,8 @@ use clap::{CommandFactory, Parser};
 
 use crate::http;
 
-/// Turns a Terraform or OpenTofu plan into an AWS CloudFormation template, with a report of all that
-/// the template does not carry.
+/// Turns a Terraform or OpenTofu plan into an AWS CloudFormation template, with a report of all
+/// that the template does not carry.
 #[derive(Parser)]
 #[command(name = "tf2cfn", version, max_term_width = 110, after_help = EXAMPLES)]
 enum Command {

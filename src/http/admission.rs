@@ -27,7 +27,7 @@ pub(super) struct Room {
     bytes: usize,
 }
 
-pub(super) struct Usage {
+pub(super) struct Occupancy {
     pub(super) running: usize,
     pub(super) queued: usize,
     pub(super) bytes: usize,
@@ -71,15 +71,20 @@ impl Admission {
         drop(self.places.acquire_many(self.place_count).await);
     }
 
-    pub(super) fn usage(&self) -> Usage {
+    pub(super) fn usage(&self) -> Occupancy {
         let running = self.worker_count - self.workers.available_permits();
         let admitted = self.place_count as usize - self.places.available_permits();
-        Usage { running, queued: admitted.saturating_sub(running), bytes: self.bytes.load(Ordering::Relaxed) }
+        Occupancy {
+            running,
+            queued: admitted.saturating_sub(running),
+            bytes: self.bytes.load(Ordering::Relaxed),
+        }
     }
 }
 
 impl Room {
-    /// Takes more bytes if they are free. A request that is alone always gets them, or it never could.
+    /// Takes more bytes if they are free. A request that is alone always gets them, or it never
+    /// could.
     pub(super) fn grow(&mut self, more: usize) -> Result<(), Problem> {
         let Admission { bytes, max_bytes, .. } = &*self.admission;
         let grown = |held: usize| held.checked_add(more).filter(|sum| sum <= max_bytes || held == self.bytes);

@@ -16,7 +16,8 @@ use super::{Problem, ProblemCause, Service, Settings};
 pub(super) struct Tokens(Vec<[u8; 32]>);
 
 impl Tokens {
-    /// A setting that is given and holds no token is an error: a blank secret must not open the service.
+    /// A setting that is given and holds no token is an error: a blank secret must not open the
+    /// service.
     pub(super) fn load(settings: &Settings) -> io::Result<Self> {
         let mut digests = Vec::new();
         if let Some(list) = &settings.tokens {

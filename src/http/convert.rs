@@ -25,8 +25,8 @@ use super::{Problem, ProblemCause, Service, body, gzip, observe, openapi, option
     tag = "conversion",
     params(openapi::Query),
     request_body(content(
-        (openapi::Form = "multipart/form-data"),
-        (openapi::Plan = "application/json", example = openapi::example_plan),
+        (openapi::FormSchema = "multipart/form-data"),
+        (openapi::PlanSchema = "application/json", example = openapi::example_plan),
     )),
     responses(openapi::Converted),
     security((), ("bearer" = [])),
@@ -90,8 +90,8 @@ async fn run_blocking<T: Send + 'static>(
     });
     let outcome = tokio::time::timeout(patience, receiver).await.map_err(|_| {
         let detail = format!(
-            "The conversion took longer than {patience:?}. Convert a part with `target`, or raise the limit \
-             with --conversion-timeout or TF2CFN_CONVERSION_TIMEOUT."
+            "The conversion took longer than {patience:?}. Convert a part with `target`, or raise \
+             the limit with --conversion-timeout or TF2CFN_CONVERSION_TIMEOUT."
         );
         Problem::new(ProblemCause::ConversionTimeout, detail)
     })?;

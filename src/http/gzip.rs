@@ -36,8 +36,8 @@ pub(crate) fn inflate(
 }
 
 fn invalid(_: io::Error) -> Problem {
-    let detail = "The input is not valid gzip, or is cut short. Compress it with `gzip`, or send it as it \
-                  is with no Content-Encoding.";
+    let detail = "The input is not valid gzip, or is cut short. Compress it with `gzip`, or send \
+                  it as it is with no Content-Encoding.";
     Problem::new(ProblemCause::InvalidGzip, detail)
 }
 

@@ -15,7 +15,7 @@ use tower_http::request_id::{MakeRequestId, MakeRequestUuid, RequestId};
 use tracing::{Instrument, Level};
 
 use super::Settings;
-use super::admission::Usage;
+use super::admission::Occupancy;
 use super::problem::Code;
 use super::settings::LogFormat;
 
@@ -162,7 +162,7 @@ pub(super) fn waited(time: Duration) {
 }
 
 #[expect(clippy::cast_precision_loss, reason = "the counts are far below 2^52")]
-pub(super) fn in_use(usage: &Usage) {
+pub(super) fn in_use(usage: &Occupancy) {
     gauge!("tf2cfn_conversions_running").set(usage.running as f64);
     gauge!("tf2cfn_conversions_queued").set(usage.queued as f64);
     gauge!("tf2cfn_bytes_in_flight").set(usage.bytes as f64);

@@ -22,7 +22,7 @@ use super::{OPTIONS, Problem, Takes, problem};
         (name = "conversion", description = "Needs a bearer token, if the service was given any."),
         (name = "operations", description = "Probes and metrics. They need no token."),
     ),
-    components(schemas(Answer, Problem, ErrorCode)),
+    components(schemas(AnswerSchema, Problem, ErrorCode)),
     modifiers(&ApiDocument),
 )]
 pub(super) struct ApiDocument;
@@ -37,12 +37,14 @@ impl Modify for ApiDocument {
 /// The output of `terraform show -json`, for a saved plan or for state.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only gives a schema")]
-pub(super) struct Plan(BTreeMap<String, Value>);
+#[schema(as = Plan)]
+pub(super) struct PlanSchema(BTreeMap<String, Value>);
 
 /// The plan, and the files that say more about it. An empty optional part counts as absent.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only gives a schema")]
-pub(super) struct Form {
+#[schema(as = Form)]
+pub(super) struct FormSchema {
     /// The output of `terraform show -json plan.tfplan`.
     #[schema(format = Binary)]
     plan: String,
@@ -60,29 +62,32 @@ pub(super) struct Form {
 /// A CloudFormation template.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only gives a schema")]
-struct Template(BTreeMap<String, Value>);
+#[schema(as = Template)]
+struct TemplateSchema(BTreeMap<String, Value>);
 
 /// The answer under `output=full`.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only gives a schema")]
-struct Answer {
-    template: Template,
+#[schema(as = Answer)]
+struct AnswerSchema {
+    template: TemplateSchema,
     /// By file name. Only when the answer is split into nested stacks.
     #[schema(required = false)]
-    nested_templates: BTreeMap<String, Template>,
+    nested_templates: BTreeMap<String, TemplateSchema>,
     #[schema(required = false)]
-    import: Import,
+    import: ImportSchema,
     report: Report,
 }
 
 /// How to adopt what Terraform has built. Only under `mode=import`.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only gives a schema")]
-struct Import {
+#[schema(as = Import)]
+struct ImportSchema {
     /// The change sets to run, in order.
-    steps: Vec<ImportStep>,
+    steps: Vec<ImportStepSchema>,
     /// What stays with Terraform.
-    not_importable: Vec<NotImportable>,
+    not_importable: Vec<NotImportableSchema>,
     /// HCL that makes Terraform forget the imported resources.
     removed_blocks: String,
     /// Addresses for `terraform state rm`: the imported resources that a block cannot name.
@@ -96,8 +101,9 @@ struct Import {
 /// One change set of type IMPORT.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only gives a schema")]
-struct ImportStep {
-    template: Template,
+#[schema(as = ImportStep)]
+struct ImportStepSchema {
+    template: TemplateSchema,
     /// As the AWS API takes them.
     resources_to_import: Vec<BTreeMap<String, Value>>,
 }
@@ -105,7 +111,8 @@ struct ImportStep {
 /// A resource that cannot be imported.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only gives a schema")]
-struct NotImportable {
+#[schema(as = NotImportable)]
+struct NotImportableSchema {
     /// As the plan spells it.
     address: String,
     /// Why, and what to do.

@@ -28,23 +28,23 @@ pub(crate) const OPTIONS: &[Described] = &[
     option(
         "output",
         Takes::OneOf(&["full", "template", "markdown", "bundle"]),
-        "JSON with the template and the report; the bare template; the report for a pull request; or a zip \
-         of every file",
+        "JSON with the template and the report; the bare template; the report for a pull request; \
+         or a zip of every file",
     ),
     option("format", Takes::OneOf(&["json", "yaml"]), "Of templates, when the output is template or bundle"),
     option(
         "strict",
         Takes::Boolean,
-        "Fail unless the verdict is exact: if something is skipped, lost or assumed, a guard is missing, or \
-         the plan is partial",
+        "Fail unless the verdict is exact: if something is skipped, lost or assumed, a guard is \
+         missing, or the plan is partial",
     ),
     Described {
         flag: "on-unresolved",
         ..option(
             "on_unresolved",
             Takes::OneOf(&["skip", "parameter"]),
-            "A value that cannot be recovered costs its attribute (its resource, if required), or becomes a \
-             parameter",
+            "A value that cannot be recovered costs its attribute (its resource, if required), or \
+             becomes a parameter",
         )
     },
     option(
@@ -62,7 +62,8 @@ pub(crate) const OPTIONS: &[Described] = &[
     option(
         "split",
         Takes::OneOf(&["auto", "always", "never"]),
-        "Use nested stacks past a quota; from the start, so that growth never moves a resource; or not at all",
+        "Use nested stacks past a quota; from the start, so that growth never moves a resource; \
+         or not at all",
     ),
     option(
         "region",
@@ -90,8 +91,8 @@ pub(crate) const OPTIONS: &[Described] = &[
     option(
         "data",
         Takes::OneOf(&["retain", "delete"]),
-        "When a stack removes or replaces a store of data, keep it unless the configuration calls it \
-         disposable; or delete it",
+        "When a stack removes or replaces a store of data, keep it unless the configuration calls \
+         it disposable; or delete it",
     ),
 ];
 

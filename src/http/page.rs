@@ -1,4 +1,5 @@
-//! The pages for people, embedded in the binary: the converter at `/` and the API's viewer at `/docs`.
+//! The pages for people, embedded in the binary: the converter at `/` and the API's viewer at
+//! `/docs`.
 
 use std::sync::Arc;
 

@@ -25,8 +25,8 @@ pub(super) fn boundary(headers: &HeaderMap) -> Result<Option<String>, Problem> {
         return Ok(None);
     }
     multer::parse_boundary(content_type).map(Some).map_err(|_| {
-        let detail = "A multipart body must be multipart/form-data with a boundary. Let the client set \
-                      Content-Type, as `curl -F plan=@plan.json` does.";
+        let detail = "A multipart body must be multipart/form-data with a boundary. Let the \
+                      client set Content-Type, as `curl -F plan=@plan.json` does.";
         Problem::new(ProblemCause::InvalidMultipart, detail)
     })
 }
@@ -48,8 +48,8 @@ impl Parts {
                 Some("sources") => ("sources", &mut parts.sources),
                 Some("overrides") => ("overrides", &mut parts.overrides),
                 _ => {
-                    let detail = "A part's name is not known. The parts are plan, tfplan, sources and \
-                                  overrides; options go in the query string.";
+                    let detail = "A part's name is not known. The parts are plan, tfplan, sources \
+                                  and overrides; options go in the query string.";
                     return Err(Problem::new(ProblemCause::UnknownPart, detail));
                 }
             };
@@ -73,8 +73,8 @@ impl Parts {
             part.map(AsRef::as_ref).filter(|bytes: &&[u8]| !bytes.is_empty())
         }
         let mut input = Input::new(self.plan.as_ref().ok_or_else(|| {
-            let detail = "The form has no `plan` part. Run `terraform show -json plan.tfplan > plan.json`, \
-                          and send it as `curl -F plan=@plan.json` does.";
+            let detail = "The form has no `plan` part. Run `terraform show -json plan.tfplan > \
+                          plan.json`, and send it as `curl -F plan=@plan.json` does.";
             Problem::new(ProblemCause::MissingPlan, detail)
         })?);
         input.tfplan = filled(self.tfplan.as_ref());
@@ -85,6 +85,7 @@ impl Parts {
 }
 
 fn malformed() -> Problem {
-    let detail = "The multipart body is malformed or cut short. Build it as `curl -F plan=@plan.json` does.";
+    let detail = "The multipart body is malformed or cut short. Build it as `curl -F \
+                  plan=@plan.json` does.";
     Problem::new(ProblemCause::InvalidMultipart, detail)
 }

@@ -143,7 +143,9 @@ struct Health {
 const HEALTHY: Health = Health { status: "ok", version: env!("CARGO_PKG_VERSION") };
 
 /// Check that the process is alive
-#[utoipa::path(get, path = "/healthz", tag = "operations", responses((status = 200, description = "It is.", body = Health)))]
+#[utoipa::path(get, path = "/healthz", tag = "operations", responses(
+    (status = 200, description = "It is.", body = Health),
+))]
 async fn healthz() -> Json<Health> {
     Json(HEALTHY)
 }
@@ -151,7 +153,8 @@ async fn healthz() -> Json<Health> {
 /// Check that the process wants traffic
 #[utoipa::path(get, path = "/readyz", tag = "operations", responses(
     (status = 200, description = "It does.", body = Health),
-    (status = 503, description = "It is shutting down.", body = Problem, content_type = problem::MEDIA_TYPE),
+    (status = 503, description = "It is shutting down.", body = Problem,
+     content_type = problem::MEDIA_TYPE),
 ))]
 async fn readyz(State(service): State<Arc<Service>>) -> Result<Json<Health>, Problem> {
     if service.is_stopping() { Err(Problem::shutting_down()) } else { Ok(Json(HEALTHY)) }
@@ -159,7 +162,8 @@ async fn readyz(State(service): State<Arc<Service>>) -> Result<Json<Health>, Pro
 
 /// Read the Prometheus metrics
 #[utoipa::path(get, path = "/metrics", tag = "operations", responses(
-    (status = 200, description = "The text exposition format.", body = String, content_type = "text/plain"),
+    (status = 200, description = "The text exposition format.", body = String,
+     content_type = "text/plain"),
 ))]
 async fn metrics(State(service): State<Arc<Service>>) -> impl IntoResponse {
     observe::in_use(&service.admission.usage());

@@ -50,8 +50,8 @@ async fn run(service: Arc<Service>) -> io::Result<()> {
         .map_err(|error| io::Error::other(format!("cannot listen on {listen}: {error}")))?;
     if !listen.ip().is_loopback() && !service.tokens.are_required() {
         tracing::warn!(
-            "listening beyond loopback with no token, so anyone who reaches this port can use the service; \
-             set TF2CFN_TOKENS or TF2CFN_TOKENS_FILE"
+            "listening beyond loopback with no token, so anyone who reaches this port can use the \
+             service; set TF2CFN_TOKENS or TF2CFN_TOKENS_FILE"
         );
     }
     tracing::info!("tf2cfn {} listening on http://{}", env!("CARGO_PKG_VERSION"), listener.local_addr()?);
@@ -182,8 +182,8 @@ async fn client_stalls(mut is_handling: watch::Receiver<bool>, patience: Duratio
     }
 }
 
-/// Throws away what the client is still sending. Closing on unread data resets the connection, and the
-/// client would then lose the refusal that it was sent.
+/// Throws away what the client is still sending. Closing on unread data resets the connection, and
+/// the client would then lose the refusal that it was sent.
 async fn linger(stream: &mut TcpStream) -> io::Result<()> {
     stream.shutdown().await?;
     let mut ignored = vec![0; 32 << 10];
@@ -199,7 +199,8 @@ fn header_timeout(patience: Duration) -> Vec<u8> {
     );
     let body = Problem::new(ProblemCause::HeaderTimeout, detail).to_json();
     let head = format!(
-        "HTTP/1.1 408 Request Timeout\r\ncontent-type: {}\r\ncontent-length: {}\r\nconnection: close\r\n\r\n",
+        "HTTP/1.1 408 Request Timeout\r\ncontent-type: {}\r\ncontent-length: {}\r\nconnection: \
+         close\r\n\r\n",
         problem::MEDIA_TYPE,
         body.len()
     );

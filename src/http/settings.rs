@@ -13,16 +13,19 @@ use tracing::level_filters::LevelFilter;
 #[derive(Args)]
 pub(crate) struct Settings {
     /// The address to listen on. Port 0 takes a free one, and the log says which
-    #[arg(long, env = "TF2CFN_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDRESS", value_parser = parse_listen)]
+    #[arg(long, env = "TF2CFN_LISTEN", default_value = "127.0.0.1:8080",
+          value_name = "ADDRESS", value_parser = parse_listen)]
     pub(super) listen: SocketAddr,
-    /// Bearer tokens for /v1, separated by commas. Prefer the variable or a file: others can see flags
+    /// Bearer tokens for /v1, separated by commas. Prefer the variable or a file: others can see
+    /// flags
     #[arg(long, env = "TF2CFN_TOKENS", hide_env_values = true)]
     pub(super) tokens: Option<String>,
     /// A file of bearer tokens, one a line
     #[arg(long, env = "TF2CFN_TOKENS_FILE", value_name = "FILE")]
     pub(super) tokens_file: Option<PathBuf>,
     /// Origins whose pages may call the service, separated by commas
-    #[arg(long, env = "TF2CFN_CORS_ORIGINS", value_name = "ORIGINS", value_delimiter = ',', value_parser = parse_origin)]
+    #[arg(long, env = "TF2CFN_CORS_ORIGINS",
+          value_name = "ORIGINS", value_delimiter = ',', value_parser = parse_origin)]
     pub(super) cors_origins: Vec<HeaderValue>,
     /// The form of the log, which goes to standard error
     #[arg(long, env = "TF2CFN_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
@@ -54,10 +57,12 @@ pub(super) struct LoadFlags {
     #[arg(long, env = "TF2CFN_MAX_QUEUE", default_value = "64", value_name = "N")]
     pub(super) max_queue: u16,
     /// The bodies and answers held at once. One request alone may pass it
-    #[arg(long, env = "TF2CFN_MAX_BYTES_IN_FLIGHT", default_value = "256MiB", value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, env = "TF2CFN_MAX_BYTES_IN_FLIGHT", default_value = "256MiB",
+          value_name = "SIZE", value_parser = parse_size)]
     pub(super) max_bytes_in_flight: usize,
     /// Open connections. Further ones wait to be accepted
-    #[arg(long, env = "TF2CFN_MAX_CONNECTIONS", default_value = "1000", value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, env = "TF2CFN_MAX_CONNECTIONS", default_value = "1000",
+          value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub(super) max_connections: u16,
 }
 
@@ -65,22 +70,28 @@ pub(super) struct LoadFlags {
 #[command(next_help_heading = "Time")]
 pub(super) struct Timeouts {
     /// To send a request's headers. An idle connection is closed after as long
-    #[arg(long = "header-timeout", env = "TF2CFN_HEADER_TIMEOUT", default_value = "10s", value_name = "TIME", value_parser = parse_time)]
+    #[arg(long = "header-timeout", env = "TF2CFN_HEADER_TIMEOUT", default_value = "10s",
+          value_name = "TIME", value_parser = parse_time)]
     pub(super) header: Duration,
     /// To send the body, and again to take the answer
-    #[arg(long = "body-timeout", env = "TF2CFN_BODY_TIMEOUT", default_value = "60s", value_name = "TIME", value_parser = parse_time)]
+    #[arg(long = "body-timeout", env = "TF2CFN_BODY_TIMEOUT", default_value = "60s",
+          value_name = "TIME", value_parser = parse_time)]
     pub(super) body: Duration,
     /// To wait for a worker
-    #[arg(long = "queue-timeout", env = "TF2CFN_QUEUE_TIMEOUT", default_value = "20s", value_name = "TIME", value_parser = parse_time)]
+    #[arg(long = "queue-timeout", env = "TF2CFN_QUEUE_TIMEOUT", default_value = "20s",
+          value_name = "TIME", value_parser = parse_time)]
     pub(super) queue: Duration,
     /// For one conversion
-    #[arg(long = "conversion-timeout", env = "TF2CFN_CONVERSION_TIMEOUT", default_value = "30s", value_name = "TIME", value_parser = parse_time)]
+    #[arg(long = "conversion-timeout", env = "TF2CFN_CONVERSION_TIMEOUT", default_value = "30s",
+          value_name = "TIME", value_parser = parse_time)]
     pub(super) conversion: Duration,
     /// To go on taking work after SIGTERM, while a load balancer notices that /readyz fails
-    #[arg(long, env = "TF2CFN_SHUTDOWN_DELAY", default_value = "0s", value_name = "TIME", value_parser = parse_time)]
+    #[arg(long, env = "TF2CFN_SHUTDOWN_DELAY", default_value = "0s",
+          value_name = "TIME", value_parser = parse_time)]
     pub(super) shutdown_delay: Duration,
     /// To finish what is in flight after that
-    #[arg(long = "shutdown-timeout", env = "TF2CFN_SHUTDOWN_TIMEOUT", default_value = "110s", value_name = "TIME", value_parser = parse_time)]
+    #[arg(long = "shutdown-timeout", env = "TF2CFN_SHUTDOWN_TIMEOUT", default_value = "110s",
+          value_name = "TIME", value_parser = parse_time)]
     pub(super) shutdown: Duration,
 }
 
@@ -90,31 +101,41 @@ pub(super) struct Timeouts {
 #[expect(clippy::struct_field_names, reason = "the fields name the flags")]
 pub(crate) struct LimitFlags {
     /// The input, after decompression
-    #[arg(long, env = "TF2CFN_MAX_BODY_BYTES", default_value = "256MiB", value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, env = "TF2CFN_MAX_BODY_BYTES", default_value = "256MiB",
+          value_name = "SIZE", value_parser = parse_size)]
     pub(crate) max_body_bytes: usize,
     /// Nesting of JSON, and of any value
-    #[arg(long, env = "TF2CFN_MAX_JSON_DEPTH", default_value_t = Limits::default().max_json_depth, value_name = "N")]
+    #[arg(long, env = "TF2CFN_MAX_JSON_DEPTH", default_value_t = Limits::default().max_json_depth,
+          value_name = "N")]
     max_json_depth: usize,
     /// Nesting of HCL expressions and blocks
-    #[arg(long, env = "TF2CFN_MAX_HCL_DEPTH", default_value_t = Limits::default().max_hcl_depth, value_name = "N")]
+    #[arg(long, env = "TF2CFN_MAX_HCL_DEPTH", default_value_t = Limits::default().max_hcl_depth,
+          value_name = "N")]
     max_hcl_depth: usize,
     /// Entries in one archive
-    #[arg(long, env = "TF2CFN_MAX_ARCHIVE_ENTRIES", default_value_t = Limits::default().max_archive_entries, value_name = "N")]
+    #[arg(long, env = "TF2CFN_MAX_ARCHIVE_ENTRIES",
+          default_value_t = Limits::default().max_archive_entries, value_name = "N")]
     max_archive_entries: usize,
     /// Bytes read from one archive, after decompression
-    #[arg(long, env = "TF2CFN_MAX_ARCHIVE_BYTES", default_value_t = Limits::default().max_archive_bytes, value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, env = "TF2CFN_MAX_ARCHIVE_BYTES",
+          default_value_t = Limits::default().max_archive_bytes, value_name = "SIZE",
+          value_parser = parse_size)]
     max_archive_bytes: usize,
     /// The size of one value when written out
-    #[arg(long, env = "TF2CFN_MAX_VALUE_BYTES", default_value_t = Limits::default().max_value_bytes, value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, env = "TF2CFN_MAX_VALUE_BYTES", default_value_t = Limits::default().max_value_bytes,
+          value_name = "SIZE", value_parser = parse_size)]
     max_value_bytes: usize,
     /// Expressions evaluated
-    #[arg(long, env = "TF2CFN_MAX_EVAL_STEPS", default_value_t = Limits::default().max_eval_steps, value_name = "N")]
+    #[arg(long, env = "TF2CFN_MAX_EVAL_STEPS", default_value_t = Limits::default().max_eval_steps,
+          value_name = "N")]
     max_eval_steps: usize,
     /// Expressions being evaluated at once, each waiting for the next
-    #[arg(long, env = "TF2CFN_MAX_EVAL_DEPTH", default_value_t = Limits::default().max_eval_depth, value_name = "N")]
+    #[arg(long, env = "TF2CFN_MAX_EVAL_DEPTH", default_value_t = Limits::default().max_eval_depth,
+          value_name = "N")]
     max_eval_depth: usize,
     /// Memory taken by the values that evaluation makes
-    #[arg(long, env = "TF2CFN_MAX_EVAL_BYTES", default_value_t = Limits::default().max_eval_bytes, value_name = "SIZE", value_parser = parse_size)]
+    #[arg(long, env = "TF2CFN_MAX_EVAL_BYTES", default_value_t = Limits::default().max_eval_bytes,
+          value_name = "SIZE", value_parser = parse_size)]
     max_eval_bytes: usize,
 }
 

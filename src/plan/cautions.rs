@@ -28,24 +28,28 @@ pub(super) fn warnings(plan: &Plan<'_>, provenance: &Provenance) -> Vec<Warning>
     if provenance.errored {
         warn(
             WarningCode::PlanErrored,
-            "Planning errored, so the plan and the template are partial. Mend the error and plan again.",
+            "Planning errored, so the plan and the template are partial. Mend the error and plan \
+             again.",
         );
     } else if provenance.lacks_planned {
         warn(
             WarningCode::PlanIncomplete,
-            "The plan's `resource_changes` lacks resources that its `planned_values` has, so it was filtered, \
-             and the template lacks them too. Send the output of `terraform show -json plan.tfplan` unchanged.",
+            "The plan's `resource_changes` lacks resources that its `planned_values` has, so it \
+             was filtered, and the template lacks them too. Send the output of `terraform show \
+             -json plan.tfplan` unchanged.",
         );
     } else if provenance.complete == Some(false) {
         warn(
             WarningCode::PlanIncomplete,
-            "The plan is targeted or has deferred changes, so it may leave resources out. Plan again without -target.",
+            "The plan is targeted or has deferred changes, so it may leave resources out. Plan \
+             again without -target.",
         );
     } else if provenance.lacks_existing {
         warn(
             WarningCode::PlanIncomplete,
-            "The plan's `resource_changes` lacks resources that its state has, so it is targeted, refresh-only \
-             or filtered. Plan again without -target or -refresh-only, and send the JSON unchanged.",
+            "The plan's `resource_changes` lacks resources that its state has, so it is targeted, \
+             refresh-only or filtered. Plan again without -target or -refresh-only, and send the \
+             JSON unchanged.",
         );
     }
     if plan.managed().next().is_none() {
@@ -60,15 +64,16 @@ pub(super) fn warnings(plan: &Plan<'_>, provenance: &Provenance) -> Vec<Warning>
     }
     for address in &plan.unknown_changes {
         let detail = format!(
-            "The plan has an action on {address} that this release does not know, so nothing says what exists \
-             after it. Upgrade tf2cfn, or apply the plan and plan again."
+            "The plan has an action on {address} that this release does not know, so nothing says \
+             what exists after it. Upgrade tf2cfn, or apply the plan and plan again."
         );
         warn(WarningCode::ChangeUnknown, &detail);
     }
     warnings
 }
 
-/// What `checks` lists, less the variables: their validations have passed for the values that are converted.
+/// What `checks` lists, less the variables: their validations have passed for the values that are
+/// converted.
 pub(super) fn checked(checks: Option<Value<'_>>) -> Vec<&str> {
     let addresses = checks.unwrap_or(Value::NULL).items().iter().map(|check| check.member("address"));
     addresses

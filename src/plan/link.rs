@@ -21,7 +21,8 @@ impl Plan<'_> {
                 self.modules[parent.0].calls.entry(name).or_default().push(id);
             }
         }
-        // The sort is stable, so a deferred read comes before, and outlives, its stale copy in the state.
+        // The sort is stable, so a deferred read comes before, and outlives, its stale copy in the
+        // state.
         self.instances.sort_by(|a, b| {
             (rank[a.module.0], a.resource, &a.key).cmp(&(rank[b.module.0], b.resource, &b.key))
         });

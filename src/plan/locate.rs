@@ -6,7 +6,8 @@ use super::errors::{check_version, too_deep};
 use crate::report::{Error, ErrorCode};
 use crate::value::{Arena, Cursor, Fault, FaultKind};
 
-const MAKE_ONE: &str = "Run `terraform plan -out plan.tfplan`, then `terraform show -json plan.tfplan > plan.json`, and send plan.json.";
+const MAKE_ONE: &str = "Run `terraform plan -out plan.tfplan`, then \
+                        `terraform show -json plan.tfplan > plan.json`, and send plan.json.";
 
 pub(super) struct Located<'a> {
     pub(super) document: Document<'a>,
@@ -87,14 +88,15 @@ fn refuse_binary(text: &str) -> Result<(), Error> {
     if text.starts_with("PK\u{3}\u{4}") || text.starts_with("tfplan") && text.contains('\0') {
         return Err(Error::new(
             ErrorCode::SavedPlanAsPlan,
-            "This is the saved plan, which is binary. Run `terraform show -json plan.tfplan > plan.json`, \
-             and send plan.json as `plan` and the saved plan as `tfplan`.",
+            "This is the saved plan, which is binary. Run `terraform show -json plan.tfplan > \
+             plan.json`, and send plan.json as `plan` and the saved plan as `tfplan`.",
         ));
     }
     let detail = if text.starts_with('\u{1f}') {
         "The plan is gzipped. Send it with `Content-Encoding: gzip`, or unpack it first."
     } else if text.starts_with("{\0") || text.starts_with("\0{") {
-        "The plan is UTF-16 with no byte order mark. Save the output of `terraform show -json` as UTF-8."
+        "The plan is UTF-16 with no byte order mark. Save the output of `terraform show -json` as \
+         UTF-8."
     } else {
         return Ok(());
     };
@@ -111,14 +113,16 @@ fn other_file(document: &Document<'_>) -> Option<Error> {
             MAKE_ONE,
         )
     } else if resembles(OtherFile::Encrypted) {
-        let mend = "Run `tofu show -json plan.tfplan > plan.json` where the key is, and send plan.json.";
+        let mend = "Run `tofu show -json plan.tfplan > plan.json` where the key is, and send \
+                    plan.json.";
         (ErrorCode::EncryptedPlan, "This plan or state is encrypted.", mend)
     } else if resembles(OtherFile::RemotePlan) {
-        let mend = "Run `terraform show -json plan.tfplan > plan.json` while logged in, and send plan.json.";
+        let mend = "Run `terraform show -json plan.tfplan > plan.json` while logged in, and send \
+                    plan.json.";
         (ErrorCode::RemotePlan, "This only points to a remote run.", mend)
     } else if resembles(OtherFile::RawState) {
-        let mend =
-            "Run `terraform show -json > state.json` in the configuration's folder, and send state.json.";
+        let mend = "Run `terraform show -json > state.json` in the configuration's folder, and send \
+             state.json.";
         (ErrorCode::RawState, "This is a raw .tfstate file.", mend)
     } else if resembles(OtherFile::ProviderSchemas) {
         (ErrorCode::NotAPlan, "This is the output of `terraform providers schema`.", MAKE_ONE)
@@ -137,8 +141,8 @@ fn other_file(document: &Document<'_>) -> Option<Error> {
 fn several_plans() -> Error {
     Error::new(
         ErrorCode::SeveralPlans,
-        "The body holds several plans, as `terragrunt run --all` prints. \
-         Run `terraform show -json plan.tfplan` for one configuration, and send each plan by itself.",
+        "The body holds several plans, as `terragrunt run --all` prints. Run `terraform show \
+         -json plan.tfplan` for one configuration, and send each plan by itself.",
     )
 }
 
@@ -153,7 +157,8 @@ fn version_of<'a>(arena: &'a Arena, text: &'a str) -> Option<&'a str> {
 }
 
 fn broken_plan(arena: &Arena, fault: Fault, text: &str) -> Error {
-    // A line that ends inside a string is a plan that was cut, unless the next line goes on with it.
+    // A line that ends inside a string is a plan that was cut, unless the next line goes on with
+    // it.
     let ends_line = matches!(text.as_bytes().get(fault.at), Some(b'\r' | b'\n'));
     let after = next_line(text, fault.at).lines().next().unwrap_or_default();
     let goes_on = after.contains("\":") || after.trim_end().ends_with(['}', ']', ',']);

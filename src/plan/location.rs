@@ -1,7 +1,8 @@
 //! The one answer to "which account and region does this instance have, and which has the stack?".
 //!
-//! In go the `provider` blocks, evaluated if the source was sent, and what the instances' own values
-//! show. Out comes a [`Location`] for each AWS instance. Two are equal only if the plan shows that they are.
+//! In go the `provider` blocks, evaluated if the source was sent, and what the instances' own
+//! values show. Out comes a [`Location`] for each AWS instance. Two are equal only if the plan
+//! shows that they are.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +19,8 @@ use crate::value::{Arena, InstanceId, Value};
 pub(crate) enum Identity<'a> {
     /// By its ID or its name.
     Named(&'a str),
-    /// The plan does not name it. The text tells it from others and may hold a secret, so it is never shown.
+    /// The plan does not name it. The text tells it from others and may hold a secret, so it is
+    /// never shown.
     Unnamed(&'a str),
 }
 
@@ -95,7 +97,8 @@ impl<'a> Locations<'a> {
         let found: Vec<_> = plan.instances().map(locate).collect();
         let stack = stack_location(plan, &providers, &found, choice);
 
-        // A default provider whose region has no name is taken to be in the stack's, unless that is another's.
+        // A default provider whose region has no name is taken to be in the stack's, unless that is
+        // another's.
         let default_region = providers.default.location.region;
         let mut aliased = providers.by_key.iter().filter(|((key, _), _)| is_aliased(key));
         let is_default_in_stack = default_region.name().is_none()
@@ -113,8 +116,8 @@ impl<'a> Locations<'a> {
         Self { managing: in_stack.map(|(id, _)| provider_key(plan, id)).collect(), instances, stack }
     }
 
-    /// Whether an instance's provider would be in another region if the stack were. An alias that manages
-    /// nothing in the stack stands for a region of its own, even while that is the stack's.
+    /// Whether an instance's provider would be in another region if the stack were. An alias that
+    /// manages nothing in the stack stands for a region of its own, even while that is the stack's.
     pub(crate) fn moves_with_stack(&self, plan: &Plan<'a>, id: InstanceId) -> bool {
         let key = provider_key(plan, id);
         !is_aliased(key) || self.managing.contains(key)
@@ -170,7 +173,8 @@ struct Providers<'a> {
 struct Provider<'a> {
     location: Location<'a>,
     constant_region: Option<&'a str>,
-    /// OpenTofu's `for_each` makes several providers of one block, which only the source tells apart.
+    /// OpenTofu's `for_each` makes several providers of one block, which only the source tells
+    /// apart.
     account_varies: bool,
     region_varies: bool,
 }
@@ -206,8 +210,8 @@ impl<'a> Providers<'a> {
                 ProviderSettings::read(plan, key.0, shown.first_user, evaluated.arguments.get(&key).copied());
             let region = shown.region(arena, &settings);
             let mut signature = settings.credentials.clone();
-            // The JSON shows `"${var.x}-a"` and `"${var.x}-b"` alike. Two such providers for one region
-            // are there because they differ.
+            // The JSON shows `"${var.x}-a"` and `"${var.x}-b"` alike. Two such providers for one
+            // region are there because they differ.
             if settings.has_hidden_credentials {
                 let name = key.0.rsplit(':').next().and_then(|it| it.split('.').next());
                 let count = lookalikes.entry((signature.clone(), name, region.name())).or_default();
@@ -226,7 +230,8 @@ impl<'a> Providers<'a> {
             credentials.push((key, signature, account));
         }
 
-        // The same credentials reach the same account, so one provider's name for it serves the others.
+        // The same credentials reach the same account, so one provider's name for it serves the
+        // others.
         let mut names = FxHashMap::default();
         for (_, signature, account) in credentials.iter().filter(|(.., it)| it.name().is_some()) {
             names.entry(*signature).or_insert(*account);
@@ -303,7 +308,8 @@ impl<'a> ProviderUsers<'a> {
         if settings.credentials_vary {
             return None;
         }
-        // A few resources, such as an accepted share, have their owner's ARN. So the commonest counts.
+        // A few resources, such as an accepted share, have their owner's ARN. So the commonest
+        // counts.
         (self.caller_account.or(settings.account))
             .or_else(|| commonest(self.arn_accounts.iter().copied()))
             .or(settings.likely_account)
@@ -327,7 +333,8 @@ fn is_aliased(provider_key: &str) -> bool {
     provider_key.rsplit(':').next().is_some_and(|name| name.contains('.'))
 }
 
-/// The keys of an instance and of the modules around it, which are what chooses among a block's providers.
+/// The keys of an instance and of the modules around it, which are what chooses among a block's
+/// providers.
 fn instance_keys(plan: &Plan<'_>, id: InstanceId) -> String {
     let calls = plan[plan[id].module].path.iter().filter_map(|call| call.key.as_ref());
     let keys: Vec<_> = calls.chain(&plan[id].key).map(ToString::to_string).collect();
@@ -342,7 +349,8 @@ fn written_region_query(plan: &Plan<'_>, id: InstanceId) -> Option<&'static str>
     accounts::region_arguments(plan[id].resource).iter().copied().find(is_written)
 }
 
-/// A deferred look-up's `region` is unknown even if its expression is null, so there evaluation decides.
+/// A deferred look-up's `region` is unknown even if its expression is null, so there evaluation
+/// decides.
 fn asks_for_unknown_region(plan: &Plan<'_>, id: InstanceId) -> bool {
     plan[id].resource.mode == Mode::Managed
         && matches!(plan[id].values.member("region"), Value::Unknown(_))

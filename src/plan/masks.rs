@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use crate::value::{Arena, Basis, Unknown, Value, compare_names};
 
-/// The attributes of one instance, less the null ones. Recursion is bounded by the depth of a value.
+/// The attributes of one instance, less the null ones. Recursion is bounded by the depth of a
+/// value.
 pub(super) fn attributes<'a>(
     arena: &'a Arena,
     value: &[(&'a str, Value<'a>)],

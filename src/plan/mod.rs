@@ -33,7 +33,8 @@ use crate::schema::provider;
 use crate::value::{InstanceId, Value};
 
 pub(crate) struct Plan<'a> {
-    /// Managed resources that exist after the plan, and data sources, in the order of their addresses.
+    /// Managed resources that exist after the plan, and data sources, in the order of their
+    /// addresses.
     instances: Vec<Instance<'a>>,
     /// The root first.
     modules: Vec<Module<'a>>,
@@ -41,7 +42,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) configs: Vec<ModuleConfig<'a>>,
     /// By the key that `ResourceConfig::provider` holds.
     pub(crate) providers: Vec<(&'a str, Body<'a>)>,
-    /// The account and region of each instance and of the stack. Until they are set, all are the same.
+    /// The account and region of each instance and of the stack. Until they are set, all are the
+    /// same.
     pub(crate) locations: Locations<'a>,
     /// OpenTofu gives its own version under the same name.
     pub(crate) terraform_version: Option<&'a str>,
@@ -57,7 +59,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) leaving: Vec<&'a str>,
     /// The addresses of the changes whose actions this release does not know.
     pub(crate) unknown_changes: BTreeSet<&'a str>,
-    /// The resources, outputs and `check` blocks that have conditions, by their addresses with no keys.
+    /// The resources, outputs and `check` blocks that have conditions, by their addresses with no
+    /// keys.
     pub(crate) checked: Vec<&'a str>,
     /// The addresses of the actions that the plan invokes.
     pub(crate) invoked: Vec<&'a str>,

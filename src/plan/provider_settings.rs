@@ -11,8 +11,8 @@ use crate::plan::{Body, Expression, ModuleId, Plan};
 use crate::provider::accounts::{CREDENTIALS, ROLE_BLOCKS, account_id, account_in_arn};
 use crate::value::{InstanceId, Value};
 
-/// The key that the plan gives a `provider` block, and the key of one of the providers that OpenTofu's
-/// `for_each` makes of it, or empty.
+/// The key that the plan gives a `provider` block, and the key of one of the providers that
+/// OpenTofu's `for_each` makes of it, or empty.
 pub(super) type ProviderId<'a> = (&'a str, &'a str);
 
 /// What the source says of the providers.
@@ -43,7 +43,8 @@ pub(super) struct ProviderSettings<'a> {
     /// They read `each`, so the block stands for several providers.
     pub(super) credentials_vary: bool,
     pub(super) account: Option<&'a str>,
-    /// From the one variable that a role's ARN refers to. The JSON does not show what was done to it.
+    /// From the one variable that a role's ARN refers to. The JSON does not show what was done to
+    /// it.
     pub(super) likely_account: Option<&'a str>,
     pub(super) region: Option<&'a str>,
     pub(super) constant_region: Option<&'a str>,
@@ -157,7 +158,8 @@ impl<'a, 'p> ProviderBlock<'a, 'p> {
         self.setting(self.expression(name), self.evaluated.map(|arguments| arguments.member(name)))
     }
 
-    /// The `awscc` provider has an object where `aws` has blocks, and the JSON leaves out dynamic blocks.
+    /// The `awscc` provider has an object where `aws` has blocks, and the JSON leaves out dynamic
+    /// blocks.
     fn last_role(&self, name: &str) -> Setting<'a> {
         let blocks = self.body.map_or(&[][..], |body| body.blocks(name));
         let written = blocks.iter().rev().find_map(|block| block.expression("role_arn"));

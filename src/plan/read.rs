@@ -177,7 +177,8 @@ impl<'a> PlanReader<'a> {
                 continue;
             }
             let address = self.full_address(resource)?;
-            // Before Terraform 1.1, a plan does not say that adding or dropping `count` moved an instance.
+            // Before Terraform 1.1, a plan does not say that adding or dropping `count` moved an
+            // instance.
             let recounted =
                 address.strip_suffix("[0]").map_or_else(|| format!("{address}[0]"), str::to_owned);
             if !addresses.contains(address) && !addresses.contains(recounted.as_str()) {

@@ -4,7 +4,8 @@ use super::Plan;
 use crate::value::{InstanceId, Value};
 
 impl<'a> Plan<'a> {
-    /// Gives each instance and output its value from before the plan. What the plan would make is in `after`.
+    /// Gives each instance and output its value from before the plan. What the plan would make is
+    /// in `after`.
     pub(crate) fn rewind(&mut self) {
         self.is_rewound = true;
         for instance in &mut self.instances {
@@ -44,7 +45,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Secret marks, and the ways of saying "not set", make no difference. Recursion is bounded by the depth of a value.
+/// Secret marks, and the ways of saying "not set", make no difference. Recursion is bounded by the
+/// depth of a value.
 fn is_same<'a>(one: Value<'a>, other: Value<'a>) -> bool {
     match (one.revealed(), other.revealed()) {
         (one, other) if one.is_blank() && other.is_blank() => true,

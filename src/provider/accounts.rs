@@ -19,7 +19,8 @@ pub(crate) const CREDENTIALS: [&str; 8] = [
     "token",
 ];
 
-/// The blocks that name roles, in the order in which the provider assumes them. The last role decides.
+/// The blocks that name roles, in the order in which the provider assumes them. The last role
+/// decides.
 pub(crate) const ROLE_BLOCKS: [&str; 2] = ["assume_role_with_web_identity", "assume_role"];
 
 /// The start of the names of each partition's regions, other than the commercial one's.

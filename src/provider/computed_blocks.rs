@@ -1,8 +1,8 @@
 //! Which nested blocks the AWS provider fills in where none is written.
 //!
-//! Its schema flags computed attributes but not computed blocks. `tools/digest/computed_blocks.py` asks
-//! the provider itself, and writes one `type outer.inner` line for each. Where the provider would not plan
-//! a type, all the blocks in question are listed.
+//! Its schema flags computed attributes but not computed blocks. `tools/digest/computed_blocks.py`
+//! asks the provider itself, and writes one `type outer.inner` line for each. Where the provider
+//! would not plan a type, all the blocks in question are listed.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,8 @@ const DEPTH: usize = 5;
 static COMPUTED: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| include_str!("computed_blocks.txt").lines().collect());
 
-/// Whether the block at `path`, from the outside in, can be unknown in a plan without being written.
+/// Whether the block at `path`, from the outside in, can be unknown in a plan without being
+/// written.
 pub(crate) fn may_compute(type_name: &str, path: &[&str]) -> bool {
     path.len() > DEPTH || COMPUTED.contains(format!("{type_name} {}", path.join(".")).as_str())
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::report::{Assumed, Lost, Report, Skipped};
 
-/// GitHub takes 65,536 characters in a comment. The rest is for headings and the pipeline's own words.
+/// GitHub takes 65,536 characters in a comment. The rest is for headings and the pipeline's own
+/// words.
 const MOST_BYTES: usize = 58_000;
 const MOST_CASCADE_BYTES: usize = 6000;
 const MOST_TEXT_BYTES: usize = 1200;
@@ -28,7 +29,8 @@ impl Report {
         };
         let capabilities = self.capabilities.iter().map(|it| format!(" Deploying it needs {}.", code(it)));
         format!(
-            "## CloudFormation conversion: {title}\n\n**{converted} of {} resources are in the template.**{flaws}{}\n",
+            "## CloudFormation conversion: {title}\n\n**{converted} of {} resources are in the \
+             template.**{flaws}{}\n",
             self.total,
             capabilities.collect::<String>()
         )
@@ -122,7 +124,8 @@ impl FindingList {
     }
 }
 
-/// Cuts the longest lists until all fit. The lists that are folded whole get only what is left over.
+/// Cuts the longest lists until all fit. The lists that are folded whole get only what is left
+/// over.
 fn share_room(sections: &mut [FindingList]) {
     let mut by_need: Vec<_> = sections.iter_mut().collect();
     by_need.sort_by_cached_key(|section| (section.shown == 0, section.bytes()));
@@ -181,8 +184,8 @@ fn nested(cascade: &[&Skipped]) -> String {
     list.lines().flat_map(|line| [if line.is_empty() { "\n" } else { "\n  " }, line]).collect()
 }
 
-/// Sentences that may hold users' text. Only plain words stay outside code spans, so nothing becomes
-/// markup, a link, a mention or an emoji.
+/// Sentences that may hold users' text. Only plain words stay outside code spans, so nothing
+/// becomes markup, a link, a mention or an emoji.
 pub(crate) fn prose(text: &str) -> String {
     let (text, mut words) = (one_line(text), Vec::new());
     let mut rest = text.trim_start();

@@ -1,7 +1,8 @@
 //! Findings as typed values: the report of a conversion, and the errors that refuse one.
 //!
 //! The stages fill a [`Report`]. From it come the verdict and the Markdown. A program goes by the
-//! reasons and codes, which are stable. A `detail` is for people, and quotes no value from the plan.
+//! reasons and codes, which are stable. A `detail` is for people, and quotes no value from the
+//! plan.
 
 mod codes;
 mod error;

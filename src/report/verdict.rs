@@ -1,9 +1,10 @@
-//! What counts against a conversion. A report goes in, and `exact` or `incomplete` comes out, with why.
+//! What counts against a conversion. A report goes in, and `exact` or `incomplete` comes out, with
+//! why.
 
 use crate::report::{Lost, ParameterReason, Report, SkipReason, Skipped, Verdict, WarningCode};
 
-/// The warnings that say that the plan may not show everything. Deployed as an update, the template of
-/// such a plan would delete what it lacks.
+/// The warnings that say that the plan may not show everything. Deployed as an update, the template
+/// of such a plan would delete what it lacks.
 const PARTIAL_PLANS: [(WarningCode, &str); 4] = [
     (WarningCode::PlanErrored, "planning errored"),
     (WarningCode::PlanIncomplete, "the plan may leave resources out"),
@@ -11,7 +12,8 @@ const PARTIAL_PLANS: [(WarningCode, &str); 4] = [
     (WarningCode::ChangeUnknown, "the plan has an unknown action"),
 ];
 
-/// The warnings that say that the template cannot be deployed, or may lack what no other finding names.
+/// The warnings that say that the template cannot be deployed, or may lack what no other finding
+/// names.
 const FLAWED_TEMPLATES: [(WarningCode, &str); 2] = [
     (WarningCode::QuotaExceeded, "the template passes a quota"),
     (WarningCode::BlockHidden, "a dynamic block may be missing"),
@@ -59,7 +61,8 @@ impl Report {
         self.warnings.iter().any(|warning| warning.code == code)
     }
 
-    /// Whether the caller asked for nothing. A `target` that matches no resource is a slip, and not that.
+    /// Whether the caller asked for nothing. A `target` that matches no resource is a slip, and not
+    /// that.
     fn is_all_excluded(&self) -> bool {
         self.skipped.iter().any(|it| it.is_excluded)
             && self.skipped.iter().all(|it| it.is_excluded || it.reason == SkipReason::NotAws)

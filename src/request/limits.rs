@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::report::{Error, ErrorCode};
 
-/// Bounds on the work that one input can cause. Messages name each as its flag does: `max-json-depth`.
+/// Bounds on the work that one input can cause. Messages name each as its flag does:
+/// `max-json-depth`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {

@@ -16,7 +16,8 @@ pub struct Input<'a> {
     pub tfplan: Option<&'a [u8]>,
     /// The root module's folder.
     pub sources: Option<Sources<'a>>,
-    /// With [`Sources::Files`], the paths in the folder that were not read. A folder's ends with `/`.
+    /// With [`Sources::Files`], the paths in the folder that were not read. A folder's ends with
+    /// `/`.
     pub unread: &'a [String],
     /// JSON that fills gaps, and pins logical IDs and stacks.
     pub overrides: Option<&'a [u8]>,

@@ -139,7 +139,8 @@ choices! {
 }
 
 const FLAG: &[(&str, bool)] = &[("false", false), ("true", true)];
-const NAMES: &str = "output, format, strict, on_unresolved, secrets, target, exclude, exports, split, region, logical_ids, portable, mode, data";
+const NAMES: &str = "output, format, strict, on_unresolved, secrets, target, exclude, \
+                     exports, split, region, logical_ids, portable, mode, data";
 
 impl Options {
     /// Sets an option as a query string spells it. `target` and `exclude` add to their lists.
@@ -185,7 +186,8 @@ impl Options {
         }
         if self.portable && self.mode == Mode::Import {
             return Err(invalid(
-                "`mode=import` describes what exists, so it cannot go with `portable=true`. Drop one.",
+                "`mode=import` describes what exists, so it cannot go with `portable=true`. Drop \
+                 one.",
             ));
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Finds, in any text, the IDs and ARNs of resources that exist. A new stack would have others.
 //!
-//! In goes a plan. Out comes a searcher that gives, for each such text, the attribute that holds it.
-//! Where several resources hold one text, it has one owner, whatever the order of the input.
+//! In goes a plan. Out comes a searcher that gives, for each such text, the attribute that holds
+//! it. Where several resources hold one text, it has one owner, whatever the order of the input.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -1,9 +1,10 @@
 //! CloudFormation's resource schemas.
 //!
 //! A row of the resources table holds the fields of [`ResourceType`], with spaces between the names
-//! of a list. In the objects table each field is `name r|o shape`, or `!rule names`. A shape is words
-//! from the outside in, each with its limits after commas, as in `list,1,5,unique integer,0,9`.
-//! `@key` is another object, and `string,key` names a row of the texts table.
+//! of a list. In the objects table each field is `name r|o shape`, or `!rule names`. A shape is
+//! words from the outside in, each with its limits after commas, as in
+//! `list,1,5,unique integer,0,9`. `@key` is another object, and `string,key` names a row of the
+//! texts table.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -35,8 +36,8 @@ pub(crate) fn awscc_types() -> impl Iterator<Item = &'static str> {
     AWSCC.keys()
 }
 
-/// The awscc provider's spelling of a property. It also renames `Id` and `Provider` at the top level,
-/// which is left to the caller.
+/// The awscc provider's spelling of a property. It also renames `Id` and `Provider` at the top
+/// level, which is left to the caller.
 #[cfg(test)]
 pub(crate) fn awscc_name(property: &str) -> String {
     const SINGLE_WORDS: [(&str, &str); 6] = [

@@ -1,8 +1,8 @@
 //! The AWS provider's schema.
 //!
 //! A row is a block, and each field is `name flags type`. The flags are `r`equired, `o`ptional,
-//! `c`omputed, `s`ensitive, `w`rite-only, `d`eprecated, `b`lock, and `1` for at most one. The type is
-//! words from the outside in, as in `map list string`; `@key` is a row of the blocks table.
+//! `c`omputed, `s`ensitive, `w`rite-only, `d`eprecated, `b`lock, and `1` for at most one. The type
+//! is words from the outside in, as in `map list string`; `@key` is a row of the blocks table.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -62,7 +62,8 @@ pub(crate) enum Type {
 #[derive(Debug)]
 pub(crate) struct Nested {
     pub(crate) nesting: Nesting,
-    /// False for an attribute that holds objects. Its members are optional, or computed if it cannot be set.
+    /// False for an attribute that holds objects. Its members are optional, or computed if it
+    /// cannot be set.
     pub(crate) is_block: bool,
     body: Link<Block>,
 }

@@ -1,4 +1,5 @@
-//! A digest that is read in place: sorted lines, each a key and then fields, with tabs between them.
+//! A digest that is read in place: sorted lines, each a key and then fields, with tabs between
+//! them.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -64,7 +65,8 @@ fn split_key(line: &str) -> (&str, &str) {
     line.split_once('\t').unwrap_or((line, ""))
 }
 
-/// A row that another row names. It is looked up on first use, so rows may name each other in a cycle.
+/// A row that another row names. It is looked up on first use, so rows may name each other in a
+/// cycle.
 pub(super) struct Link<T: 'static> {
     pub(super) key: &'static str,
     row: OnceLock<&'static T>,

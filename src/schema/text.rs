@@ -32,7 +32,8 @@ impl Text {
         Self { limits }
     }
 
-    /// Whether the text meets the enum, the lengths and the pattern. What cannot be checked is accepted.
+    /// Whether the text meets the enum, the lengths and the pattern. What cannot be checked is
+    /// accepted.
     pub(crate) fn accepts(&self, text: &str) -> bool {
         self.limits.is_none_or(|limits| limits.accepts(text))
     }

@@ -23,11 +23,12 @@ pub(super) fn saved_plan<'a>(arena: &'a Arena, bytes: &[u8], limits: &Limits) ->
     if !bytes.starts_with(b"PK") {
         let holds = |marker: &str| memchr::memmem::find(bytes, marker.as_bytes()).is_some();
         return Err(if holds("\"encrypted_data\"") {
-            let detail = "`tfplan` is encrypted. Send the root module's folder as `sources` instead.";
+            let detail = "`tfplan` is encrypted. Send the root module's folder as `sources` \
+                          instead.";
             Error::new(ErrorCode::EncryptedPlan, detail)
         } else if holds("\"remote_plan_format\"") {
-            let detail =
-                "`tfplan` only points to a remote run. Send the root module's folder as `sources` instead.";
+            let detail = "`tfplan` only points to a remote run. Send the root module's folder as `sources` \
+                 instead.";
             Error::new(ErrorCode::RemotePlan, detail)
         } else {
             invalid("is not a zip, as a saved plan is")
@@ -56,8 +57,8 @@ pub(super) fn sources<'a>(
     };
     let mut reader = Unpacker::new(arena, limits, is_source);
     let read = if bytes.starts_with(b"PK") { reader.zip(bytes) } else { reader.tar(bytes) };
-    let detail = "`sources` is not a whole zip or tar.gz. Make it in the root module's folder, with \
-                  `tar --exclude .terraform/providers -czf ../sources.tar.gz .`";
+    let detail = "`sources` is not a whole zip or tar.gz. Make it in the root module's folder, \
+                  with `tar --exclude .terraform/providers -czf ../sources.tar.gz .`";
     read.map_err(|fault| fault.into_error("sources", limits, Error::new(ErrorCode::InvalidSources, detail)))?;
     Ok(reader.into_files().unwrapped())
 }
@@ -119,7 +120,8 @@ impl<'a> Unpacker<'a> {
     }
 
     fn tar(&mut self, bytes: &[u8]) -> Result<(), ArchiveFault> {
-        // An entry that is passed over is decompressed all the same, so the whole stream is counted.
+        // An entry that is passed over is decompressed all the same, so the whole stream is
+        // counted.
         let mut stream = MultiGzDecoder::new(bytes).take(self.bytes_left.saturating_add(1));
         let read = self.tar_entries(&mut stream);
         if stream.limit() == 0 { Err(ArchiveFault::TooManyBytes) } else { read }

@@ -1,7 +1,8 @@
 //! Follows the links of an archive.
 //!
-//! In go its files and links. Out comes each file under every path that leads to it, and each path of
-//! which nothing can be said: that of a link which leaves the archive, dangles, loops, or passes a limit.
+//! In go its files and links. Out comes each file under every path that leads to it, and each path
+//! of which nothing can be said: that of a link which leaves the archive, dangles, loops, or passes
+//! a limit.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Bound;
@@ -78,7 +79,8 @@ pub(super) fn follow<'a>(arena: &'a Arena, entries: &ArchiveEntries<'a>, mut bud
     Files::new(files, unread)
 }
 
-/// The path, with no link in it, that a link leads to. `None` if it leaves the archive or never ends.
+/// The path, with no link in it, that a link leads to. `None` if it leaves the archive or never
+/// ends.
 fn resolve<'a>(entries: &ArchiveEntries<'a>, link: &'a str, budget: &mut Budget) -> Option<String> {
     let mut path = String::new();
     let mut ahead: Vec<_> = link.rsplit('/').collect();
@@ -111,7 +113,8 @@ fn resolve<'a>(entries: &ArchiveEntries<'a>, link: &'a str, budget: &mut Budget)
     Some(path)
 }
 
-/// A hard link names its target from the top of the archive. This gives it from the link's own folder.
+/// A hard link names its target from the top of the archive. This gives it from the link's own
+/// folder.
 pub(super) fn hard_link_target(link: &str, target: &str) -> String {
     "../".repeat(link.matches('/').count()) + &normalise(target.trim_start_matches('/'))
 }

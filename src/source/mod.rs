@@ -1,7 +1,7 @@
 //! The saved plan or an archive, as parsed modules and files.
 //!
-//! In go the request's `tfplan` and `sources`, and the plan. Out comes a [`Source`] with a module for
-//! each call. A module that is missing or does not parse is a warning and a hole. A source that
+//! In go the request's `tfplan` and `sources`, and the plan. Out comes a [`Source`] with a module
+//! for each call. A module that is missing or does not parse is a warning and a hole. A source that
 //! contradicts the plan, or passes a limit, is an error. Nothing is evaluated here.
 
 mod archive;

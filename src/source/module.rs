@@ -125,7 +125,8 @@ impl<'a> Declarations<'a> {
 }
 
 impl<'a> Declaration<'a> {
-    /// An argument of the `lifecycle` block. The last wins, so an override's merges with the base's.
+    /// An argument of the `lifecycle` block. The last wins, so an override's merges with the
+    /// base's.
     pub(crate) fn lifecycle(&self, name: &str) -> Option<&'a Expr<'a>> {
         self.body.blocks_named("lifecycle").filter_map(|block| block.body.argument(name)).last()
     }

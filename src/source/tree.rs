@@ -52,7 +52,8 @@ impl<'a, 'f> ModuleFolders<'a, 'f> {
         }
     }
 
-    /// A file of the module that is there but was not read. Without it, the others may mean something else.
+    /// A file of the module that is there but was not read. Without it, the others may mean
+    /// something else.
     fn unread_configuration(&self, call: &PendingCall<'a>) -> Option<&'a str> {
         if self.is_saved_plan { None } else { self.files.unread_configuration(call.folder?, self.is_tofu) }
     }
@@ -130,10 +131,12 @@ pub(super) fn read<'a>(
             let Name::Call(name) = declaration.name else { continue };
             let key = if call.key.is_empty() { name.to_owned() } else { format!("{}.{name}", call.key) };
             let position = modules.len() + 1 + queue.len();
-            // State has no configuration to compare with, so only this stops a module that calls itself.
+            // State has no configuration to compare with, so only this stops a module that calls
+            // itself.
             if position > limits.max_archive_entries || key.matches('.').count() > limits.max_json_depth / 3 {
-                let detail = "The source has more module calls than the limit `max-archive-entries`, or nests \
-                              them deeper than `max-json-depth` allows.";
+                let detail = "The source has more module calls than the limit \
+                              `max-archive-entries`, or nests them deeper than `max-json-depth` \
+                              allows.";
                 return Err(Error::new(ErrorCode::BudgetExceeded, detail));
             }
             calls.insert(name, position);
@@ -158,7 +161,8 @@ fn mismatch(key: &str, found: &Mismatch<'_>, paths: &[&str]) -> Result<Warning, 
     let site = found.position().and_then(|at| Some(format!(" ({}:{})", paths.get(at.file)?, at.line)));
     let finding = format!("{}, {found}{}", title(key), site.unwrap_or_default());
     let advice = "Send the saved plan that the JSON was made from.";
-    // This one rests on what the plan does not say, and Terraform does not promise that list to be whole.
+    // This one rests on what the plan does not say, and Terraform does not promise that list to be
+    // whole.
     if let Mismatch::ReadOnlyInSource { .. } = found {
         let detail = format!("In {finding}, so that module was read by its references. {advice}");
         return Ok(Warning::new(WarningCode::SourceDiffers, detail));
@@ -169,12 +173,13 @@ fn mismatch(key: &str, found: &Mismatch<'_>, paths: &[&str]) -> Result<Warning, 
 
 fn missing(key: &str) -> Result<Warning, Error> {
     if key.is_empty() {
-        let detail = "`sources` has no .tf file at its top. Archive the root module's folder, or also send the \
-                      saved plan.";
+        let detail = "`sources` has no .tf file at its top. Archive the root module's folder, or \
+                      also send the saved plan.";
         return Err(Error::new(ErrorCode::InvalidSources, detail));
     }
     let detail = format!(
-        "The files of {} are not in `sources`, so it was read by its references. Also send the saved plan.",
+        "The files of {} are not in `sources`, so it was read by its references. Also send the \
+         saved plan.",
         title(key)
     );
     Ok(Warning::new(WarningCode::SourceUnparsed, detail))
@@ -182,8 +187,9 @@ fn missing(key: &str) -> Result<Warning, Error> {
 
 fn unread(key: &str, path: &str) -> Warning {
     let detail = format!(
-        "{path} is a link that leads out of `sources`, or could not be read, so {} was read by its references. \
-         Also send the saved plan, or archive the files that links lead to, as `tar -h` does.",
+        "{path} is a link that leads out of `sources`, or could not be read, so {} was read by \
+         its references. Also send the saved plan, or archive the files that links lead to, as \
+         `tar -h` does.",
         title(key)
     );
     Warning::new(WarningCode::SourceUnparsed, detail)

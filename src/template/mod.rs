@@ -1,8 +1,8 @@
 //! The CloudFormation document, its intrinsics and its quotas.
 //!
-//! A [`Template`] goes in, and JSON or YAML comes out. It can also be measured, walked and rewritten.
-//! A nesting of intrinsics that CloudFormation forbids has no type here, so it cannot be written.
-//! This layer knows nothing of Terraform.
+//! A [`Template`] goes in, and JSON or YAML comes out. It can also be measured, walked and
+//! rewritten. A nesting of intrinsics that CloudFormation forbids has no type here, so it cannot be
+//! written. This layer knows nothing of Terraform.
 
 mod node;
 pub(crate) mod quota;

@@ -1,4 +1,5 @@
-//! Finds the texts in a part of a template, and what it names. Recursion is bounded by the depth of the node.
+//! Finds the texts in a part of a template, and what it names. Recursion is bounded by the depth of
+//! the node.
 
 use super::{Condition, Listing, MapKey, Node, Output, Reference, Resource, Scalar};
 

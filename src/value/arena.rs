@@ -245,8 +245,8 @@ impl Arena {
         if model.is_unordered() { self.unordered(value) } else { value }
     }
 
-    /// Gives a type to a null, a collection or a symbol for one. The caller has converted the members,
-    /// and has made those of a set distinct.
+    /// Gives a type to a null, a collection or a symbol for one. The caller has converted the
+    /// members, and has made those of a set distinct.
     pub(crate) fn typed<'a>(&'a self, value: Value<'a>, ty: &'a Type<'a>) -> Value<'a> {
         match (value, ty) {
             (Value::Null(_), _) => Value::Null(ty),

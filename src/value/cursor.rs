@@ -88,7 +88,8 @@ impl<'a> Cursor<'a> {
         Ok(self.text.get(start..self.position()).unwrap_or_default())
     }
 
-    /// Recursion is bounded by the limit on depth. The parser's own way to skip has a fixed, lower one.
+    /// Recursion is bounded by the limit on depth. The parser's own way to skip has a fixed, lower
+    /// one.
     pub(crate) fn skip(&mut self) -> Read<()> {
         match self.peek()? {
             Peek::Object => self.skip_object(),
@@ -173,7 +174,8 @@ impl Fault {
     }
 }
 
-/// A string for as long as the text lives. The parser lends a part of the text, unless it undid an escape.
+/// A string for as long as the text lives. The parser lends a part of the text, unless it undid an
+/// escape.
 fn keep<'a>(arena: &'a Arena, text: &'a str, lent: &str) -> &'a str {
     let start = lent.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
     text.get(start..start.wrapping_add(lent.len())).unwrap_or_else(|| arena.str(lent))

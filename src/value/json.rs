@@ -32,7 +32,8 @@ pub(crate) struct JsonReader<'a> {
 
 impl<'a> JsonReader<'a> {
     /// One that keeps a single copy of each name, and short texts beside their values. Later stages
-    /// compare these often, and spread over a large body each would be a miss in the processor's cache.
+    /// compare these often, and spread over a large body each would be a miss in the processor's
+    /// cache.
     pub(crate) fn gathering() -> Self {
         Self { shared: Some(FxHashSet::default()), ..Self::default() }
     }
@@ -67,8 +68,8 @@ impl<'a> JsonReader<'a> {
         }
     }
 
-    /// The sorted entries, less the null ones, of an object that the caller will make anew, so that the
-    /// arena holds it once. Any other value has none.
+    /// The sorted entries, less the null ones, of an object that the caller will make anew, so that
+    /// the arena holds it once. Any other value has none.
     pub(crate) fn entries(
         &mut self,
         cursor: &mut Cursor<'a>,

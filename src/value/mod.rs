@@ -42,7 +42,8 @@ pub(crate) struct Sequence<'a> {
     summary: Summary,
     /// `None` for a tuple.
     ty: Option<&'a Type<'a>>,
-    /// It was made from a set of values that are still to come, so Terraform's order may be another.
+    /// It was made from a set of values that are still to come, so Terraform's order may be
+    /// another.
     is_unordered: bool,
     pub(crate) items: &'a [Value<'a>],
 }
@@ -175,7 +176,8 @@ impl<'a> Value<'a> {
         self.get(key).unwrap_or(Self::NULL)
     }
 
-    /// The value at a path such as `identity[0].oidc[0].issuer`. All below an unknown is that unknown.
+    /// The value at a path such as `identity[0].oidc[0].issuer`. All below an unknown is that
+    /// unknown.
     pub(crate) fn at(self, path: &str) -> Option<Self> {
         path.split(['.', '[']).try_fold(self, |value, step| match (value, step.strip_suffix(']')) {
             (Self::Unknown(_), _) => Some(value),

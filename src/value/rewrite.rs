@@ -3,7 +3,8 @@
 use super::{Arena, Secret, Term, Value};
 
 impl Arena {
-    /// The value with each symbol for which `replace` gives a value replaced by that, outermost first.
+    /// The value with each symbol for which `replace` gives a value replaced by that, outermost
+    /// first.
     pub(crate) fn rewrite<'a>(
         &'a self,
         value: Value<'a>,

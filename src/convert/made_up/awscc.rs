@@ -1,5 +1,5 @@
-//! Makes up an `awscc_` resource from CloudFormation's schema, as that provider's generator reads it.
-//! The properties that it is made from are those that the conversion must give back.
+//! Makes up an `awscc_` resource from CloudFormation's schema, as that provider's generator reads
+//! it. The properties that it is made from are those that the conversion must give back.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -15,7 +15,8 @@ use crate::schema::cloudformation::{self, Object, Shape, awscc_name};
 struct Made {
     property: Value,
     written: Value,
-    /// The provider makes every optional attribute computed too, so those that are not set are unknown.
+    /// The provider makes every optional attribute computed too, so those that are not set are
+    /// unknown.
     unknown: Value,
 }
 

@@ -61,8 +61,8 @@ fn every_aws_type_is_valid_and_accounts_for_its_arguments() {
 #[test]
 fn every_awscc_type_gives_back_the_properties_that_it_was_made_from() {
     let outcomes = try_each("awscc_", try_awscc);
-    let converting = outcomes.values().filter(|it| it.converts()).count();
-    println!("awscc: {converting} of {} types convert", outcomes.len());
+    let converting = outcomes.values().filter(|it| it.refusal.is_empty()).count();
+    println!("awscc: {converting} of {} types convert every time", outcomes.len());
     assert_no_faults(&outcomes);
     assert_on_record("awscc.tsv", &outcomes);
 }

@@ -59,7 +59,9 @@ pub(super) fn converted(resources: &[&Resource], grade: Grade) -> Conversion {
     let hcl = each(|it| format!("resource {:?} {:?} {{\n{}}}\n", it.type_name, it.name, it.hcl), "");
     let files = [("main.tf".to_owned(), hcl.into_bytes())];
     let mut input = Input::new(plan.as_bytes());
-    input.sources = (grade == Grade::WithSource).then_some(Sources::Files(&files));
+    if grade == Grade::WithSource {
+        input.sources = Some(Sources::Files(&files));
+    }
     convert(&input, &Options::default(), &Limits::default(), &Cancel::new())
         .unwrap_or_else(|error| panic!("{error}\n{plan}"))
 }

@@ -5,15 +5,15 @@ use serde_json::{Map, Value};
 use crate::schema::cloudformation::{self, List, Object, Range, Shape};
 
 #[derive(Default)]
-pub(super) struct Validation {
+pub(super) struct SchemaCheck {
     /// What CloudFormation rejects whatever the values are.
     pub(super) faults: Vec<String>,
     /// The places of values that only miss an enum, a pattern or a range.
     pub(super) suspects: Vec<String>,
 }
 
-pub(super) fn validate(template: &Value) -> Validation {
-    let mut validation = Validation::default();
+pub(super) fn validate(template: &Value) -> SchemaCheck {
+    let mut validation = SchemaCheck::default();
     for resource in template["Resources"].as_object().unwrap().values() {
         let (type_name, none) = (resource["Type"].as_str().unwrap(), Map::new());
         let schema = cloudformation::resource(type_name).unwrap();
@@ -35,7 +35,7 @@ fn is_within(range: &Range, number: f64) -> bool {
         && (range.allowed.is_empty() || range.allowed.contains(&number))
 }
 
-impl Validation {
+impl SchemaCheck {
     fn require(&mut self, holds: bool, place: &str, what: impl FnOnce() -> String) {
         if !holds {
             self.faults.push(format!("{place} {}", what()));

@@ -114,7 +114,8 @@ impl<'a, 'p> Evidence<'a, 'p> {
     }
 }
 
-/// Whether a written block could have given a planned one: its constants are there, and all that it writes is.
+/// Whether a written block could have given a planned one: its constants are there, and all that it
+/// writes is.
 fn fits(body: &Body<'_>, block: Value<'_>) -> bool {
     body.0.iter().all(|(name, written)| match (written, block.member(name)) {
         (Written::Blocks(_), planned) => !planned.is_blank(),

@@ -247,7 +247,8 @@ impl<'a, 'p> FieldReader<'a, 'p> {
             || trace.is_opaque && *self.plan_has_secrets.get_or_init(|| may_have_secrets(self.plan))
     }
 
-    /// The member's `value`, which holds unknowns, as far as it can be guessed. `None` if it is null.
+    /// The member's `value`, which holds unknowns, as far as it can be guessed. `None` if it is
+    /// null.
     fn guessed(
         &mut self,
         id: InstanceId,

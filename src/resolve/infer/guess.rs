@@ -1,7 +1,8 @@
 //! Turns planned values into symbols, where the references allow it.
 //!
-//! In go a value and the [`Trace`] of its expression. Out comes the value with a symbol for each part
-//! that another resource gives. An unknown for which there is not exactly one guess is [`UNSEEN`].
+//! In go a value and the [`Trace`] of its expression. Out comes the value with a symbol for each
+//! part that another resource gives. An unknown for which there is not exactly one guess is
+//! [`UNSEEN`].
 
 use std::cell::OnceCell;
 
@@ -32,8 +33,8 @@ impl<'a, 'p> Guesser<'a, 'p> {
         Self { arena, plan, generated: OnceCell::new() }
     }
 
-    /// A value that holds unknowns, with a guess for each if there is only one to make. `None` if it
-    /// is unknown only because its expression is null and the provider `may_compute` it.
+    /// A value that holds unknowns, with a guess for each if there is only one to make. `None` if
+    /// it is unknown only because its expression is null and the provider `may_compute` it.
     pub(super) fn unknown(
         &self,
         value: Value<'a>,

@@ -1,7 +1,8 @@
 //! Tells that a dynamic block hides where the provider would compute one anyway.
 //!
-//! Such a block looks like one that is not written. But the plan's `relevant_attributes` lists what it reads.
-//! An unknown attribute in that list, to which no visible reference leads, is read by something hidden.
+//! Such a block looks like one that is not written. But the plan's `relevant_attributes` lists what
+//! it reads. An unknown attribute in that list, to which no visible reference leads, is read by
+//! something hidden.
 
 use rustc_hash::FxHashSet;
 
@@ -16,9 +17,11 @@ const MOST_NAMED: usize = 5;
 /// What inference saw of blocks that `configuration` does not list.
 #[derive(Default)]
 pub(super) struct HiddenBlocks {
-    /// The instances with an unknown that was taken for the provider's, and could be a dynamic block's.
+    /// The instances with an unknown that was taken for the provider's, and could be a dynamic
+    /// block's.
     pub(super) suspects: Vec<InstanceId>,
-    /// The modules, by position in `Plan::configs`, with an unknown dynamic block that is reported already.
+    /// The modules, by position in `Plan::configs`, with an unknown dynamic block that is reported
+    /// already.
     pub(super) reported: FxHashSet<usize>,
 }
 
@@ -39,8 +42,8 @@ impl HiddenBlocks {
         }
         let named: Vec<_> = suspects.iter().take(MOST_NAMED).map(|id| plan[*id].address).collect();
         let detail = format!(
-            "The plan reads {resource}.{attribute}, and no argument in its JSON does. A dynamic block may be \
-             missing from the template, in one of: {}{}. Also send the saved plan.",
+            "The plan reads {resource}.{attribute}, and no argument in its JSON does. A dynamic \
+             block may be missing from the template, in one of: {}{}. Also send the saved plan.",
             named.join(", "),
             if suspects.len() > MOST_NAMED { ", and others" } else { "" },
         );

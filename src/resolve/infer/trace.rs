@@ -265,7 +265,8 @@ impl<'a, 'p> Tracer<'a, 'p> {
         trace.has_literal |= inner.has_literal;
         trace.has_choice |= inner.has_choice;
         trace.reads_key |= inner.reads_key;
-        // Only a whole resource has the steps as its attributes. Otherwise they pick from a structure that we cannot see.
+        // Only a whole resource has the steps as its attributes. Otherwise they pick from a
+        // structure that we cannot see.
         let picks_member = matches!(steps.first(), Some(Step::Index(_))) && inner.referents.len() > 1;
         trace.is_opaque |= picks_member;
         let stepped = |referent: &Referent<'a>| {

@@ -67,7 +67,8 @@ impl<'a, 'p> Flow<'a, 'p> {
         })
     }
 
-    /// Terraform marks all of a set of blocks for one secret in it. This unmarks what is plainly not that one.
+    /// Terraform marks all of a set of blocks for one secret in it. This unmarks what is plainly
+    /// not that one.
     fn less_marks_of_neighbours(
         &mut self,
         from: ExpressionScope<'a, 'p>,
@@ -149,7 +150,8 @@ impl<'a, 'p> Flow<'a, 'p> {
         marked
     }
 
-    /// Whether a text is JSON of which some values are secret. Those that show a secret are noted as such.
+    /// Whether a text is JSON of which some values are secret. Those that show a secret are noted
+    /// as such.
     fn is_document(&mut self, text: &'a str, may_lack_marks: bool) -> bool {
         let values = texts::values_in(self.arena, text).unwrap_or_default();
         for &value in &values {

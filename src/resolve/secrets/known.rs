@@ -13,7 +13,8 @@ const SHORTEST: usize = 8;
 
 #[derive(Clone, Default)]
 pub(crate) struct KnownSecrets<'a> {
-    /// Each origin's text with its source, sorted by text and in the order of the searcher's patterns.
+    /// Each origin's text with its source, sorted by text and in the order of the searcher's
+    /// patterns.
     sources: Vec<(&'a str, &'a str)>,
     searcher: Option<AhoCorasick>,
     /// Keys and IDs, which are recognised only whole, and at any length.

@@ -1,7 +1,8 @@
 //! Completes the plan's marks on secrets, before anything is resolved.
 //!
-//! A secret is a mark on a value, and every later stage only carries marks along. Terraform's own are
-//! too few, since a data source drops them, and too many, since one secret marks a whole set of blocks.
+//! A secret is a mark on a value, and every later stage only carries marks along. Terraform's own
+//! are too few, since a data source drops them, and too many, since one secret marks a whole set of
+//! blocks.
 //!
 //! 1. [`provider::secrets`] marks where secrets start.
 //! 2. Data sources and other providers' resources carry them from their arguments to their results.
@@ -28,7 +29,8 @@ use crate::resolve::infer::{Evidence, ExpressionScope, Tracer};
 use crate::resolve::secrets::texts::SecretTexts;
 use crate::value::{Arena, Basis, InstanceId, Value};
 
-/// A secret is followed through this many data sources in a row. Past them, all that any computes is secret.
+/// A secret is followed through this many data sources in a row. Past them, all that any computes
+/// is secret.
 const MOST_ROUNDS: usize = 32;
 
 struct Flow<'a, 'p> {
@@ -37,7 +39,8 @@ struct Flow<'a, 'p> {
     tracer: Tracer<'a, 'p>,
     /// Each instance's values, with the marks so far.
     values: Vec<Value<'a>>,
-    /// The texts of sensitive variables and of origins. Terraform follows these as far as a data source.
+    /// The texts of sensitive variables and of origins. Terraform follows these as far as a data
+    /// source.
     tracked: SecretTexts<'a>,
     /// The texts that data sources made from those, which Terraform does not follow.
     untracked: SecretTexts<'a>,
@@ -98,7 +101,8 @@ impl<'a> Flow<'a, '_> {
                 {
                     return value;
                 }
-                // An argument in the stack is a secret's destination, and is often no more than a word.
+                // An argument in the stack is a secret's destination, and is often no more than a
+                // word.
                 let is_argument =
                     instance.schema.and_then(|it| it.get(name)).is_some_and(|it| it.required || it.optional);
                 if is_in_stack(instance) && is_argument {
@@ -134,7 +138,8 @@ impl<'a> Flow<'a, '_> {
         marked
     }
 
-    /// The order of addresses is not that of reading, so this goes round until nothing more is marked.
+    /// The order of addresses is not that of reading, so this goes round until nothing more is
+    /// marked.
     fn carry_through_outside(&mut self, cancel: &Cancel) -> Result<(), Error> {
         let outside: Vec<_> =
             self.plan.instances().filter(|(_, it)| !is_in_stack(it)).map(|(id, _)| id).collect();
@@ -242,7 +247,8 @@ impl<'a> Flow<'a, '_> {
         self.arena.marked(document, None, Basis::Document)
     }
 
-    /// An ID or ARN that is spelled from a secret name is hidden too, wherever it would be written out.
+    /// An ID or ARN that is spelled from a secret name is hidden too, wherever it would be written
+    /// out.
     fn note_identifiers(&mut self) {
         let mut origins = Vec::new();
         for (id, instance) in self.plan.instances().filter(|(_, it)| is_in_stack(it) && it.is_applied()) {

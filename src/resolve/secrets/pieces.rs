@@ -1,7 +1,8 @@
 //! Takes a text apart into its structure and its values, so that only the values need be hidden.
 //!
-//! In JSON the structure is the keys and the punctuation. In other text it is the separators, a URL's
-//! scheme, and a word before `=` or `: `. With `<ref>` for a symbol, the values are in capitals:
+//! In JSON the structure is the keys and the punctuation. In other text it is the separators, a
+//! URL's scheme, and a word before `=` or `: `. With `<ref>` for a symbol, the values are in
+//! capitals:
 //!
 //! ```text
 //! {"host": "<ref>", "port": 5432, "key": "TEXT"}       postgres://USER:PASSWORD@<ref>/NAME?ssl=MODE
@@ -147,7 +148,8 @@ fn json_values(json: &str) -> Vec<Span> {
     spans
 }
 
-/// What lies between the keys of a text. A key is a plain word, as no random password is likely to start.
+/// What lies between the keys of a text. A key is a plain word, as no random password is likely to
+/// start.
 fn text_values(text: &str) -> Vec<Span> {
     static KEY: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let word = r"[a-z][a-z_.-]*|[A-Z][A-Z_]*|[A-Z][a-z]+(?: ?[A-Z][a-z]+)*";

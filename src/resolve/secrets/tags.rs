@@ -1,4 +1,5 @@
-//! Marks tags. The provider copies them into `tags_all` with no marks, and a key has no place for one.
+//! Marks tags. The provider copies them into `tags_all` with no marks, and a key has no place for
+//! one.
 
 use rustc_hash::FxHashSet;
 
@@ -95,9 +96,9 @@ impl<'a> Flow<'a, '_> {
         trace.reads_secret || trace.referents.iter().any(reads_marked)
     }
 
-    /// A secret key marks its whole map, and so does a sensitive variable that is a map. Its keys are
-    /// no secret, and nor are those that stand unmarked elsewhere. Other maps' keys name settings, so
-    /// there only one that shows a secret counts.
+    /// A secret key marks its whole map, and so does a sensitive variable that is a map. Its keys
+    /// are no secret, and nor are those that stand unmarked elsewhere. Other maps' keys name
+    /// settings, so there only one that shows a secret counts.
     fn find_secret_keys(&mut self, ids: &[InstanceId]) {
         let is_wholly_marked = |map: Value<'a>| {
             map.entries().iter().any(|(_, it)| it.as_secret().is_some_and(|it| it.basis == Basis::Collection))

@@ -1,8 +1,8 @@
 //! HCL, read straight into a compact tree in the arena.
 //!
-//! The `hcl-edit` crate is not used, because it reads some valid files differently from Terraform: it
-//! rejects a repeated object key, skips escapes inside a quoted directive, and dedents a heredoc by
-//! other rules. Each of those would be a silently wrong value.
+//! The `hcl-edit` crate is not used, because it reads some valid files differently from Terraform:
+//! it rejects a repeated object key, skips escapes inside a quoted directive, and dedents a heredoc
+//! by other rules. Each of those would be a silently wrong value.
 
 mod expression;
 mod json;

@@ -1,4 +1,5 @@
-//! Finds an argument of one block that the source writes otherwise than the plan's `configuration` says.
+//! Finds an argument of one block that the source writes otherwise than the plan's `configuration`
+//! says.
 
 use rustc_hash::FxHashSet;
 
@@ -17,7 +18,7 @@ const RESOURCE_META: [&str; 7] =
 const CALL_META: [&str; 7] =
     ["count", "for_each", "providers", "depends_on", "lifecycle", "source", "version"];
 
-type BlockSchema = Option<&'static provider::Block>;
+type KnownSchema = Option<&'static provider::Block>;
 
 impl Detail {
     pub(super) fn other_argument<'a>(
@@ -78,7 +79,7 @@ impl Detail {
         self,
         planned: &plan::Body<'a>,
         written: Body<'a>,
-        schema: BlockSchema,
+        schema: KnownSchema,
         meta: &[&str],
         at: Position,
     ) -> Option<(&'a str, Position)> {

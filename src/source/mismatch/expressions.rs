@@ -1,6 +1,8 @@
-//! Whether the plan's JSON contradicts one expression of the source, by its references or its constant.
+//! Whether the plan's JSON contradicts one expression of the source, by its references or its
+//! constant.
 //!
-//! The JSON shows no operator, function or literal part of a template, so a change to those alone passes.
+//! The JSON shows no operator, function or literal part of a template, so a change to those alone
+//! passes.
 
 use rustc_hash::FxHashSet;
 
@@ -22,7 +24,8 @@ pub(super) enum Detail {
 }
 
 impl Detail {
-    /// `None` for JSON that names no version. Terraform did not write it so, and nothing says how it lists an expression.
+    /// `None` for JSON that names no version. Terraform did not write it so, and nothing says how
+    /// it lists an expression.
     pub(super) fn of(plan: &Plan<'_>) -> Option<Self> {
         let version = plan.terraform_version?;
         let is_old = version.starts_with("0.") || version.split('-').next() == Some("1.0.0");
@@ -42,7 +45,8 @@ impl Detail {
         if self == Self::Subjects {
             return subjects(planned) == subjects(written);
         }
-        // The plan's reader cannot tell a whole module from the short form of the reference before it.
+        // The plan's reader cannot tell a whole module from the short form of the reference before
+        // it.
         let mut planned = planned.iter().peekable();
         let mut previous = None;
         for reference in written {
@@ -57,7 +61,8 @@ impl Detail {
         planned.next().is_none()
     }
 
-    /// For blocks whose references the plan lists together, in no fixed order. It may leave out a dynamic block's.
+    /// For blocks whose references the plan lists together, in no fixed order. It may leave out a
+    /// dynamic block's.
     pub(super) fn contradicts_pool<'a>(
         self,
         planned: &[&Reference<'a>],
@@ -85,7 +90,8 @@ fn subjects<'a>(references: &[Reference<'a>]) -> Vec<Subject<'a>> {
     subjects
 }
 
-/// Terraform stops at an index that is in brackets or in a template of its own, where our parser sees a literal.
+/// Terraform stops at an index that is in brackets or in a template of its own, where our parser
+/// sees a literal.
 fn is_listed_as(written: &Reference<'_>, planned: &Reference<'_>) -> bool {
     written.subject == planned.subject
         && matches!(written.steps.strip_prefix(planned.steps.as_slice()), Some([] | [Step::Index(_), ..]))

@@ -1,7 +1,8 @@
 //! What can be told of locals, which the plan's `configuration` leaves out.
 //!
-//! Its `relevant_attributes` lists each attribute that a planned change reads, through locals too. So the
-//! source must read all of those, and what a new resource reads through a local must be among them.
+//! Its `relevant_attributes` lists each attribute that a planned change reads, through locals too.
+//! So the source must read all of those, and what a new resource reads through a local must be
+//! among them.
 
 use std::fmt;
 

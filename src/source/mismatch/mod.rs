@@ -1,7 +1,8 @@
 //! Finds where a module's source is not what the plan was made from.
 //!
-//! In go a module's declarations and its part of the plan's `configuration`. Out comes the first thing
-//! that the two disagree on. Much of a source cannot be checked, so one contradiction discredits it all.
+//! In go a module's declarations and its part of the plan's `configuration`. Out comes the first
+//! thing that the two disagree on. Much of a source cannot be checked, so one contradiction
+//! discredits it all.
 
 mod arguments;
 mod expressions;
@@ -27,7 +28,8 @@ pub(super) enum Mismatch<'a> {
     },
     /// The plan says that a change depends on something that the source never reads.
     ReadOnlyInPlan(AttributeRead<'a>),
-    /// A local reads something for a change, and the plan does not say that any change depends on it.
+    /// A local reads something for a change, and the plan does not say that any change depends on
+    /// it.
     ReadOnlyInSource {
         local: &'a str,
         read: AttributeRead<'a>,

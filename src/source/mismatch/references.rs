@@ -1,4 +1,5 @@
-//! The references that an expression in the source makes, in the form and order that the plan's JSON lists.
+//! The references that an expression in the source makes, in the form and order that the plan's
+//! JSON lists.
 //!
 //! Each recursion here is bounded by the limit `max-hcl-depth`.
 
