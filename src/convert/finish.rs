@@ -7,7 +7,6 @@ use crate::convert::Conversion;
 use crate::deployment::{Deployment, StackPins};
 use crate::link::{conditions, deploy};
 use crate::map::model::Model;
-use crate::map::names;
 use crate::map::settle::Drafts;
 use crate::passes::{Inputs, accept, cautions, guards, import, nest, retention, verdict};
 use crate::report::Error;
@@ -19,17 +18,10 @@ pub(super) fn finish<'a>(
     model: &Model<'a, '_>,
     source: Option<&Source<'a>>,
     drafts: Drafts<'a>,
-    assembled: link::Stack<'a>,
+    assembled: link::Assembly<'a>,
 ) -> Result<Conversion, Error> {
     let options = model.options;
-    let inputs = &Inputs {
-        arena: model.arena,
-        plan: model.plan,
-        source,
-        options,
-        cancel: model.cancel,
-        logical_id_of: &|address| names::of_address(model, address),
-    };
+    let inputs = &Inputs { arena: model.arena, plan: model.plan, source, options, cancel: model.cancel };
     let mut deployment = match options.mode {
         Mode::Create => create(model, drafts, assembled, inputs)?,
         Mode::Import => adopt(model, drafts, assembled, inputs)?,
@@ -49,7 +41,7 @@ pub(super) fn finish<'a>(
 fn create<'a>(
     model: &Model<'a, '_>,
     drafts: Drafts<'a>,
-    assembled: link::Stack<'a>,
+    assembled: link::Assembly<'a>,
     inputs: &Inputs<'a, '_>,
 ) -> Result<Deployment<'a>, Error> {
     // Their memory serves for the passes and the answer.
@@ -82,7 +74,7 @@ fn create<'a>(
 fn adopt<'a>(
     model: &Model<'a, '_>,
     drafts: Drafts<'a>,
-    assembled: link::Stack<'a>,
+    assembled: link::Assembly<'a>,
     inputs: &Inputs<'a, '_>,
 ) -> Result<Deployment<'a>, Error> {
     let existing = deploy::existing(model, &drafts);

@@ -1,6 +1,6 @@
 //! One run of the stages from resolving to linking. `portable` makes several.
 
-use crate::link::{self, Stack};
+use crate::link::{self, Assembly};
 use crate::map;
 use crate::map::model::Model;
 use crate::map::overrides::Overrides;
@@ -28,7 +28,7 @@ pub(super) struct Job<'a, 'p> {
 pub(super) struct Linked<'a, 'p> {
     pub(super) model: Model<'a, 'p>,
     pub(super) drafts: Drafts<'a>,
-    pub(super) stack: Stack<'a>,
+    pub(super) stack: Assembly<'a>,
 }
 
 impl<'a, 'p> Job<'a, 'p> {

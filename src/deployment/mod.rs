@@ -5,7 +5,7 @@
 
 pub(crate) mod files;
 mod import;
-mod nested_names;
+pub(crate) mod names;
 mod origin;
 mod overrides;
 mod protection;
@@ -17,9 +17,8 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::import::{
     Existing, Identifier, ImportStep, NotImportable, Release, ResourceToImport, StackImport,
 };
-pub(crate) use self::nested_names::{MAIN_STACK, nested_stack_of};
 pub(crate) use self::origin::{ResourceOrigin, module_source};
-pub(crate) use self::overrides::{Acceptance, Accepted, StackPins};
+pub(crate) use self::overrides::{Acceptance, Accepted, StackPins, parse_path};
 pub(crate) use self::protection::{DataStore, GUARDS_CONSENT, SkippedGuard};
 use crate::report::Report;
 use crate::template::Template;

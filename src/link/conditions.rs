@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::link::Stack;
+use crate::link::Assembly;
 use crate::map::choices::{choice, conjuncts, distribute, negated};
 use crate::map::gap::Place;
 use crate::map::lower::{Effects, Lowering};
@@ -16,7 +16,7 @@ use crate::template::{Leaf, Node, Reference, Scalar, Template};
 use crate::value::{Kind, Term, Value};
 
 /// Gives each resource its condition, and checks that whatever needs one is switched with it.
-pub(crate) fn switch_resources<'a>(cx: &View<'a, '_>, switches: &Switches<'a>, stack: &mut Stack<'a>) {
+pub(crate) fn switch_resources<'a>(cx: &View<'a, '_>, switches: &Switches<'a>, stack: &mut Assembly<'a>) {
     let mut conditional = FxHashMap::default();
     for (resource, owner) in stack.template.resources.iter_mut().zip(&stack.owners) {
         resource.condition = switches.get(owner).copied();

@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::catalog::stores;
+use crate::deployment::names;
 use crate::map::model::Model;
-use crate::map::names;
 use crate::map::settle::Drafts;
 use crate::report;
 use crate::report::{Error, Report, Use};
@@ -22,14 +22,14 @@ use crate::template::{Resource, Template};
 use crate::value::InstanceId;
 
 /// One template, however large, and the report on it.
-pub(crate) struct Stack<'a> {
+pub(crate) struct Assembly<'a> {
     pub(crate) template: Template<'a>,
     /// For each resource of the template, the instance whose rule made it.
     pub(crate) owners: Vec<InstanceId>,
     pub(crate) report: Report,
 }
 
-pub(crate) fn assemble<'a>(cx: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Result<Stack<'a>, Error> {
+pub(crate) fn assemble<'a>(cx: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Result<Assembly<'a>, Error> {
     let declared: Vec<_> = drafts.iter().flatten().flat_map(|draft| &draft.resources).collect();
     let mut positions = FxHashMap::with_capacity_and_hasher(declared.len(), FxBuildHasher);
     for (position, resource) in declared.iter().enumerate() {
@@ -84,5 +84,5 @@ pub(crate) fn assemble<'a>(cx: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Resul
             accepted: false,
         });
     }
-    Ok(Stack { template, owners: declared.iter().map(|it| it.place.member).collect(), report })
+    Ok(Assembly { template, owners: declared.iter().map(|it| it.place.member).collect(), report })
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::deployment::names;
 use crate::link::conditions::switched_output;
 use crate::map::gap::{Gap, Place};
 use crate::map::lower::{Effects, Lowering, Reduced};
-use crate::map::names;
 use crate::map::view::View;
 use crate::plan::ModuleId;
 use crate::report::{ParameterReason, Use, Warning, WarningCode};

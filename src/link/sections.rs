@@ -1,6 +1,6 @@
 //! The template's `Conditions` and `Mappings`, and what its `Parameters` say to a person.
 
-use crate::link::Stack;
+use crate::link::Assembly;
 use crate::link::constraints::{constraints, divided_ranges, is_inert, literal};
 use crate::map::view::{Needed, View};
 use crate::report::ParameterReason;
@@ -28,7 +28,7 @@ enum FormGroup {
     External,
 }
 
-pub(crate) fn add<'a>(cx: &View<'a, '_>, stack: &mut Stack<'a>) {
+pub(crate) fn add<'a>(cx: &View<'a, '_>, stack: &mut Assembly<'a>) {
     add_conditions_and_mappings(cx, &mut stack.template);
     let divided = divided_ranges(cx);
     let mut form = Vec::new();
@@ -138,7 +138,7 @@ fn interface<'a>(arena: &'a Arena, form: &[FormField<'a>]) -> Option<Node<'a>> {
 }
 
 /// Pins the variables that are used least, until the parameters fit. Nested stacks share out the mappings.
-fn keep_quota<'a>(cx: &View<'a, '_>, stack: &Stack<'a>) {
+fn keep_quota<'a>(cx: &View<'a, '_>, stack: &Assembly<'a>) {
     let variables = &cx.granted.variables;
     let mut lifted: Vec<_> = stack
         .report

@@ -1,22 +1,16 @@
-//! Logical IDs, and the names of parameters and outputs. Each depends on an address alone, because a
-//! logical ID that changes replaces a live resource. Nothing here may ever change its result.
+//! Gives each converted instance its logical ID, and spells the values that parts are named after.
+//! A logical ID that changes replaces a live resource, so nothing here may ever change its result.
 
 use rustc_hash::FxHashSet;
-use sha2::{Digest, Sha256};
 
 use crate::catalog::rule::Lines;
+pub(crate) use crate::deployment::names::{collision, hash, of_address, of_identifier, push_words};
 use crate::map::content_hash::content_hash;
 use crate::map::model::Model;
 use crate::map::spelling::Speller;
 use crate::map::view::View;
-use crate::report::{Error, ErrorCode};
-use crate::request::LogicalIds;
+use crate::report::Error;
 use crate::value::{InstanceId, Value};
-
-/// This leaves room, within 255 characters, for a hash and for the suffix of a second resource.
-const READABLE_LENGTH: usize = 160;
-
-const HASH_LENGTH: usize = 8;
 
 pub(crate) fn name(cx: &mut Model<'_, '_>) -> Result<(), Error> {
     let plan = cx.plan;
@@ -44,66 +38,14 @@ pub(crate) fn name(cx: &mut Model<'_, '_>) -> Result<(), Error> {
     Ok(())
 }
 
-pub(crate) fn collision(name: &str, one: &str, other: &str) -> Error {
-    let detail = format!(
-        "{one} and {other} would both be named {name}. Use `logical_ids=hashed`, or give one a `$logical_id` in `overrides`."
-    );
-    Error::new(ErrorCode::LogicalIdCollision, detail)
-}
-
 fn base_name(cx: &Model<'_, '_>, id: InstanceId) -> String {
     let address = cx.plan[id].address;
     // Versions of Terraform escape keys differently, and that must not change the name.
     if address.contains(['\\', '$', '%']) {
-        of_address(cx, &cx.plan.address(id).to_string())
+        of_address(&cx.plan.address(id).to_string(), cx.options.logical_ids)
     } else {
-        of_address(cx, address)
+        of_address(address, cx.options.logical_ids)
     }
-}
-
-/// The name of a resource, or of a parameter that stands for an attribute.
-pub(crate) fn of_address(cx: &Model<'_, '_>, address: &str) -> String {
-    let mut name = String::with_capacity(address.len() + HASH_LENGTH);
-    for part in address.split('.').filter(|part| !matches!(*part, "module" | "data")) {
-        push_words(
-            &mut name,
-            part.strip_prefix("aws_").or_else(|| part.strip_prefix("awscc_")).unwrap_or(part),
-        );
-    }
-    name.truncate(READABLE_LENGTH);
-    if cx.options.logical_ids == LogicalIds::Hashed || name.is_empty() {
-        name += &hash(address);
-    }
-    name
-}
-
-/// The name of a root variable or output. Plain snake case needs no hash, since no other name gives the same.
-pub(crate) fn of_identifier(identifier: &str) -> String {
-    let is_word = |word: &str| {
-        word.starts_with(|first: char| first.is_ascii_lowercase())
-            && word.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit())
-    };
-    let mut name = String::new();
-    push_words(&mut name, identifier);
-    if !identifier.split('_').all(is_word) || name.len() > READABLE_LENGTH || identifier == "asset_bucket" {
-        name.truncate(READABLE_LENGTH);
-        name += &hash(identifier);
-    }
-    name
-}
-
-pub(crate) fn push_words(name: &mut String, text: &str) {
-    let mut starts_word = true;
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() {
-            name.push(char::from(if starts_word { byte.to_ascii_uppercase() } else { byte }));
-        }
-        starts_word = !byte.is_ascii_alphanumeric();
-    }
-}
-
-pub(crate) fn hash(text: &str) -> String {
-    hex::encode_upper(Sha256::digest(text).get(..HASH_LENGTH / 2).unwrap_or_default())
 }
 
 pub(crate) fn is_hashed(lines: &'static Lines) -> bool {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use crate::address::{Key, Reference, Step as Part, Subject};
+use crate::deployment::parse_path;
 use crate::map::gap::{Place, Step};
 use crate::map::model::Model;
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
@@ -18,7 +18,6 @@ const ACCEPT: &str = "$accept";
 
 pub(crate) struct Entry<'a> {
     key: &'a str,
-    /// The key's names and indexes, less any index of 0, which a block of one may go without.
     path: Vec<String>,
     pub(crate) value: Value<'a>,
     pub(crate) is_used: Cell<bool>,
@@ -128,20 +127,6 @@ impl<'a> Overrides<'a> {
 fn is_acceptance(value: Value<'_>) -> bool {
     let is_path = |item: &Value<'_>| item.as_str().is_some();
     value == Value::Bool(true) || value.as_items().is_some_and(|items| items.iter().all(is_path))
-}
-
-pub(crate) fn parse_path(path: &str) -> Vec<String> {
-    let text = format!("self.{path}");
-    let Some(Reference { subject: Subject::This, steps }) = Reference::parse(&text) else {
-        return vec![path.to_owned()];
-    };
-    let part = |step| match step {
-        Part::Attribute(name) => Some(name.to_owned()),
-        Part::Index(Key::String(key)) => Some(key.into_owned()),
-        Part::Index(Key::Number(0)) | Part::Splat => None,
-        Part::Index(Key::Number(index)) => Some(index.to_string()),
-    };
-    steps.into_iter().filter_map(part).collect()
 }
 
 fn with_intrinsics<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {

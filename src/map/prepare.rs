@@ -7,6 +7,7 @@ use crate::catalog::{CatalogEntry, convention};
 use crate::map::gap::{Place, Step};
 use crate::map::model::{Assumption, Grounds, Model};
 use crate::map::secrets::{Pieces, Shown};
+use crate::provider::type_names;
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::cloudformation;
 use crate::schema::cloudformation::Shape;
@@ -33,10 +34,11 @@ pub(crate) fn prepare(cx: &mut Model<'_, '_>) {
 
 /// The awscc provider has objects where others have blocks, and like a block an empty one says something.
 fn keep_empty_objects<'a>(cx: &Model<'a, '_>, id: InstanceId, fields: &mut [Field<'a>]) {
-    let type_name = Some(cx.plan[id].resource.type_name).filter(|name| name.starts_with("awscc_"));
-    let Some(resource) = type_name.and_then(cloudformation::awscc_resource) else {
+    let type_name = cx.plan[id].resource.type_name;
+    if !type_names::is_awscc(type_name) {
         return;
-    };
+    }
+    let Some(resource) = cloudformation::awscc_resource(type_name) else { return };
     let takes_object = |name| {
         convention::property(resource.properties(), None, name)
             .is_some_and(|it| matches!(it.shape, Shape::Object(_)))

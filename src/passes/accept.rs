@@ -5,8 +5,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Key, Resource};
+use crate::deployment::parse_path;
 use crate::deployment::{Acceptance, Accepted, Deployment};
-use crate::map::overrides::parse_path;
 use crate::report::ParameterReason;
 
 pub(crate) fn mark(deployment: &mut Deployment<'_>) {

@@ -7,8 +7,8 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::deployment::names;
 use crate::deployment::{Deployment, GUARDS_CONSENT, SkippedGuard};
-use crate::map::names;
 use crate::report;
 use crate::report::{ParameterReason, Use, Warning, WarningCode};
 use crate::template::{Node, Parameter, Reference, Scalar, Template};

@@ -23,6 +23,4 @@ pub(crate) struct Inputs<'a, 'p> {
     pub(crate) source: Option<&'p Source<'a>>,
     pub(crate) options: &'p Options,
     pub(crate) cancel: &'p Cancel,
-    /// The logical ID that an address gives, whether or not the plan has that address.
-    pub(crate) logical_id_of: &'p dyn Fn(&str) -> String,
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use crate::convert::portable::defaults::Defaults;
-use crate::link::Stack;
+use crate::link::Assembly;
 use crate::map::fields::as_value;
 use crate::map::model::Model;
 use crate::map::view::{Needed, View};
@@ -23,9 +23,9 @@ const NOT_CARRIED: &str = "a value that it goes into can be carried only as plan
 /// Pins the variables behind each difference. Gives the instances that differ with no variable to blame.
 pub(super) fn audit<'a>(
     cx: &View<'a, '_>,
-    stack: &Stack<'a>,
+    stack: &Assembly<'a>,
     plain_cx: &Model<'a, '_>,
-    plain: &Stack<'a>,
+    plain: &Assembly<'a>,
 ) -> BTreeSet<InstanceId> {
     let mut audit = Audit { cx, stack, ours: Defaults::new(cx, stack), suspects: BTreeSet::new() };
     let mut has_lost_any = false;
@@ -49,7 +49,7 @@ pub(super) fn audit<'a>(
 
 struct Audit<'a, 's> {
     cx: &'s View<'a, 's>,
-    stack: &'s Stack<'a>,
+    stack: &'s Assembly<'a>,
     ours: Defaults<'a, 's>,
     suspects: BTreeSet<InstanceId>,
 }
@@ -118,7 +118,7 @@ impl<'a> Audit<'a, '_> {
         }
     }
 
-    fn compare(&mut self, plain: &Stack<'a>) {
+    fn compare(&mut self, plain: &Assembly<'a>) {
         let (stack, theirs) = (self.stack, Defaults::new(self.cx, plain));
         let resources = plain.template.resources.iter();
         let mut expected: FxHashMap<_, _> =
@@ -141,7 +141,7 @@ impl<'a> Audit<'a, '_> {
         let missing: BTreeSet<_> = expected.into_keys().map(|(owner, _)| owner).collect();
         missing.into_iter().for_each(|owner| self.blame_instance(owner));
         for &(name, value) in &self.cx.outputs {
-            let key = crate::map::names::of_identifier(name);
+            let key = crate::deployment::names::of_identifier(name);
             let Some(other) = plain.template.outputs.get(key.as_str()) else { continue };
             let ours = stack
                 .template
@@ -222,7 +222,7 @@ fn holds(value: Value<'_>, test: &dyn Fn(&Term<'_>) -> bool) -> bool {
 }
 
 /// A warning for each resource whose text names an account, a region, or something that exists in one.
-pub(super) fn literal_ties<'a>(cx: &Model<'a, '_>, stack: &Stack<'a>) -> Vec<Warning> {
+pub(super) fn literal_ties<'a>(cx: &Model<'a, '_>, stack: &Assembly<'a>) -> Vec<Warning> {
     static TIED: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let account = r"(^|:)[0-9]{12}($|:|\.dkr)";
         let region =

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use crate::link::Stack;
+use crate::link::Assembly;
 use crate::map::model::Model;
 use crate::template::{Condition, Listing, MapKey, Node, Reference, Scalar, Template};
 use crate::value;
@@ -23,7 +23,7 @@ pub(super) struct Defaults<'a, 's> {
 }
 
 impl<'a, 's> Defaults<'a, 's> {
-    pub(super) fn new(cx: &'s Model<'a, 's>, stack: &'s Stack<'a>) -> Self {
+    pub(super) fn new(cx: &'s Model<'a, 's>, stack: &'s Assembly<'a>) -> Self {
         let mut counts = FxHashMap::<_, usize>::default();
         let named = stack.template.resources.iter().zip(&stack.owners).map(|(resource, &owner)| {
             let count = counts.entry(owner).or_default();

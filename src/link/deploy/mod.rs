@@ -20,9 +20,9 @@ use crate::source::Source;
 pub(crate) fn deployment<'a>(
     model: &Model<'a, '_>,
     source: Option<&Source<'a>>,
-    assembled: link::Stack<'a>,
+    assembled: link::Assembly<'a>,
 ) -> Deployment<'a> {
-    let link::Stack { template, owners, report } = assembled;
+    let link::Assembly { template, owners, report } = assembled;
     let stack = Stack {
         region: model.region,
         origins: origins::origins(model, source, &owners),

@@ -135,7 +135,7 @@ impl<'a> View<'a, '_> {
         let name = match source.strip_prefix("var.") {
             _ if reason == ParameterReason::Asset => ASSET_BUCKET,
             Some(variable) => self.arena.str(&names::of_identifier(variable)),
-            None => self.arena.str(&names::of_address(self, source)),
+            None => self.arena.str(&names::of_address(source, self.options.logical_ids)),
         };
         parameter.description = parameter
             .description

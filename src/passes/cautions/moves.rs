@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use crate::address::{Address, Key};
-use crate::deployment::{ResourceOrigin, Stack, StackPins, module_source, nested_stack_of};
+use crate::deployment::{ResourceOrigin, Stack, StackPins, module_source, names};
 use crate::passes::Inputs;
 use crate::plan::Plan;
 use crate::report::{Move, Report, Warning, WarningCode};
@@ -124,15 +124,15 @@ fn move_from(
     pins: &StackPins<'_>,
     inputs: &Inputs<'_, '_>,
 ) -> Option<Move> {
-    let logical_id_of = inputs.logical_id_of;
+    let style = inputs.options.logical_ids;
     let current = inputs.plan.address(origin.instance);
     let previous_address = previous.to_string();
     let mut moved =
         Move { address: origin.address.to_owned(), previous_address, logical_id: None, stack: None };
 
     if !origin.has_pinned_logical_id {
-        let before = logical_id_of(&moved.previous_address);
-        if before != logical_id_of(&current.to_string()) {
+        let before = names::of_address(&moved.previous_address, style);
+        if before != names::of_address(&current.to_string(), style) {
             moved.logical_id = Some(before);
         }
     }
@@ -140,8 +140,8 @@ fn move_from(
         && origin.carrier == origin.instance
         && !pins.contains_key(&origin.instance);
     if is_nested_by_address {
-        let before = nested_stack_of(previous, logical_id_of);
-        if before != nested_stack_of(&current, logical_id_of) {
+        let before = names::of_nested_stack(previous, style);
+        if before != names::of_nested_stack(&current, style) {
             moved.stack = Some(before);
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::address::Address;
-use crate::deployment::{MAIN_STACK, ResourceOrigin};
+use crate::deployment::{ResourceOrigin, names};
 use crate::passes::nest::graph::ResourceGraph;
 use crate::passes::nest::usage::{Excess, QuotaUsage};
 use crate::plan::Plan;
@@ -67,7 +67,7 @@ pub(super) fn impossible(detail: String) -> Error {
 /// that row.
 fn cycle(plan: &Plan<'_>, graph: &ResourceGraph<'_>, set: &[usize], stacks: &[&str]) -> Error {
     fn main_first<'n>(name: &&'n str) -> (bool, &'n str) {
-        (*name != MAIN_STACK, name)
+        (*name != names::MAIN_STACK, name)
     }
     let mut row = stacks.to_vec();
     row.sort_unstable_by_key(main_first);
@@ -82,7 +82,7 @@ fn cycle(plan: &Plan<'_>, graph: &ResourceGraph<'_>, set: &[usize], stacks: &[&s
         let rank = together.iter().filter_map(|position| ranks.get(position)).min().copied().unwrap_or(0);
         let needed = together.iter().flat_map(|it| graph.edges(*it)).filter_map(|(_, to)| places.get(&to));
         let round = needed.map(|&(round, other)| round + usize::from(other > rank)).max().unwrap_or(0);
-        let name = row.get(rank).copied().unwrap_or(MAIN_STACK);
+        let name = row.get(rank).copied().unwrap_or(names::MAIN_STACK);
         for position in together {
             places.insert(position, (round, rank));
             let carrier = graph.resources[position].carrier;

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::deployment::{MAIN_STACK, nested_stack_of};
+use crate::deployment::names;
 use crate::passes::Inputs;
 use crate::passes::nest::advice;
 use crate::passes::nest::graph::ResourceGraph;
@@ -19,7 +19,7 @@ pub(super) fn layout<'a>(
     let mut layout = StackLayout::new(stacks.len());
     for set in graph.clusters(&all, |position| stacks[position]) {
         let names: Vec<_> = set.iter().map(|position| stacks[*position]).collect();
-        let name = names.first().copied().unwrap_or(MAIN_STACK);
+        let name = names.first().copied().unwrap_or(names::MAIN_STACK);
         advice::require_one_stack(inputs.plan, graph, &set, &names, name)?;
         layout.add_stack(name, &set);
     }
@@ -28,10 +28,10 @@ pub(super) fn layout<'a>(
 
 /// The name of each resource's stack.
 fn stack_names<'a>(graph: &ResourceGraph<'a>, inputs: &Inputs<'a, '_>) -> Vec<&'a str> {
-    let Inputs { arena, plan, logical_id_of, .. } = *inputs;
+    let Inputs { arena, plan, options, .. } = *inputs;
     let mut by_module = FxHashMap::default();
     let mut unpinned = |id| {
-        let name = || arena.str(&nested_stack_of(&plan.address(id), logical_id_of));
+        let name = || arena.str(&names::of_nested_stack(&plan.address(id), options.logical_ids));
         *by_module.entry(plan[id].module).or_insert_with(name)
     };
     graph.resources.iter().map(|it| it.pin.unwrap_or_else(|| unpinned(it.carrier))).collect()

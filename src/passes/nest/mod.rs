@@ -160,7 +160,6 @@ mod tests {
             source: None,
             options: &Options { split: Split::Always, ..Options::default() },
             cancel: &Cancel::new(),
-            logical_id_of: &str::to_owned,
         };
 
         nest(&mut deployment, &pins, &inputs).unwrap();

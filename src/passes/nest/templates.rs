@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
+use crate::deployment::names;
 use crate::deployment::{NestedStack, ResourceOrigin, Stack, TEMPLATES_URL};
-use crate::map::names;
 use crate::passes::nest::graph::ResourceGraph;
 use crate::passes::nest::layout::StackLayout;
 use crate::report::Error;
