@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::map::draft::Draft;
 use crate::map::gap::{Loss, Skip, Step};
 use crate::map::model::Model;
-use crate::map::model::{Assumption, Grounds};
+use crate::map::model::{Assumption, Taken};
 use crate::map::settle::Drafts;
 use crate::place::Placement;
 use crate::report::{
@@ -105,29 +105,31 @@ fn add_attributes<'a>(cx: &Model<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>],
             report.lost.push(lost);
         }
     }
-    for Assumption { place, target, path, grounds } in
-        member.assumed.iter().filter(|it| !member.dropped.contains(&it.place.argument))
-    {
-        let why = match grounds {
-            Grounds::SameValue => "whose value it holds",
-            Grounds::OnlyReference => "which is all that it refers to",
-        };
-        report.assumed.push(Assumed {
-            address: address.to_owned(),
-            attribute: place.to_string(),
-            detail: [
-                "Taken to be ",
-                cx.plan[*target].address,
-                ".",
-                path,
-                ", ",
-                why,
-                ". Also send the saved plan to be sure.",
-            ]
-            .concat(),
-            accepted: false,
-        });
+    for Assumption { place, taken } in member.assumed {
+        if !member.dropped.contains(&place.argument) {
+            report.assumed.push(Assumed {
+                address: address.to_owned(),
+                attribute: place.to_string(),
+                detail: assumption(cx, *taken),
+                accepted: false,
+            });
+        }
     }
+}
+
+fn assumption(cx: &Model<'_, '_>, taken: Taken<'_>) -> String {
+    const ADVICE: &str = ". Also send the saved plan to be sure.";
+    let (target, path, why) = match taken {
+        Taken::BySameValue(target, path) => (target, path, "whose value it holds"),
+        Taken::ByOnlyReference(target, path) => (target, path, "which is all that it refers to"),
+        Taken::Unset(name) => {
+            return format!(
+                "`{name}` is left out, as it reads only null variables. It may have a fallback, as \
+                 with `coalesce`{ADVICE}"
+            );
+        }
+    };
+    ["Taken to be ", cx.plan[target].address, ".", path, ", ", why, ADVICE].concat()
 }
 
 fn lost<'a>(cx: &Model<'a, '_>, Loss { place, gap }: &Loss<'a>) -> Lost {

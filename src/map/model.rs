@@ -10,8 +10,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::map::fields;
-use crate::map::gap::Place;
 use crate::map::gap::{Gap, Loss, Skip};
+use crate::map::gap::{Place, Step};
 use crate::map::index::Links;
 use crate::map::overrides::Overrides;
 use crate::map::requests::Requests;
@@ -89,21 +89,21 @@ pub(crate) struct Member<'a> {
     pub(crate) assumed: &'a [Assumption<'a>],
 }
 
-/// A guess that was accepted: the attribute that a place is taken to hold.
+/// A guess that was accepted, where the plan's JSON does not say what a place holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Assumption<'a> {
     pub(crate) place: Place<'a>,
-    pub(crate) target: InstanceId,
-    pub(crate) path: &'a str,
-    pub(crate) grounds: Grounds,
+    pub(crate) taken: Taken<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Grounds {
-    /// The argument's planned value is the attribute's.
-    SameValue,
-    /// The argument refers to nothing else, and takes just such an attribute.
-    OnlyReference,
+pub(crate) enum Taken<'a> {
+    /// To be the attribute whose value it has.
+    BySameValue(InstanceId, &'a str),
+    /// To be the attribute that it can take, of the one instance that it refers to.
+    ByOnlyReference(InstanceId, &'a str),
+    /// To leave this argument, itself or one inside it, to the provider.
+    Unset(&'a str),
 }
 
 impl<'a, 'p> Model<'a, 'p> {
@@ -131,6 +131,19 @@ impl<'a, 'p> Model<'a, 'p> {
                 ..Member::default()
             }
         });
+        let mut members: Vec<_> = members.collect();
+        // An import leaves alone what its template does not name.
+        if !plan.is_rewound {
+            for unset in resolution.possible_fallbacks.chunk_by(|one, next| one.instance == next.instance) {
+                let assumed = unset.iter().map(|it| Assumption {
+                    place: Place::of(it.instance).then(arena, Step::Field(it.argument)),
+                    taken: Taken::Unset(it.name),
+                });
+                if let Some(member) = unset.first().and_then(|it| members.get_mut(it.instance.0)) {
+                    member.assumed = arena.collect(assumed);
+                }
+            }
+        }
         Self {
             arena,
             plan,
@@ -141,7 +154,7 @@ impl<'a, 'p> Model<'a, 'p> {
             links: Links::default(),
             files: None,
             region: None,
-            members: members.collect(),
+            members,
             outputs: resolution.outputs,
             owners: FxHashMap::with_capacity_and_hasher(plan.instance_count(), FxBuildHasher),
             granted: Requests::default(),

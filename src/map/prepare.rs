@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::address::Mode;
 use crate::catalog::{CatalogEntry, convention};
 use crate::map::gap::{Place, Step};
-use crate::map::model::{Assumption, Grounds, Model};
+use crate::map::model::{Assumption, Model, Taken};
 use crate::map::secrets::{Pieces, Shown};
 use crate::provider::type_names;
 use crate::resolve::{Block, Content, Field, Origin};
@@ -20,7 +20,7 @@ pub(crate) fn prepare(cx: &mut Model<'_, '_>) {
         if let Some(entry) = cx[id].entry {
             keep_empty_objects(cx, id, &mut fields);
             merge_tags(cx.arena, &mut fields);
-            let mut preparation = Preparation { cx, entry, shown: &shown, assumed: SmallVec::new() };
+            let mut preparation = Preparation { cx, entry, shown: &shown, assumed: cx[id].assumed.into() };
             preparation.fields(&mut fields, Place::of(id));
             let assumed = preparation.assumed;
             cx[id].assumed = cx.arena.slice(&assumed);
@@ -127,12 +127,13 @@ impl<'a> Preparation<'a, '_> {
             Term::Attribute(guess @ Attribute { guessed: true, .. }) => {
                 let target = &plan[guess.instance];
                 let named = Some(guess.path).filter(|path| !path.is_empty());
-                let (path, grounds) = if guess.planned.is_some() {
-                    (named, Grounds::SameValue)
+                let has_same_value = guess.planned.is_some();
+                let path = if has_same_value {
+                    named
                 } else if target.is_aws() || target.resource.mode == Mode::Data {
-                    (self.entry.takes(argument, target.resource.type_name, named), Grounds::OnlyReference)
+                    self.entry.takes(argument, target.resource.type_name, named)
                 } else {
-                    (None, Grounds::OnlyReference)
+                    None
                 };
                 let Some(path) = path else {
                     let detail = format_args!(
@@ -143,7 +144,8 @@ impl<'a> Preparation<'a, '_> {
                 };
                 // What exists is imported as it is, so there a value that matches is no guess.
                 if !self.cx.is_importing() {
-                    self.assumed.push(Assumption { place, target: guess.instance, path, grounds });
+                    let taken = if has_same_value { Taken::BySameValue } else { Taken::ByOnlyReference };
+                    self.assumed.push(Assumption { place, taken: taken(guess.instance, path) });
                 }
                 arena.symbol(Term::Attribute(Attribute { path, guessed: false, ..guess }), symbol.kind, None)
             }

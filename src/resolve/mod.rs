@@ -33,6 +33,8 @@ pub(crate) struct Resolution<'a> {
     pub(crate) outputs: Vec<(&'a str, Value<'a>)>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) lifted: Lifted<'a>,
+    /// In the order of their instances.
+    pub(crate) possible_fallbacks: Vec<infer::PossibleFallback<'a>>,
     /// The keys of maps that were made from a secret.
     pub(crate) secret_keys: Vec<&'a str>,
 }
@@ -75,5 +77,6 @@ pub(crate) fn resolve<'a>(
     if source.is_none() {
         warnings.extend(inference.hidden_block());
     }
-    Ok(Resolution { instances, outputs, warnings, lifted, secret_keys })
+    let possible_fallbacks = inference.possible_fallbacks();
+    Ok(Resolution { possible_fallbacks, instances, outputs, warnings, lifted, secret_keys })
 }

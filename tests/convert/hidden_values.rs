@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::harness::{Case, fault_folder};
 
@@ -45,12 +45,19 @@ fn a_block_that_the_provider_could_compute_is_told_by_what_it_reads() {
 }
 
 #[test]
-fn a_fallback_for_a_null_variable_is_carried_from_an_applied_plan() {
-    let answer = case("null-fallbacks", "applied.json").convert();
-    for (name, period) in [("coalesced", 600), ("chosen", 700), ("tried", 800)] {
-        let properties = answer.properties(&format!("aws_sqs_queue.{name}"));
-        assert_eq!(properties["KmsDataKeyReusePeriodSeconds"], json!(period), "{name}");
-    }
-    assert_eq!(answer.properties("aws_sqs_queue.named")["QueueName"], "named");
-    assert_eq!(answer.properties("aws_sqs_queue.unnamed")["QueueName"], Value::Null);
+fn what_may_be_a_fallback_for_a_null_variable_is_left_out_and_reported() {
+    let case = case("null-fallbacks", "applied.json");
+    let (answer, report) = (case.convert(), case.run().unwrap().report);
+    let assumed: Vec<_> =
+        report.assumed.iter().map(|it| format!("{}.{}", it.address, it.attribute)).collect();
+    let expected = [
+        "aws_sqs_queue.chosen.kms_data_key_reuse_period_seconds",
+        "aws_sqs_queue.coalesced.kms_data_key_reuse_period_seconds",
+        "aws_sqs_queue.named.name",
+        "aws_sqs_queue.tried.kms_data_key_reuse_period_seconds",
+    ];
+    assert_eq!(assumed, expected);
+    assert_eq!(report.shortfall().unwrap(), "4 assumed");
+    assert_eq!(answer.properties("aws_sqs_queue.tried")["KmsDataKeyReusePeriodSeconds"], json!(null));
+    assert_eq!(answer.properties("aws_sqs_queue.unnamed")["QueueName"], json!(null));
 }

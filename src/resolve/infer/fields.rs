@@ -27,10 +27,20 @@ pub(super) struct FieldReader<'a, 'p> {
     pub(super) tracer: Tracer<'a, 'p>,
     pub(super) guesser: Guesser<'a, 'p>,
     pub(super) hidden_blocks: HiddenBlocks,
+    pub(super) possible_fallbacks: Vec<PossibleFallback<'a>>,
     origins: OriginFinder<'a, 'p>,
     plan_has_secrets: OnceCell<bool>,
     /// The fields of all open blocks, so that a block allocates once.
     fields: Vec<Field<'a>>,
+}
+
+/// An argument of what exists that reads only null variables, and is left to the provider. `var.x`
+/// and `coalesce(var.x, "y")` have the same references, so the user may have chosen its value.
+pub(crate) struct PossibleFallback<'a> {
+    pub(crate) instance: InstanceId,
+    /// The top-level argument that is or holds it.
+    pub(crate) argument: &'a str,
+    pub(crate) name: &'a str,
 }
 
 /// The instance that is being read.
@@ -57,6 +67,7 @@ impl<'a, 'p> FieldReader<'a, 'p> {
             tracer: Tracer::new(arena, plan),
             guesser: Guesser::new(arena, plan),
             hidden_blocks: HiddenBlocks::default(),
+            possible_fallbacks: Vec::new(),
             origins: OriginFinder::new(plan),
             plan_has_secrets: OnceCell::new(),
             fields: Vec::new(),
@@ -190,7 +201,7 @@ impl<'a, 'p> FieldReader<'a, 'p> {
     ) -> Option<(Content<'a>, Origin)> {
         let trace = self.tracer.evidence(scope.from, member.evidence);
         scope.after.extend(trace.referents.iter().map(|referent| referent.instance));
-        if origin == Origin::Written && self.was_computed_anyway(scope.id, member, &trace) {
+        if origin == Origin::Written && self.was_computed_anyway(scope, member, &trace) {
             origin = Origin::Computed;
         }
         let mut value = self.less_needless_mark(member, &trace);
@@ -202,17 +213,28 @@ impl<'a, 'p> FieldReader<'a, 'p> {
         Some((Content::Value(value), origin))
     }
 
-    /// Whether a written argument of a resource that exists holds what the provider chose.
-    fn was_computed_anyway(&self, id: InstanceId, member: &PlannedMember<'a, 'p>, trace: &Trace<'a>) -> bool {
-        if !self.plan[id].is_applied() || !member.attribute.is_some_and(|it| it.computed) {
+    /// Whether a written argument of a resource that exists is taken to hold what the provider chose.
+    fn was_computed_anyway(
+        &mut self,
+        scope: &InstanceScope<'a, 'p>,
+        member: &PlannedMember<'a, 'p>,
+        trace: &Trace<'a>,
+    ) -> bool {
+        let (instance, name) = (scope.id, member.name);
+        if !self.plan[instance].is_applied() || !member.attribute.is_some_and(|it| it.computed) {
             return false;
         }
-        // `var.null` and `coalesce(var.null, "x")` have the same references, so only the value can
-        // tell.
-        let was_null = matches!(member.evidence, Evidence::Expression(_))
-            && trace.is_void()
-            && self.is_providers_choice(id, member);
-        was_null || is_generated_name(member.siblings, member.name, member.value)
+        if is_generated_name(member.siblings, name, member.value) {
+            return true;
+        }
+        let reads_only_nulls = matches!(member.evidence, Evidence::Expression(_)) && trace.is_void();
+        // Carrying it would be the worse guess: a zone or a version that AWS chose can replace a
+        // resource, or be refused.
+        if reads_only_nulls && !self.is_providers_choice(instance, member) {
+            let argument = scope.path.first().copied().unwrap_or(name);
+            self.possible_fallbacks.push(PossibleFallback { instance, argument, name });
+        }
+        reads_only_nulls
     }
 
     /// Whether the value of an argument that reads only nulls cannot be a fallback that the user

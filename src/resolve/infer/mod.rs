@@ -12,6 +12,8 @@ mod hidden;
 mod origin;
 mod trace;
 
+pub(crate) use self::fields::PossibleFallback;
+
 pub(super) use evidence::Evidence;
 use rustc_hash::FxHashMap;
 pub(super) use trace::{ExpressionScope, Trace, Tracer};
@@ -85,6 +87,10 @@ impl<'a, 'p> Inference<'a, 'p> {
     /// Says so if a dynamic block may have gone unseen, once every instance has been inferred.
     pub(super) fn hidden_block(&self) -> Option<Warning> {
         self.reader.hidden_blocks.warning(self.plan)
+    }
+
+    pub(super) fn possible_fallbacks(self) -> Vec<PossibleFallback<'a>> {
+        self.reader.possible_fallbacks
     }
 
     /// Recursion is bounded by the nesting of modules, which the plan's reader limits.
