@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use crate::map::choices::each_variable;
 use crate::map::fields::as_value;
 use crate::map::model::Model;
-use crate::resolve::{Declared, Rule};
+use crate::resolve::{RootVariable, ValidationRule};
 use crate::template::{Node, Parameter, ParameterKind, is_dynamic_reference};
 use crate::value::{Term, Value, Variable};
 
@@ -15,7 +15,7 @@ pub(super) fn constraints<'a>(
     cx: &Model<'a, '_>,
     parameter: &Parameter<'a>,
     variable: &Variable<'a>,
-    block: &Declared<'a>,
+    block: &RootVariable<'a>,
     is_divided: bool,
 ) -> Vec<(&'static str, Node<'a>)> {
     let is_flag = matches!(variable.planned, Value::Bool(_));
@@ -27,17 +27,27 @@ pub(super) fn constraints<'a>(
     for &(_, rule) in block.rules.iter().filter(|(field, _)| *field == variable.field) {
         match rule {
             // What a secret may be is a secret.
-            Rule::OneOf(all) if (is_text || is_number) && !parameter.no_echo && all.iter().all(is_plain) => {
+            ValidationRule::OneOf(all)
+                if (is_text || is_number) && !parameter.no_echo && all.iter().all(is_plain) =>
+            {
                 let allowed: Vec<_> = all.iter().copied().map(literal).collect();
                 constraints.push(("AllowedValues", Node::List(cx.arena.slice(&allowed))));
             }
-            Rule::Matches(pattern) if is_text => {
+            ValidationRule::Matches(pattern) if is_text => {
                 patterns.extend(whole_match(pattern).filter(|it| is_inert(cx, it)))
             }
-            Rule::ShortestLength(length) if is_text => constraints.push(("MinLength", number(length))),
-            Rule::LongestLength(length) if is_text => constraints.push(("MaxLength", number(length))),
-            Rule::Least(digits) if is_number => constraints.push(("MinValue", Node::Number(digits))),
-            Rule::Greatest(digits) if is_number => constraints.push(("MaxValue", Node::Number(digits))),
+            ValidationRule::ShortestLength(length) if is_text => {
+                constraints.push(("MinLength", number(length)))
+            }
+            ValidationRule::LongestLength(length) if is_text => {
+                constraints.push(("MaxLength", number(length)))
+            }
+            ValidationRule::Least(digits) if is_number => {
+                constraints.push(("MinValue", Node::Number(digits)))
+            }
+            ValidationRule::Greatest(digits) if is_number => {
+                constraints.push(("MaxValue", Node::Number(digits)))
+            }
             _ => {}
         }
     }

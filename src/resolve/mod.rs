@@ -17,7 +17,7 @@ mod secrets;
 pub(crate) use crate::eval::{call, choose, concrete, decode_document, decode_yaml, parse_number};
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};
 pub(crate) use evaluate::evaluate_providers;
-pub(crate) use lift::state::{Lifted, Pins, RootVariable as Declared, ValidationRule as Rule, is_lookup};
+pub(crate) use lift::state::{Lifted, Pins, RootVariable, ValidationRule, is_lookup};
 
 pub(crate) use secrets::{KnownSecrets, Piece, mark as mark_secrets, with_values_replaced};
 

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use syn::visit::{self, Visit};
-use syn::{Attribute, ItemMod, ItemUse, UseTree, Visibility};
+use syn::{Attribute, ItemImpl, ItemMod, ItemUse, UseTree, Visibility};
 
 /// One file of `src`.
 pub(crate) struct Module {
@@ -26,6 +26,8 @@ struct Names {
     used: Vec<Segments>,
     /// What `use` brings into the file, by the name that it has there.
     bound: BTreeMap<String, Segments>,
+    /// The types that it gives methods to.
+    extended: Vec<Segments>,
 }
 
 pub(crate) fn modules() -> Vec<Module> {
@@ -51,6 +53,13 @@ pub(crate) fn modules() -> Vec<Module> {
         let own: Segments = module.name.split("::").map(str::to_owned).collect();
         let defining = files[&own].used.iter().filter_map(|path| defining_file(&files, &own, path));
         module.imports = defining.filter(|it| *it != own && !it.is_empty()).map(|it| it.join("::")).collect();
+    }
+    // No path shows a call of a method, so a type counts as importing each file that gives it some.
+    for (own, names) in &files {
+        for home in names.extended.iter().filter_map(|path| defining_file(&files, own, path)) {
+            let home = modules.iter_mut().find(|it| it.name == home.join("::") && home != *own);
+            home.into_iter().for_each(|home| _ = home.imports.insert(own.join("::")));
+        }
     }
     modules
 }
@@ -100,6 +109,10 @@ impl Names {
     }
 }
 
+fn segments(path: &syn::Path) -> Segments {
+    path.segments.iter().map(|it| it.ident.to_string()).collect()
+}
+
 fn is_for_tests(attributes: &[Attribute]) -> bool {
     let is_test = |it: &Attribute| it.parse_args::<syn::Ident>().is_ok_and(|name| name == "test");
     attributes.iter().any(|it| it.path().is_ident("cfg") && is_test(it))
@@ -118,11 +131,18 @@ impl<'ast> Visit<'ast> for Names {
         }
     }
 
+    fn visit_item_impl(&mut self, item: &'ast ItemImpl) {
+        if let (None, syn::Type::Path(extended)) = (&item.trait_, &*item.self_ty) {
+            self.extended.push(segments(&extended.path));
+        }
+        visit::visit_item_impl(self, item);
+    }
+
     fn visit_visibility(&mut self, _: &'ast Visibility) {}
 
     fn visit_path(&mut self, path: &'ast syn::Path) {
         // A single lower-case name is more often a local than an import, which its `use` has counted.
-        let segments: Segments = path.segments.iter().map(|it| it.ident.to_string()).collect();
+        let segments = segments(path);
         if segments.len() > 1 || segments[0].starts_with(char::is_uppercase) {
             self.used.push(segments);
         }

@@ -5,12 +5,15 @@
 mod imports;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use regex::Regex;
 
-use self::imports::{Module, modules};
+use self::imports::Module;
+
+static MODULES: LazyLock<Vec<Module>> = LazyLock::new(imports::modules);
 
 /// Each may import only from those before it.
 const LAYERS: [&str; 22] = [
@@ -64,8 +67,8 @@ fn circles<'a>(edges: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<BTreeSet<
     large.map(|nodes| nodes.iter().map(|node| graph[*node]).collect()).collect()
 }
 
-fn edges(modules: &[Module]) -> impl Iterator<Item = (&str, &str)> {
-    modules.iter().flat_map(|from| from.imports.iter().map(|to| (from.name.as_str(), to.as_str())))
+fn edges() -> impl Iterator<Item = (&'static str, &'static str)> {
+    MODULES.iter().flat_map(|from| from.imports.iter().map(|to| (from.name.as_str(), to.as_str())))
 }
 
 #[test]
@@ -77,21 +80,19 @@ fn layers_import_one_way() {
     let is_barred = |from, to| {
         BARRED.iter().any(|(layer, barred)| *layer == layer_of(from) && barred.contains(&layer_of(to)))
     };
-    let modules = modules();
     let wrong: Vec<_> =
-        edges(&modules).filter(|&(from, to)| position(to) > position(from) || is_barred(from, to)).collect();
+        edges().filter(|&(from, to)| position(to) > position(from) || is_barred(from, to)).collect();
     assert_eq!(wrong, []);
 }
 
 /// Among the files and folders of one folder, no folder is on a circle with anything.
 #[test]
 fn folders_inside_a_layer_import_one_way() {
-    let modules = modules();
-    let is_folder = |name: &str| modules.iter().any(|it| it.name == name && it.is_folder);
+    let is_folder = |name: &str| MODULES.iter().any(|it| it.name == name && it.is_folder);
     let mut wrong = Vec::new();
-    for folder in modules.iter().filter(|it| it.is_folder) {
+    for folder in MODULES.iter().filter(|it| it.is_folder) {
         let child = |name| child_of(&folder.name, name);
-        let siblings = edges(&modules).filter_map(|(from, to)| child(from).zip(child(to)));
+        let siblings = edges().filter_map(|(from, to)| child(from).zip(child(to)));
         let mut found = circles(siblings);
         found.retain(|circle| circle.iter().any(|name| *name != folder.name && is_folder(name)));
         wrong.extend(found);
@@ -110,17 +111,16 @@ fn child_of<'a>(folder: &str, module: &'a str) -> Option<&'a str> {
 
 #[test]
 fn no_files_form_a_large_circle() {
-    let modules = modules();
-    let mut found = circles(edges(&modules));
+    let mut found = circles(edges());
     found.retain(|circle| circle.len() > LARGEST_CIRCLE);
     assert_eq!(found, []);
 }
 
 /// The modules, outside some layers, whose code matches a pattern.
-fn matching(pattern: &str, outside: &[&str]) -> Vec<String> {
+fn matching(pattern: &str, outside: &[&str]) -> Vec<&'static str> {
     let pattern = Regex::new(pattern).unwrap();
     let is_wrong = |it: &Module| !outside.contains(&layer_of(&it.name)) && pattern.is_match(&it.code);
-    modules().into_iter().filter(is_wrong).map(|it| it.name).collect()
+    MODULES.iter().filter(|it| is_wrong(it)).map(|it| it.name.as_str()).collect()
 }
 
 #[test]

@@ -139,7 +139,7 @@ impl<'a> Lowering<'a, '_> {
         };
         let parameter = Parameter { kind, default: Some(self.literal(default)?), ..Parameter::default() };
         let is_lookup = resolve::is_lookup(name);
-        let is_rival = |other: &resolve::Declared<'_>| {
+        let is_rival = |other: &resolve::RootVariable<'_>| {
             other.name.strip_prefix(name).is_some_and(|rest| rest.starts_with('_'))
         };
         let source = match field {
