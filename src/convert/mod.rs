@@ -12,7 +12,6 @@ use utoipa::ToSchema;
 use self::job::{Job, Linked};
 use crate::passes::cautions;
 use crate::place;
-use crate::plan::Plan;
 use crate::report::{Error, Report, Support};
 use crate::request::{Cancel, Input, Limits, Mode, Options};
 use crate::source::Source;
@@ -39,7 +38,7 @@ pub fn convert(
     stacker::grow(STACK_BYTES, || {
         let capacity = input.plan.len().saturating_mul(2).min(MOST_RESERVED_BYTES);
         let arena = Arena::new(capacity, limits.max_value_bytes, limits.max_json_depth);
-        let mut plan = Plan::read(&arena, input.plan)?;
+        let mut plan = crate::plan::read(&arena, input.plan)?;
         if options.mode == Mode::Import {
             plan.rewind();
         }

@@ -24,6 +24,8 @@ use std::collections::BTreeSet;
 pub(crate) use config::{Body, CallConfig, Expression, ModuleConfig, ResourceConfig, Written};
 pub(crate) use location::{Identity, Locations, StackChoice};
 pub(crate) use provider_settings::EvaluatedProviders;
+pub(crate) use read::read;
+pub(crate) use relevant::relevant_attributes;
 use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Call, Key, Mode, Resource};

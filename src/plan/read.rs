@@ -12,81 +12,80 @@ use super::attributes::Attributes;
 use super::cautions::Provenance;
 use super::document::{ListedMode, ResourceChange, State, StateResource};
 use super::errors::{check_version, malformed, too_deep};
+use super::link::link;
 use super::{Action, Body, Instance, Locations, Module, ModuleId, Plan, cautions, config, locate, masks};
 use crate::address::{Address, Call, Key, Mode, Resource};
 use crate::report::{Error, ErrorCode};
 use crate::schema::provider;
 use crate::value::{Arena, FaultKind, Read, Value, parse_json};
 
-impl<'a> Plan<'a> {
-    pub(crate) fn read(arena: &'a Arena, body: &'a [u8]) -> Result<Self, Error> {
-        let text = match encoding_rs::UTF_8.decode(body).0 {
-            Cow::Borrowed(text) => text,
-            Cow::Owned(text) => arena.str(&text),
-        };
-        let locate::Located { mut document, among_log_text } = locate::locate(arena, text)?;
-        document.format_version.into_iter().try_for_each(check_version)?;
+pub(crate) fn read<'a>(arena: &'a Arena, body: &'a [u8]) -> Result<Plan<'a>, Error> {
+    let text = match encoding_rs::UTF_8.decode(body).0 {
+        Cow::Borrowed(text) => text,
+        Cow::Owned(text) => arena.str(&text),
+    };
+    let locate::Located { mut document, among_log_text } = locate::locate(arena, text)?;
+    document.format_version.into_iter().try_for_each(check_version)?;
 
-        let mut reader = PlanReader {
-            arena,
-            attributes: Attributes::new(arena),
-            modules: vec![Module::default()],
-            by_path: FxHashMap::default(),
-            blocks: FxHashMap::default(),
-            instances: Vec::new(),
-            leaving: Vec::new(),
-            unknown_changes: BTreeSet::new(),
-        };
-        let configuration = within_budget(document.configuration)?;
-        let changes = document.resource_changes.take().unwrap_or_default();
-        let addresses = changes.iter().flat_map(|it| it.previous_address.into_iter().chain([it.address]));
-        let addresses: FxHashSet<_> = addresses.collect();
-        let provenance = Provenance {
-            among_log_text,
-            errored: document.errored == Some(true),
-            complete: document.complete,
-            destroys: changes.iter().any(|it| it.actions.delete && !it.actions.create),
-            lacks_planned: reader.has_others(document.planned_values.as_ref(), &addresses)?,
-            lacks_existing: reader.has_others(document.prior_state.as_ref(), &addresses)?,
-        };
-        reader.instances.reserve_exact(changes.len());
-        changes.into_iter().try_for_each(|change| reader.change(&change))?;
-        let is_state = document.planned_values.is_none() && document.values.is_some();
-        let state = if is_state { document.values.take() } else { document.prior_state.take() };
-        let (mut outputs, outputs_before) = reader.output_changes(document.output_changes)?;
-        if let Some(State { resources, outputs: state_outputs }) = state {
-            reader.state(&resources, is_state)?;
-            if is_state {
-                outputs = reader.state_outputs(state_outputs)?;
-            }
+    let mut reader = PlanReader {
+        arena,
+        attributes: Attributes::new(arena),
+        modules: vec![Module::default()],
+        by_path: FxHashMap::default(),
+        blocks: FxHashMap::default(),
+        instances: Vec::new(),
+        leaving: Vec::new(),
+        unknown_changes: BTreeSet::new(),
+    };
+    let configuration = within_budget(document.configuration)?;
+    let changes = document.resource_changes.take().unwrap_or_default();
+    let addresses = changes.iter().flat_map(|it| it.previous_address.into_iter().chain([it.address]));
+    let addresses: FxHashSet<_> = addresses.collect();
+    let provenance = Provenance {
+        among_log_text,
+        errored: document.errored == Some(true),
+        complete: document.complete,
+        destroys: changes.iter().any(|it| it.actions.delete && !it.actions.create),
+        lacks_planned: reader.has_others(document.planned_values.as_ref(), &addresses)?,
+        lacks_existing: reader.has_others(document.prior_state.as_ref(), &addresses)?,
+    };
+    reader.instances.reserve_exact(changes.len());
+    changes.into_iter().try_for_each(|change| reader.change(&change))?;
+    let is_state = document.planned_values.is_none() && document.values.is_some();
+    let state = if is_state { document.values.take() } else { document.prior_state.take() };
+    let (mut outputs, outputs_before) = reader.output_changes(document.output_changes)?;
+    if let Some(State { resources, outputs: state_outputs }) = state {
+        reader.state(&resources, is_state)?;
+        if is_state {
+            outputs = reader.state_outputs(state_outputs)?;
         }
-
-        let variables = arena.map_members(within_budget(document.variables)?, |_, _, it| it.member("value"));
-        let providers = configuration.member("provider_config").entries().iter();
-        let mut plan = Self {
-            instances: reader.instances,
-            modules: reader.modules,
-            configs: configuration.get("root_module").map(config::modules).unwrap_or_default(),
-            providers: providers.map(|&(key, it)| (key, Body::read(it.member("expressions")))).collect(),
-            locations: Locations::default(),
-            terraform_version: document.terraform_version.and_then(Value::as_str),
-            relevant: document.relevant_attributes.unwrap_or(Value::NULL),
-            variables,
-            outputs,
-            outputs_before,
-            leaving: reader.leaving,
-            unknown_changes: reader.unknown_changes,
-            checked: cautions::checked(document.checks),
-            invoked: cautions::invoked(document.action_invocations),
-            says_complete: document.complete == Some(true),
-            is_rewound: false,
-            has_marks: document.format_version != Some("0.1"),
-            warnings: Vec::new(),
-        };
-        plan.link();
-        plan.warnings = cautions::warnings(&plan, &provenance);
-        Ok(plan)
     }
+
+    let variables = arena.map_members(within_budget(document.variables)?, |_, _, it| it.member("value"));
+    let providers = configuration.member("provider_config").entries().iter();
+    let mut plan = Plan {
+        instances: reader.instances,
+        modules: reader.modules,
+        configs: configuration.get("root_module").map(config::modules).unwrap_or_default(),
+        providers: providers.map(|&(key, it)| (key, Body::read(it.member("expressions")))).collect(),
+        locations: Locations::default(),
+        terraform_version: document.terraform_version.and_then(Value::as_str),
+        relevant: document.relevant_attributes.unwrap_or(Value::NULL),
+        variables,
+        outputs,
+        outputs_before,
+        leaving: reader.leaving,
+        unknown_changes: reader.unknown_changes,
+        checked: cautions::checked(document.checks),
+        invoked: cautions::invoked(document.action_invocations),
+        says_complete: document.complete == Some(true),
+        is_rewound: false,
+        has_marks: document.format_version != Some("0.1"),
+        warnings: Vec::new(),
+    };
+    link(&mut plan);
+    plan.warnings = cautions::warnings(&plan, &provenance);
+    Ok(plan)
 }
 
 type OutputValues<'a> = Vec<(&'a str, Value<'a>)>;

@@ -5,6 +5,7 @@ mod cursor;
 mod json;
 mod rewrite;
 mod symbol;
+mod type_of;
 mod types;
 
 use std::cmp::Ordering;
@@ -74,6 +75,17 @@ pub(crate) struct Summary {
 }
 
 impl<'a> Value<'a> {
+    /// The type that the value carries. A scalar, a tuple and an object carry none.
+    pub(crate) fn carried_type(self) -> Option<&'a Type<'a>> {
+        match self {
+            Self::Null(ty) => Some(ty),
+            Self::List(sequence) | Self::Set(sequence) => sequence.ty,
+            Self::Object(object) => object.ty,
+            Self::Symbol(symbol) => symbol.ty,
+            _ => None,
+        }
+    }
+
     /// A bare `null`.
     pub(crate) const NULL: Value<'static> = Value::Null(&Type::Any);
     pub(crate) const EMPTY_LIST: Value<'static> =

@@ -64,7 +64,7 @@ mod tests {
         let files = files.map(|(path, text)| (path.to_owned(), text.as_bytes().to_vec()));
         let input = Input { sources: Some(Sources::Files(&files)), ..Input::new(json) };
         let arena = Arena::for_tests();
-        let plan = Plan::read(&arena, json).unwrap();
+        let plan = crate::plan::read(&arena, json).unwrap();
         let source = Source::read(&arena, &input, &plan, &Limits::default()).unwrap();
 
         let found = site(&plan, source.as_ref(), InstanceId(0)).unwrap();

@@ -110,7 +110,7 @@ fn report_layout(graph: &ResourceGraph<'_>, layout: &StackLayout<'_>, files: &[&
 mod tests {
     use super::*;
     use crate::deployment::{ConvertedInstances, ResourceOrigin, Stack};
-    use crate::plan::Plan;
+
     use crate::request::Cancel;
     use crate::template::Resource;
     use crate::value::{Arena, Site};
@@ -125,7 +125,7 @@ mod tests {
         let changes = ["a", "b", "c"].map(change);
         let json = serde_json::json!({"format_version": "1.2", "resource_changes": changes}).to_string();
         let arena = Arena::for_tests();
-        let plan = Plan::read(&arena, json.as_bytes()).unwrap();
+        let plan = crate::plan::read(&arena, json.as_bytes()).unwrap();
         let mut stack = Stack::default();
         for (line, (id, instance)) in (1..).zip(plan.managed()) {
             stack.template.resources.push(Resource {

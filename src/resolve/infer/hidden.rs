@@ -52,7 +52,7 @@ impl HiddenBlocks {
 
     /// The least, since the plan lists them in no fixed order.
     fn unexplained_read<'a>(&self, plan: &Plan<'a>) -> Option<(usize, Resource<'a>, &'a str)> {
-        let mut unexplained: FxHashSet<_> = plan.relevant_attributes().collect();
+        let mut unexplained: FxHashSet<_> = crate::plan::relevant_attributes(plan).collect();
         if unexplained.is_empty() {
             return None;
         }

@@ -36,7 +36,7 @@ struct AttributeReads<'a> {
 impl<'a> Relevant<'a> {
     pub(super) fn new(plan: &Plan<'a>) -> Self {
         let mut relevant = Self::default();
-        for (config, resource, attribute) in plan.relevant_attributes() {
+        for (config, resource, attribute) in crate::plan::relevant_attributes(plan) {
             relevant.reads.entry(config).or_default().push(AttributeRead { resource, attribute });
         }
         if !relevant.reads.is_empty() {

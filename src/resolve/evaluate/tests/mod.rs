@@ -106,7 +106,7 @@ impl Case {
         stacker::grow(256 << 20, || {
             let arena = Arena::new(0, self.limits.max_value_bytes, self.limits.max_json_depth);
             let input = Input { sources: Some(Sources::Files(&self.files)), ..Input::new(plan.as_bytes()) };
-            let plan = Plan::read(&arena, input.plan)?;
+            let plan = crate::plan::read(&arena, input.plan)?;
             let source = Source::read(&arena, &input, &plan, &self.limits)?.unwrap();
             assert_eq!(source.warnings, []);
             Ok(read(
