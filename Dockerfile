@@ -7,7 +7,7 @@ COPY . .
 # The caches keep the dependencies downloaded and compiled from one build to the next.
 RUN --mount=type=cache,target=/usr/local/cargo/registry,sharing=locked \
     --mount=type=cache,target=/src/target,sharing=locked \
-    cargo build --profile dist --locked --bin tf2cfn && cp target/dist/tf2cfn /tf2cfn
+    cargo build --release --locked --bin tf2cfn && cp target/release/tf2cfn /tf2cfn
 
 # The service writes no file, so run this with a read-only root: `docker run --read-only`.
 FROM ${RUNTIME}
