@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={}", sections::FOLDER);
     let files = sections::read_folder(Path::new(sections::FOLDER))?;
     let mut code = String::from("&[\n");
-    for section in sections::index(&files) {
+    for section in sections::index(&files)? {
         writeln!(code, "{section:?},")?;
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("sections.rs"), code + "]")?;

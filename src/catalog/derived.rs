@@ -12,6 +12,7 @@ use crate::catalog::expression::{
 use crate::catalog::rule::{
     Audience, CarryFlags, CarryLine, Head, Instruction, Line, Lines, Mark, ReadLine, Rule,
 };
+use crate::provider::type_names;
 use crate::schema::cloudformation::{self, ResourceType};
 use crate::schema::provider;
 use crate::value::Getter;
@@ -32,7 +33,7 @@ pub(super) fn type_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn entry(type_name: &str) -> Option<&'static CatalogEntry> {
-    let is_awscc = type_name.starts_with("awscc_");
+    let is_awscc = type_names::is_awscc(type_name);
     let rows: &'static [DerivedType] = if is_awscc { &AWSCC } else { &PAIRS };
     let (name, rest, entry) = rows.get(rows.binary_search_by_key(&type_name, |(name, ..)| name).ok()?)?;
     let make = || {
@@ -112,8 +113,8 @@ fn id_reads_as_ref() -> Line {
     line(Instruction::Read(ReadLine { attributes: vec!["id"], value, audience: Audience::Anyone }))
 }
 
-/// Adds a line for a dotted argument, under the lines of the blocks around it. In `derived.txt`, the
-/// property `-` says that there is none.
+/// Adds a line for a dotted argument, under the lines of the blocks around it. In `derived.txt`,
+/// the property `-` says that there is none.
 fn rename(lines: &mut Vec<Line>, argument: &'static str, property: &'static str) {
     let (first, inner) = match argument.split_once('.') {
         Some((first, inner)) => (first, Some(inner)),

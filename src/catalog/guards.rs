@@ -5,12 +5,12 @@
 pub(crate) struct IdentityPolicy {
     pub(crate) type_name: &'static str,
     /// The arguments that name the identities.
-    pub(crate) holders: &'static [(&'static str, Identity)],
+    pub(crate) holders: &'static [(&'static str, IamIdentity)],
     pub(crate) policy: Policy,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Identity {
+pub(crate) enum IamIdentity {
     Role,
     User,
     Group,
@@ -29,17 +29,17 @@ pub(crate) enum Policy {
 
 const fn gives(
     type_name: &'static str,
-    holders: &'static [(&'static str, Identity)],
+    holders: &'static [(&'static str, IamIdentity)],
     policy: Policy,
 ) -> IdentityPolicy {
     IdentityPolicy { type_name, holders, policy }
 }
 
 pub(crate) const IDENTITY_POLICIES: &[IdentityPolicy] = {
-    use Identity::{Group, PermissionSet, Role, User};
+    use IamIdentity::{Group, PermissionSet, Role, User};
     use Policy::{Document, Managed, Unseen};
-    const ALL: &[(&str, Identity)] = &[("roles", Role), ("users", User), ("groups", Group)];
-    const SET: &[(&str, Identity)] = &[("permission_set_arn", PermissionSet)];
+    const ALL: &[(&str, IamIdentity)] = &[("roles", Role), ("users", User), ("groups", Group)];
+    const SET: &[(&str, IamIdentity)] = &[("permission_set_arn", PermissionSet)];
     &[
         gives("aws_iam_role_policy", &[("role", Role)], Document("policy")),
         gives("aws_iam_user_policy", &[("user", User)], Document("policy")),
@@ -68,7 +68,7 @@ pub(crate) const IDENTITY_POLICIES: &[IdentityPolicy] = {
 pub(crate) const MANAGED_POLICIES: [(&str, &str); 2] =
     [("aws_iam_policy", "policy"), ("awscc_iam_managed_policy", "policy_document")];
 
-impl Identity {
+impl IamIdentity {
     pub(crate) fn types(self) -> &'static [&'static str] {
         match self {
             Self::Role => &["aws_iam_role", "awscc_iam_role"],
@@ -116,7 +116,8 @@ pub(crate) fn is_named_as_guard(type_name: &str) -> bool {
         "encryption",
         "boundary",
     ];
-    // A policy of one of these kinds restricts nothing. An exclusive list only removes what others have added.
+    // A policy of one of these kinds restricts nothing. An exclusive list only removes what others
+    // have added.
     const OTHER: [&str; 12] = [
         "autoscaling",
         "exclusive",
@@ -135,7 +136,8 @@ pub(crate) fn is_named_as_guard(type_name: &str) -> bool {
     (has(&GUARDING) || type_name.contains("public_access")) && !has(&OTHER)
 }
 
-/// Whether an argument of such a type may name what it guards, and is not its own name or its content.
+/// Whether an argument of such a type may name what it guards, and is not its own name or its
+/// content.
 pub(crate) fn may_name_guarded(argument: &str) -> bool {
     let is_document = argument.ends_with("policy") || argument.ends_with("document");
     !is_document && !matches!(argument, "id" | "name" | "description" | "region" | "tags" | "tags_all")

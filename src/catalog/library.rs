@@ -22,7 +22,7 @@ pub(super) fn sections() -> &'static [RuleSection<'static>] {
     static LIVE: OnceLock<Vec<RuleSection<'static>>> = OnceLock::new();
     LIVE.get_or_init(|| {
         let files = read_folder(FOLDER.as_ref()).map_err(|error| format!("{FOLDER}: {error}"));
-        index(unless_faulty(files).unwrap_or_default().leak())
+        unless_faulty(files.and_then(|files| index(files.leak()))).unwrap_or_default()
     })
 }
 
@@ -38,6 +38,7 @@ pub(super) fn named(name: &str) -> Option<(usize, &'static [RuleSection<'static>
 ///
 /// A test rules out faults in the embedded rules. No test has seen the files that `live-rules`
 /// reads, so there a fault stops the program, or its type would pass for one that has no rule.
+#[expect(clippy::panic, reason = "only under `live-rules`, a feature for those who write rules")]
 pub(super) fn unless_faulty<T>(compiled: Result<T, String>) -> Option<T> {
     match compiled {
         Err(fault) if cfg!(feature = "live-rules") => panic!("fault in the rules: {fault}"),

@@ -158,7 +158,8 @@ pub(crate) enum Mark {
     Legacy,
 }
 
-/// Another resource, or one for each block or member of an argument. It is a *part* of the instance.
+/// Another resource, or one for each block or member of an argument. It is a *part* of the
+/// instance.
 pub(crate) struct Also {
     pub(crate) name: &'static str,
     pub(crate) resource: &'static ResourceType,

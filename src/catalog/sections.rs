@@ -34,12 +34,15 @@ pub(crate) fn read_folder(folder: &Path) -> io::Result<Vec<(String, String)>> {
     Ok(files)
 }
 
-/// The sections of all files, in order.
-pub(crate) fn index(files: &[(String, String)]) -> Vec<RuleSection<'_>> {
-    let mut sections: Vec<_> = files.iter().flat_map(|(file, text)| split(file, text)).collect();
+/// The sections of all files, in order. An error names a header that names nothing.
+pub(crate) fn index(files: &[(String, String)]) -> Result<Vec<RuleSection<'_>>, String> {
+    let mut sections = Vec::new();
+    for (file, text) in files {
+        sections.extend(split(file, text)?);
+    }
     sections.sort_unstable();
     sections.dedup();
-    sections
+    Ok(sections)
 }
 
 /// Takes out each `\` that ends a line, with the line break and the next line's indentation.
@@ -62,11 +65,11 @@ pub(crate) fn join_continued(text: &str) -> String {
     joined
 }
 
-fn split<'a>(file: &'a str, text: &'a str) -> Vec<RuleSection<'a>> {
+fn split<'a>(file: &'a str, text: &'a str) -> Result<Vec<RuleSection<'a>>, String> {
     let mut headers = Vec::new();
     let mut offset = 0;
     for (number, line) in text.split_inclusive('\n').enumerate() {
-        if line.starts_with(|first: char| first.is_ascii_lowercase()) {
+        if line.starts_with(|first: char| !first.is_whitespace() && first != '#') {
             headers.push((number + 1, offset, line));
         }
         offset += line.len();
@@ -82,10 +85,13 @@ fn split<'a>(file: &'a str, text: &'a str) -> Vec<RuleSection<'a>> {
         } else {
             words.take_while(|word| word.starts_with("aws_")).collect()
         };
+        if names.is_empty() {
+            return Err(format!("{file}:{line}: this header names no type and no definition"));
+        }
         let text = &text[start..end];
         for name in names {
             sections.push(RuleSection { name, file, line, text, is_definition });
         }
     }
-    sections
+    Ok(sections)
 }

@@ -1,5 +1,5 @@
-//! Which CloudFormation types hold data that cannot be made again. `stores.txt` goes in, and for each
-//! such type comes out what makes it disposable and what must be kept with it.
+//! Which CloudFormation types hold data that cannot be made again. `stores.txt` goes in, and for
+//! each such type comes out what makes it disposable and what must be kept with it.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

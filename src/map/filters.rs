@@ -59,7 +59,6 @@ fn to_value<'a>(
 
 fn to_collection<'a>(cx: &View<'a, '_>, value: Value<'a>, filter: &CollectionFilter) -> Option<Value<'a>> {
     Some(match (filter, value) {
-        (_, Value::Unknown(_)) => value,
         (CollectionFilter::Join(separator), Value::List(_) | Value::Set(_)) => {
             cx.call("join", &[Value::String(separator), cx.arena.list(value.items())])
         }
@@ -73,7 +72,7 @@ fn to_collection<'a>(cx: &View<'a, '_>, value: Value<'a>, filter: &CollectionFil
         {
             cx.arena.symbol(Term::Select { index: 0, list: value }, Kind::String, symbol.site)
         }
-        (CollectionFilter::Join(_) | CollectionFilter::First, _) => value,
+        (CollectionFilter::Join(_) | CollectionFilter::First, _) | (_, Value::Unknown(_)) => value,
         (CollectionFilter::Count, _) => cx.call("length", &[value]),
         (CollectionFilter::Encode, _) => cx.call("jsonencode", &[value]),
     })

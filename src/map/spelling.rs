@@ -1,9 +1,10 @@
 //! Spells values and blocks as text, for the hashes in names.
 //!
-//! The *short* spelling is the first release's, so it may never change. It leaves out indexes, separators,
-//! the kinds of terms and most boundaries: `list[0]` and `list[1]` are spelled alike. Of all the contents
-//! that share a short spelling, at most one *owns* it. The others add the *full* spelling, which no two
-//! contents share. So different content gives different text, and ordinary content keeps its deployed name.
+//! The *short* spelling is the first release's, so it may never change. It leaves out indexes,
+//! separators, the kinds of terms and most boundaries: `list[0]` and `list[1]` are spelled alike.
+//! Of all the contents that share a short spelling, at most one *owns* it. The others add the
+//! *full* spelling, which no two contents share. So different content gives different text, and
+//! ordinary content keeps its deployed name.
 
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -20,8 +21,8 @@ pub(crate) enum SpelledArgument<'a> {
     Blocks(Vec<SpelledBlock<'a>>),
 }
 
-/// No spelling holds a secret, or depends on whether the plan is applied. Each recursion here is bounded
-/// by the depth of a value.
+/// No spelling holds a secret, or depends on whether the plan is applied. Each recursion here is
+/// bounded by the depth of a value.
 pub(crate) struct Speller<'a, 's> {
     pub(crate) address_of: &'s dyn Fn(InstanceId) -> &'a str,
 }
@@ -145,7 +146,8 @@ pub(crate) fn block_owns_short_spelling(block: &SpelledBlock<'_>) -> bool {
     })
 }
 
-/// For the value of an argument, whose schema already tells a text from a list or a map, and from a number.
+/// For the value of an argument, whose schema already tells a text from a list or a map, and from a
+/// number.
 fn owns_short_spelling(value: Value<'_>) -> bool {
     match value.as_items() {
         Some(items) => is_plain_list(items),
@@ -183,7 +185,8 @@ fn is_plain_member(value: Value<'_>, key: &str) -> bool {
     }
 }
 
-/// A policy's grammar says where each of its objects starts, so only its lists of texts can be misread.
+/// A policy's grammar says where each of its objects starts, so only its lists of texts can be
+/// misread.
 fn is_plain_policy(policy: Value<'_>) -> bool {
     fn is_plain_texts(value: Value<'_>) -> bool {
         match value.as_items().unwrap_or(std::slice::from_ref(&value)) {
@@ -209,7 +212,8 @@ fn is_plain_policy(policy: Value<'_>) -> bool {
     })
 }
 
-/// An object's start is not marked. Keys ascend, so one whose keys come after its own is told from its neighbours.
+/// An object's start is not marked. Keys ascend, so one whose keys come after its own is told from
+/// its neighbours.
 fn is_plain_object(object: Value<'_>, own_key: &str) -> bool {
     let is_plain_entry = |&(key, member): &(&str, Value<'_>)| {
         let is_plain = match member {
@@ -242,7 +246,8 @@ fn is_plain_key(key: &str) -> bool {
     !key.contains(['=', ';', ',', '<']) && is_plain_text(key)
 }
 
-/// Whether no part of a text reads as the short spelling of a symbol, of a map's key or of the next argument.
+/// Whether no part of a text reads as the short spelling of a symbol, of a map's key or of the next
+/// argument.
 fn is_plain_text(text: &str) -> bool {
     static MIMICS: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let address = r"<(module|data|[a-z0-9]+_[a-z0-9_]+)\.";

@@ -263,7 +263,9 @@ impl RuleChecker {
                     &format!("`{}` has no conventional property", argument.first),
                 );
                 let is_reshaped = carry.changes_value();
-                if let Some(target) = target.filter(|_| !is_reshaped || !line.lines.is_empty()) {
+                if let Some(target) = target
+                    && (!is_reshaped || !line.lines.is_empty())
+                {
                     self.carried(
                         argument.first,
                         attribute.filter(|it| !is_reshaped || body(it).is_none()),

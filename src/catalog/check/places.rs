@@ -88,8 +88,8 @@ impl<'s> SchemaScope<'s> {
         std::iter::successors(Some(self), |scope| scope.outer).skip(outward).find_map(|scope| {
             let attribute = scope.schema.and_then(|schema| schema.get(name));
             let is_loops = scope.schema.is_none() && matches!(name, "item" | "key");
-            (attribute.is_some() || is_loops || scope.is_legacy || scope.legacy.contains(&name))
-                .then_some((scope, attribute))
+            let is_legacy = scope.is_legacy || scope.legacy.contains(&name);
+            if attribute.is_some() || is_loops || is_legacy { Some((scope, attribute)) } else { None }
         })
     }
 }

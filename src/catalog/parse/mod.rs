@@ -245,13 +245,21 @@ mod tests {
 
     fn compiled(text: &str) -> Compiled<Rule> {
         let files = vec![("x.rules".to_owned(), join_continued(text))];
-        rule(&index(files.leak())[0])
+        rule(&index(files.leak())?[0])
     }
 
     #[test]
     fn a_line_continues_between_words_and_inside_a_text() {
         let rule = compiled("aws_x \\\n    expands\n  warn \\\n      \"One \\\n      tw\\\n      o.\"\n");
         assert!(matches!(rule.unwrap().lines[..], [Line { instruction: Instruction::Warn("One two."), .. }]));
+    }
+
+    #[test]
+    fn no_line_is_passed_over() {
+        let error = |text| compiled(text).err().unwrap();
+        let expected = "x.rules:2: this header names no type and no definition";
+        assert_eq!(error("aws_x expands\nawx_y expands\n"), expected);
+        assert_eq!(error("aws_x expands\nName -> Name\n  hashed\n"), expected);
     }
 
     #[test]

@@ -223,7 +223,8 @@ impl<'a> Interpreter<'a, '_, '_> {
         }
     }
 
-    /// Whether a top-level argument only steers Terraform. A few types have a property of that name.
+    /// Whether a top-level argument only steers Terraform. A few types have a property of that
+    /// name.
     fn is_terraforms_own(&self, name: &'a str, to: Destination) -> bool {
         name == "timeouts"
             || convention::is_terraforms_own(name) && route::by_convention(self.writer, name, to).is_none()
@@ -297,7 +298,8 @@ impl<'a> Interpreter<'a, '_, '_> {
         }
     }
 
-    /// What a line takes of a field, filtered. The field's fate is decided if the line names all of it.
+    /// What a line takes of a field, filtered. The field's fate is decided if the line names all of
+    /// it.
     fn content_to_carry(
         &mut self,
         found: Found<'a, '_>,

@@ -3,8 +3,8 @@
 //! A view and an instance go in, and a [`Draft`] comes out. Drafting changes nothing but the view's
 //! requests. A draft lists what it could not carry, and settling decides what that costs.
 //!
-//! `interpreter` walks the lines and the blocks. `writer` gives each value the shape that the schema
-//! wants, in a `tree` of slots. `validate` holds that tree against the schema.
+//! `interpreter` walks the lines and the blocks. `writer` gives each value the shape that the
+//! schema wants, in a `tree` of slots. `validate` holds that tree against the schema.
 
 mod assets;
 mod interpreter;

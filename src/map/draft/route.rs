@@ -1,4 +1,5 @@
-//! Finds the way to a property: by a rule's path with its keys worked out, or by an argument's name.
+//! Finds the way to a property: by a rule's path with its keys worked out, or by an argument's
+//! name.
 
 use smallvec::{SmallVec, smallvec};
 

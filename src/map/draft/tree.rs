@@ -1,7 +1,7 @@
 //! The properties of a draft's resources, while they are being written.
 //!
-//! Each slot knows the shape that the schema wants in it, and no slot is made where the schema has no
-//! place. The tree lives in scratch memory, and is gone once the draft is made.
+//! Each slot knows the shape that the schema wants in it, and no slot is made where the schema has
+//! no place. The tree lives in scratch memory, and is gone once the draft is made.
 
 use std::ops::{Index, IndexMut};
 

@@ -1,7 +1,7 @@
 //! Holds the tree of properties against the schema, and turns it into the template's nodes.
 //!
-//! What is empty goes, and so does a default that the schema forbids where it is. Anything else that
-//! is wrong becomes a failure, and only the first is noted, since the draft is made again.
+//! What is empty goes, and so does a default that the schema forbids where it is. Anything else
+//! that is wrong becomes a failure, and only the first is noted, since the draft is made again.
 
 use bumpalo::collections::Vec;
 use rustc_hash::FxHashSet;

@@ -1,7 +1,7 @@
 //! Writes a value into the tree of properties, in the shape that the schema wants there.
 //!
-//! A route and a value go in. The value is lowered on the way, and whatever cannot be written becomes
-//! a failure of the draft. Recursion is bounded by the depth of a value.
+//! A route and a value go in. The value is lowered on the way, and whatever cannot be written
+//! becomes a failure of the draft. Recursion is bounded by the depth of a value.
 
 use bumpalo::Bump;
 use smallvec::SmallVec;
@@ -91,7 +91,8 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         Self { cx, tree: PropertyTree::new(scratch), draft: Draft::default(), defaults: SmallVec::new() }
     }
 
-    /// Writes a value at the end of a route: for each of its members, if the route makes a new item.
+    /// Writes a value at the end of a route: for each of its members, if the route makes a new
+    /// item.
     pub(super) fn write(&mut self, route: &Route<'a>, value: Value<'a>, options: WriteOptions<'a>) {
         // A draft that has failed is made again, and then any fault in a known value shows.
         if value.is_known() && !self.draft.failures.is_empty() {
@@ -266,7 +267,8 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         let (slot, place) = (&mut self.tree[slot], options.place);
         let is_argument = options.is_argument && options.is_written;
         if matches!(slot.content, SlotContent::Leaf(earlier) if earlier != node) && slot.place != place {
-            // A rule may overwrite on purpose, and a fold its parent, but no block or fold its like.
+            // A rule may overwrite on purpose, and a fold its parent, but no block or fold its
+            // like.
             let type_of = |place: Place<'a>| self.cx.plan[place.member].resource.type_name;
             let is_like = slot.place.step == place.step
                 && slot.place.argument == place.argument

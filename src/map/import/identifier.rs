@@ -17,6 +17,7 @@ use crate::map::gap::Gap;
 use crate::map::lower::{Effects, Lowering, readings};
 use crate::map::scope::Scope;
 use crate::map::view::View;
+use crate::provider::type_names::is_awscc;
 use crate::report::SkipReason;
 use crate::schema::cloudformation::ResourceType;
 use crate::template::{DeletionPolicy, Listing, Node, Reference, Scalar, quota};
@@ -97,14 +98,13 @@ impl<'a> LiveEvaluator<'a, '_> {
             };
         }
         // The awscc provider's `id` is the parts of the identifier, in order.
-        if cx.plan[id].resource.type_name.starts_with("awscc_") {
+        if is_awscc(cx.plan[id].resource.type_name) {
             let (keys, whole) = (&declared.resource.primary_identifier, self.attribute(id, "id")?);
             let parts: Vec<_> = whole.split('|').collect();
-            return keys
-                .iter()
-                .zip(&parts)
-                .find(|(name, _)| **name == key && parts.len() == keys.len())
-                .map(|it| *it.1);
+            if parts.len() != keys.len() {
+                return None;
+            }
+            return parts.get(keys.iter().position(|name| *name == key)?).copied();
         }
         self.reading(id, declared.part, declared.resource, Getter::GetAtt(key))
     }
@@ -143,25 +143,35 @@ impl<'a> LiveEvaluator<'a, '_> {
         if let Some(request) = cx.parameter_named(name) {
             return request.parameter.default;
         }
-        let (id, part, resource) = if let Some(&id) = cx.owners.get(name) {
-            (id, None, cx[id].declares()?)
-        } else {
-            let target = self.draft.effects.edges.iter().find(|edge| edge.to == name)?.target;
-            [target, cx.carrier(target)].into_iter().find_map(|id| {
-                let is_it =
-                    |part| readings::part(cx, id, part).is_some_and(|(logical_id, _)| logical_id == name);
-                let (_, also) =
-                    cx[id].rule?.1.lines.index().parts.iter().find(|(_, also)| is_it(also.name))?;
-                Some((id, Some(also.name), also.resource))
-            })?
-        };
-        self.reading(id, part, resource, attribute.map_or(Getter::Ref, Getter::GetAtt)).or_else(|| {
-            let declared =
-                self.draft.resources.iter().find(|it| it.logical_id == name && attribute.is_none())?;
-            let Node::Scalar(Scalar::Text(text)) = property(declared, resource.ref_identifier?)? else {
-                return None;
-            };
-            Some(text)
+        let (id, part, resource) = self.maker_of(name)?;
+        let getter = attribute.map_or(Getter::Ref, Getter::GetAtt);
+        let read = self.reading(id, part, resource, getter);
+        if read.is_some() || getter != Getter::Ref {
+            return read;
+        }
+        // `Ref` of one of the draft's own resources may give a property that is a literal.
+        let own = self.draft.resources.iter().find(|it| it.logical_id == name)?;
+        match property(own, resource.ref_identifier?)? {
+            Node::Scalar(Scalar::Text(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The instance whose rule makes a resource, the name of its `also` line if any, and its type.
+    fn maker_of(
+        &self,
+        logical_id: &str,
+    ) -> Option<(InstanceId, Option<&'static str>, &'static ResourceType)> {
+        let cx = self.cx;
+        if let Some(&id) = cx.owners.get(logical_id) {
+            return Some((id, None, cx[id].declares()?));
+        }
+        let target = self.draft.effects.edges.iter().find(|edge| edge.to == logical_id)?.target;
+        [target, cx.carrier(target)].into_iter().find_map(|id| {
+            let (_, rule) = cx[id].rule?;
+            let is_it = |part| readings::part(cx, id, part).is_some_and(|(name, _)| name == logical_id);
+            let (_, also) = rule.lines.index().parts.iter().find(|(_, also)| is_it(also.name))?;
+            Some((id, Some(also.name), also.resource))
         })
     }
 

@@ -1,8 +1,9 @@
 //! Lowers a value to a literal, an intrinsic or a parameter, or says why it cannot be.
 //!
-//! A value and its place go in. Out come a piece of template, and the [`Effects`] that it has: what it
-//! reads, waits for and takes as a parameter. No secret comes out as text unless the caller asked.
-//! `references`, `parameters` and `open` each lower one family of symbols, and recurse through here.
+//! A value and its place go in. Out come a piece of template, and the [`Effects`] that it has: what
+//! it reads, waits for and takes as a parameter. No secret comes out as text unless the caller
+//! asked. `references`, `parameters` and `open` each lower one family of symbols, and recurse
+//! through here.
 
 mod open;
 mod parameters;

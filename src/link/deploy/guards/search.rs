@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::address::{Mode, Resource};
 use crate::catalog::flattened;
 use crate::catalog::guards;
-use crate::catalog::guards::{ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, Identity, IdentityPolicy};
+use crate::catalog::guards::{ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, IamIdentity, IdentityPolicy};
 use crate::catalog::rule::{Instruction, Mark};
 use crate::deployment::Stack;
 use crate::link::deploy::guards::arguments::{members, referred_blocks};
@@ -44,7 +44,7 @@ pub(super) struct GuardSearch<'a, 'c> {
     /// The first instance in the template of each CloudFormation type and each Terraform type.
     first_of_type: FxHashMap<&'a str, InstanceId>,
     /// For each identity, the first policy in the template that is given to it.
-    grants: FxHashMap<(Identity, Key<'a>), InstanceId>,
+    grants: FxHashMap<(IamIdentity, Key<'a>), InstanceId>,
     is_block_live: FxHashMap<(ModuleId, Resource<'a>), bool>,
 }
 
@@ -105,7 +105,7 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
         &mut self,
         guard: InstanceId,
         argument: &str,
-        identity: Option<Identity>,
+        identity: Option<IamIdentity>,
         protected: &mut Protected,
     ) {
         let cx = self.cx;
@@ -151,7 +151,7 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
     }
 
     /// Whether an argument whose value is unknown could name something in the template.
-    fn may_name_live(&mut self, guard: InstanceId, argument: &str, identity: Option<Identity>) -> bool {
+    fn may_name_live(&mut self, guard: InstanceId, argument: &str, identity: Option<IamIdentity>) -> bool {
         let cx = self.cx;
         if let Some(is_live) = self.refers_to_live(guard, argument) {
             return is_live;
