@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::link::Assembly;
 use crate::map::choices::{choice, conjuncts, distribute, negated};
-use crate::map::gap::Place;
-use crate::map::lower::{Effects, Lowering};
+use crate::map::lower::{Destination, Effects, Lowering};
 use crate::map::model::Model;
 use crate::map::switches::Switches;
 use crate::map::view::{Needed, View};
@@ -97,7 +96,7 @@ pub(crate) fn switched_output<'a>(
         });
     }
     let name = condition.and_then(|test| {
-        let name = Lowering::new(cx, effects, Place::OUTPUT, "").condition(test);
+        let name = Lowering::new(cx, effects, Destination::Output).condition(test);
         name.inspect_err(|_| {
             _ = cx.pin_all(test, "no condition can test what switches an output", Needed::ByTemplate)
         })

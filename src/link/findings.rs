@@ -6,8 +6,7 @@ use smallvec::SmallVec;
 
 use crate::map::draft::Draft;
 use crate::map::gap::{Loss, Skip, Step};
-use crate::map::model::Model;
-use crate::map::model::{Assumption, Taken};
+use crate::map::model::{Assumption, Model, Taken};
 use crate::map::settle::Drafts;
 use crate::place::Placement;
 use crate::report::{

@@ -16,8 +16,7 @@ use crate::catalog::stores;
 use crate::deployment::names;
 use crate::map::model::Model;
 use crate::map::settle::Drafts;
-use crate::report;
-use crate::report::{Error, Report, Use};
+use crate::report::{self, Error, Report, Use};
 use crate::template::{Resource, Template};
 use crate::value::InstanceId;
 
@@ -59,6 +58,7 @@ pub(crate) fn assemble<'a>(cx: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Resul
 
     let mut uses: BTreeMap<&str, Vec<Use>> = BTreeMap::new();
     for (name, place) in drafts.iter().flatten().flat_map(|draft| &draft.effects.parameters) {
+        let Some(place) = place else { continue };
         uses.entry(name)
             .or_default()
             .push(Use { address: cx.plan[place.member].address.to_owned(), attribute: place.to_string() });

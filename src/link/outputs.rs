@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::deployment::names;
 use crate::link::conditions::switched_output;
-use crate::map::gap::{Gap, Place};
-use crate::map::lower::{Effects, Lowering, Reduced};
+use crate::map::gap::Gap;
+use crate::map::lower::{Destination, Effects, Lowering, Reduced};
 use crate::map::view::View;
 use crate::plan::ModuleId;
 use crate::report::{ParameterReason, Use, Warning, WarningCode};
@@ -64,14 +64,14 @@ fn check_reads<'a>(
     let parameters =
         || effects.parameters.iter().filter_map(|(name, _)| Some((name, cx.parameter_named(name)?)));
     if parameters().any(|(_, request)| request.parameter.no_echo) {
-        return Err(secret());
+        return Err(Gap::secret_output());
     }
     if parameters().any(|(name, it)| it.reason == ParameterReason::External && !uses.contains_key(name)) {
         return Err(Gap::inexpressible(
             "it comes from outside the template, which would need a parameter only to repeat it",
         ));
     }
-    if effects.edges.iter().any(|edge| !resources.contains_key(edge.to)) {
+    if effects.mentioned.iter().any(|name| !resources.contains_key(name)) {
         return Err(Gap::inexpressible("it reads a part of a resource that the template does not have"));
     }
     Ok(())
@@ -94,15 +94,11 @@ fn export<'a>(cx: &View<'a, '_>, key: &str, value: Scalar<'a>) -> Option<Scalar<
     Some(Scalar::Concat(cx.arena.slice(&[STACK_NAME, suffix])))
 }
 
-fn secret() -> Gap {
-    Gap::inexpressible("it is a secret, and CloudFormation shows outputs to all who can describe the stack")
-}
-
 fn lower<'a>(cx: &View<'a, '_>, effects: &mut Effects<'a>, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
     if value.summary().has_secret {
-        return Err(secret());
+        return Err(Gap::secret_output());
     }
-    let mut lowering = Lowering::new(cx, effects, Place::OUTPUT, "");
+    let mut lowering = Lowering::new(cx, effects, Destination::Output);
     match lowering.reduce(value)? {
         Reduced::Listing(list) => Ok(as_json(cx.arena, list)),
         Reduced::Value(whole @ (Value::List(_) | Value::Set(_) | Value::Object(_))) => {

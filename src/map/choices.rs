@@ -1,7 +1,7 @@
 //! Values that depend on an open variable: choices, look-ups, and the conditions that decide them.
 
-use crate::resolve;
 use crate::value::{Arena, Kind, Symbol, Term, Value, Variable};
+use crate::eval;
 
 /// The condition and the two results, if the value is a choice. A condition is one between booleans.
 pub(crate) fn choice(value: Value<'_>) -> Option<[Value<'_>; 3]> {
@@ -26,7 +26,7 @@ pub(crate) fn distribute<'a>(
     {
         (Some([condition, then, otherwise]), _) => {
             let (then, otherwise) = (distribute(arena, then, change), distribute(arena, otherwise, change));
-            resolve::choose(arena, condition, then, otherwise, symbol.site)
+            eval::choose(arena, condition, then, otherwise, symbol.site)
         }
         (None, Term::Lookup { name, table, key }) => {
             let table = arena.map_members(table, |_, _, member| change(member));
@@ -52,7 +52,7 @@ pub(crate) fn without_words<'a>(arena: &'a Arena, value: Value<'a>, words: &[&'a
     let Term::Variable(_) = value.as_term()? else { return None };
     Some(words.iter().fold(value, |rest, word| {
         let is_word = arena.symbol(Term::Equals(value, Value::String(word)), Kind::Bool, None);
-        resolve::choose(arena, is_word, Value::NULL, rest, None)
+        eval::choose(arena, is_word, Value::NULL, rest, None)
     }))
 }
 
@@ -76,5 +76,5 @@ pub(crate) fn conjuncts(condition: Option<Value<'_>>) -> Vec<Value<'_>> {
 }
 
 pub(crate) fn negated<'a>(arena: &'a Arena, test: Value<'a>) -> Value<'a> {
-    resolve::choose(arena, test, Value::Bool(false), Value::Bool(true), None)
+    eval::choose(arena, test, Value::Bool(false), Value::Bool(true), None)
 }

@@ -7,12 +7,12 @@ use std::collections::BTreeSet;
 
 use crate::catalog::flattened;
 use crate::catalog::rule::{AwaitLine, Instruction};
+use crate::deployment::names;
 use crate::map::formula::FormulaEvaluator;
-use crate::map::scope;
 use crate::map::scope::Scope;
 use crate::map::spelling::{SpelledArgument, SpelledBlock, Speller, block_owns_short_spelling};
 use crate::map::view::View;
-use crate::map::{code, links, names};
+use crate::map::{code, fields, index, links};
 use crate::request::Secrets;
 use crate::resolve::{Block, Content, Origin};
 use crate::value::{Attribute, InstanceId, Term, Value};
@@ -32,7 +32,7 @@ pub(crate) fn content_hash(cx: &View<'_, '_>, id: InstanceId) -> String {
         speller.short_block(arguments, &mut text);
     }
     // A deployment holds all that it awaits. A version holds only its function.
-    if !cx[id].rule.is_some_and(|(_, rule)| names::is_hashed(&rule.lines)) {
+    if !cx[id].rule.is_some_and(|(_, rule)| rule.lines.index().is_hashed) {
         members.truncate(1);
     }
     let are_apart = members.iter().zip(members.iter().skip(1)).all(|(one, next)| is_apart(cx, one, &next.1));
@@ -64,7 +64,7 @@ fn members(cx: &View<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
         if let Instruction::Await(AwaitLine { type_name, theirs, mine, .. }) = &line.instruction
             && let Some(value) = FormulaEvaluator::new(cx, &scope).operand(mine)
         {
-            members.extend(cx.links.matching(cx, type_name, theirs, &links::keys_of(cx, value)));
+            members.extend(links::matching(cx, type_name, theirs, &links::keys_of(cx, value)));
         }
     }
     members
@@ -74,7 +74,7 @@ fn members(cx: &View<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
 fn arguments<'a>(cx: &View<'a, '_>, block: Block<'a>) -> SpelledBlock<'a> {
     let mut arguments = Vec::new();
     for field in block.fields {
-        if field.origin != Origin::Written || !scope::is_set(field) || NOT_CONTENT.contains(&field.name) {
+        if field.origin != Origin::Written || !fields::is_set(field) || NOT_CONTENT.contains(&field.name) {
             continue;
         }
         let argument = match field.content {
@@ -134,7 +134,7 @@ impl<'a> Behind<'a, '_> {
     /// Another resource's argument, such as a port. A name stands for its resource, and is spelled by the address.
     fn copied_setting(&self, attribute: &Attribute<'a>) -> Option<Value<'a>> {
         let path = attribute.path;
-        let is_name = links::is_identifier(path)
+        let is_name = index::is_identifier(path)
             || path == "key"
             || path.ends_with("_name")
             || path.ends_with("_identifier");

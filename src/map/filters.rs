@@ -10,9 +10,9 @@ use crate::map::choices;
 use crate::map::conditions::outline;
 use crate::map::formula::FormulaEvaluator;
 use crate::map::view::View;
-use crate::resolve;
 use crate::template::is_dynamic_reference;
 use crate::value::{Arena, Cause, Kind, Term, Value};
+use crate::eval;
 
 pub(crate) fn apply<'a>(
     evaluator: &mut FormulaEvaluator<'a, '_>,
@@ -141,12 +141,11 @@ fn to_member<'a>(
             }
         }
         MemberFilter::Decode => {
-            let decode = |text| resolve::decode_document(arena, text);
+            let decode = |text| eval::decode_document(arena, text);
             decoded(cx, value, decode, "it is not JSON that can be taken apart")
         }
         MemberFilter::Yaml => {
-            let decode =
-                |text| resolve::decode_document(arena, text).or_else(|| resolve::decode_yaml(arena, text));
+            let decode = |text| eval::decode_document(arena, text).or_else(|| eval::decode_yaml(arena, text));
             decoded(cx, value, decode, "it is not JSON or plain YAML that can be taken apart")
         }
         MemberFilter::With { path, member } => match evaluator.operand(member) {

@@ -155,7 +155,7 @@ pub(crate) fn also_line(
 /// An attribute of the resource or data source that a value refers to.
 fn through<'a>(cx: &View<'a, '_>, value: Value<'a>, name: &'a str) -> Option<Value<'a>> {
     let Some(&Attribute { instance: id, path, .. }) = referred(value) else {
-        let of_data_source = || cx.links.data_attribute(cx, cx.concrete(value)?.as_str()?, name);
+        let of_data_source = || cx.links.data_attribute(cx.plan, cx.concrete(value)?.as_str()?, name);
         return cx.looked_up_with(value, name).or_else(of_data_source);
     };
     let instance = &cx.plan[id];

@@ -53,10 +53,6 @@ pub(crate) struct Skip {
 }
 
 impl<'a> Place<'a> {
-    /// No instance holds an output.
-    pub(crate) const OUTPUT: Place<'static> =
-        Place { member: InstanceId(usize::MAX), argument: "", outer: None, step: Step::Resource };
-
     pub(crate) fn of(member: InstanceId) -> Self {
         Self { member, argument: "", outer: None, step: Step::Resource }
     }
@@ -105,6 +101,12 @@ impl Gap {
 
     pub(crate) fn in_override(detail: &str) -> Self {
         Self { is_in_override: true, ..Self::inexpressible(detail) }
+    }
+
+    pub(crate) fn secret_output() -> Self {
+        Self::inexpressible(
+            "it is a secret, and CloudFormation shows outputs to all who can describe the stack",
+        )
     }
 
     pub(crate) fn caused_by(skipped: InstanceId, detail: String) -> Self {

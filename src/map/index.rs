@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::address::Mode;
-use crate::map::model::Model;
+use crate::plan::Plan;
 use crate::value::{InstanceId, Value};
 
 /// One way of naming a thing. Two values name the same thing if they share a key.
@@ -18,7 +18,7 @@ pub(crate) enum Key<'a> {
     NotSet,
 }
 
-pub(super) type Index<'a> = FxHashMap<Key<'a>, Vec<InstanceId>>;
+pub(crate) type Index<'a> = FxHashMap<Key<'a>, Vec<InstanceId>>;
 
 #[derive(Default)]
 pub(crate) struct Links<'a> {
@@ -26,15 +26,14 @@ pub(crate) struct Links<'a> {
     by_name: OnceCell<FxHashMap<&'a str, Vec<InstanceId>>>,
     data_by_id: OnceCell<FxHashMap<&'a str, InstanceId>>,
     /// By type and attribute, each built when first asked for.
-    pub(super) indexes: RefCell<FxHashMap<(&'static str, &'static str), Rc<Index<'a>>>>,
+    pub(crate) indexes: RefCell<FxHashMap<(&'static str, &'static str), Rc<Index<'a>>>>,
 }
 
 impl<'a> Links<'a> {
-    pub(crate) fn of_type(&self, cx: &Model<'a, '_>, type_name: &str) -> &[InstanceId] {
+    pub(crate) fn of_type(&self, plan: &Plan<'a>, type_name: &str) -> &[InstanceId] {
         let by_type = self.by_type.get_or_init(|| {
             let mut by_type: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            cx.plan
-                .managed()
+            plan.managed()
                 .for_each(|(id, instance)| by_type.entry(instance.resource.type_name).or_default().push(id));
             by_type
         });
@@ -42,10 +41,10 @@ impl<'a> Links<'a> {
     }
 
     /// The managed instances that a key names.
-    pub(crate) fn named(&self, cx: &Model<'a, '_>, key: Key<'a>) -> Vec<InstanceId> {
+    pub(crate) fn named(&self, plan: &Plan<'a>, key: Key<'a>) -> Vec<InstanceId> {
         let by_name = || {
             let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            for (id, instance) in cx.plan.managed() {
+            for (id, instance) in plan.managed() {
                 let names =
                     instance.values.entries().iter().filter(|(attribute, _)| is_identifier(attribute));
                 names
@@ -62,12 +61,12 @@ impl<'a> Links<'a> {
     }
 
     /// A known attribute of the data source that has this ID.
-    pub(crate) fn data_attribute(&self, cx: &Model<'a, '_>, id: &str, name: &str) -> Option<Value<'a>> {
+    pub(crate) fn data_attribute(&self, plan: &Plan<'a>, id: &str, name: &str) -> Option<Value<'a>> {
         let by_id = self.data_by_id.get_or_init(|| {
-            let data = cx.plan.instances().filter(|(_, instance)| instance.resource.mode == Mode::Data);
+            let data = plan.instances().filter(|(_, instance)| instance.resource.mode == Mode::Data);
             data.filter_map(|(id, instance)| Some((instance.values.member("id").as_str()?, id))).collect()
         });
-        cx.plan[*by_id.get(id)?].values.get(name).filter(|value| value.is_known() && !value.is_blank())
+        plan[*by_id.get(id)?].values.get(name).filter(|value| value.is_known() && !value.is_blank())
     }
 }
 

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use crate::catalog::expression::Operand;
 use crate::catalog::rule::{Audience, Head};
+use crate::map::fields;
+use crate::map::fingerprint::fingerprint;
 use crate::map::formula::{FormulaEvaluator, referred};
-use crate::map::index::{Index, Links};
-pub(crate) use crate::map::index::{Key, is_identifier};
-use crate::map::scope;
+use crate::map::index::{Index, Key, is_identifier};
 use crate::map::scope::Scope;
 use crate::map::view::View;
 use crate::value::{Getter, InstanceId, Term, Value};
@@ -15,46 +15,42 @@ use crate::value::{Getter, InstanceId, Term, Value};
 /// Chains of one argument copying another are followed this far.
 const MOST_COPIES: usize = 8;
 
-impl<'a> Links<'a> {
-    /// The instances of a type whose attribute names what one of the keys names, in order.
-    pub(crate) fn matching(
-        &self,
-        cx: &View<'a, '_>,
-        type_name: &'static str,
-        attribute: &'static str,
-        keys: &[Key<'a>],
-    ) -> Vec<InstanceId> {
-        let index = self.index(cx, type_name, attribute);
-        let mut found: Vec<_> = keys.iter().filter_map(|key| index.get(key)).flatten().copied().collect();
-        found.sort_unstable();
-        found.dedup();
-        found
-    }
+/// The instances of a type whose attribute names what one of the keys names, in order.
+pub(crate) fn matching<'a>(
+    cx: &View<'a, '_>,
+    type_name: &'static str,
+    attribute: &'static str,
+    keys: &[Key<'a>],
+) -> Vec<InstanceId> {
+    let index = index(cx, type_name, attribute);
+    let mut found: Vec<_> = keys.iter().filter_map(|key| index.get(key)).flatten().copied().collect();
+    found.sort_unstable();
+    found.dedup();
+    found
+}
 
-    /// How many instances `matching` would go through.
-    pub(crate) fn count(
-        &self,
-        cx: &View<'a, '_>,
-        type_name: &'static str,
-        attribute: &'static str,
-        keys: &[Key<'a>],
-    ) -> usize {
-        let index = self.index(cx, type_name, attribute);
-        keys.iter().filter_map(|key| index.get(key)).map(Vec::len).sum()
-    }
+/// How many instances `matching` would go through.
+pub(crate) fn count<'a>(
+    cx: &View<'a, '_>,
+    type_name: &'static str,
+    attribute: &'static str,
+    keys: &[Key<'a>],
+) -> usize {
+    let index = index(cx, type_name, attribute);
+    keys.iter().filter_map(|key| index.get(key)).map(Vec::len).sum()
+}
 
-    fn index(&self, cx: &View<'a, '_>, type_name: &'static str, attribute: &'static str) -> Rc<Index<'a>> {
-        if let Some(index) = self.indexes.borrow().get(&(type_name, attribute)) {
-            return Rc::clone(index);
-        }
-        let mut index = Index::default();
-        for &id in self.of_type(cx, type_name) {
-            keys_of_attribute(cx, id, attribute)
-                .into_iter()
-                .for_each(|key| index.entry(key).or_default().push(id));
-        }
-        Rc::clone(self.indexes.borrow_mut().entry((type_name, attribute)).or_insert(Rc::new(index)))
+fn index<'a>(cx: &View<'a, '_>, type_name: &'static str, attribute: &'static str) -> Rc<Index<'a>> {
+    if let Some(index) = cx.links.indexes.borrow().get(&(type_name, attribute)) {
+        return Rc::clone(index);
     }
+    let mut index = Index::default();
+    for &id in cx.links.of_type(cx.plan, type_name) {
+        keys_of_attribute(cx, id, attribute)
+            .into_iter()
+            .for_each(|key| index.entry(key).or_default().push(id));
+    }
+    Rc::clone(cx.links.indexes.borrow_mut().entry((type_name, attribute)).or_insert(Rc::new(index)))
 }
 
 /// Whether an attribute identifies its own instance: by its name, or because it is what `Ref` returns.
@@ -73,9 +69,9 @@ fn names_itself(cx: &View<'_, '_>, id: InstanceId, attribute: &str) -> bool {
 pub(crate) fn keys_of_attribute<'a>(cx: &View<'a, '_>, id: InstanceId, attribute: &'a str) -> Vec<Key<'a>> {
     if let Some((block, rest)) = attribute.split_once('.') {
         let rest: Vec<_> = rest.split('.').collect();
-        let fields = cx[id].body.get(block).into_iter().flat_map(|field| scope::below(field, &rest));
+        let fields = cx[id].body.get(block).into_iter().flat_map(|field| fields::below(field, &rest));
         let values =
-            fields.filter(|field| scope::is_set(field)).map(|it| scope::as_value(cx.arena, it.content));
+            fields.filter(|field| fields::is_set(field)).map(|it| fields::as_value(cx.arena, it.content));
         return values.flat_map(|value| keys_of(cx, value)).collect();
     }
     let mut keys = vec![Key::Attribute(id, attribute)];
@@ -83,9 +79,9 @@ pub(crate) fn keys_of_attribute<'a>(cx: &View<'a, '_>, id: InstanceId, attribute
         keys.push(Key::Instance(id));
     }
     let planned = cx.plan[id].values.member(attribute);
-    match cx[id].body.get(attribute).filter(|field| scope::is_set(field)) {
+    match cx[id].body.get(attribute).filter(|field| fields::is_set(field)) {
         Some(field) => {
-            let value = scope::as_value(cx.arena, field.content);
+            let value = fields::as_value(cx.arena, field.content);
             value.as_items().unwrap_or(&[value]).iter().for_each(|member| keys.extend(keys_of(cx, *member)));
         }
         None if planned.is_blank() => keys.push(Key::NotSet),
@@ -112,7 +108,7 @@ pub(crate) fn keys_of<'a>(cx: &View<'a, '_>, mut value: Value<'a>) -> Vec<Key<'a
     match cx.unpinned(value) {
         Some(known) => keys.extend(known.as_text().map(Key::Text)),
         None if matches!(value.as_term(), Some(Term::Concat(_))) => {
-            keys.push(Key::Text(cx.arena.str(&crate::map::names::fingerprint(cx, value))));
+            keys.push(Key::Text(cx.arena.str(&fingerprint(cx, value))));
         }
         None => {}
     }
@@ -130,8 +126,8 @@ fn copied_argument<'a>(cx: &View<'a, '_>, id: InstanceId, attribute: &str) -> Op
         cx[id]
             .body
             .get(name)
-            .filter(|field| scope::is_set(field))
-            .map(|it| scope::as_value(cx.arena, it.content))
+            .filter(|field| fields::is_set(field))
+            .map(|it| fields::as_value(cx.arena, it.content))
     };
     match (stated, &rule.head) {
         (Some(operand @ Operand::Argument(_)), _) => {

@@ -9,35 +9,29 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::address::Mode;
+use crate::catalog::convention::Conventions;
+use crate::catalog::rule::{Head, Rule};
+use crate::catalog::{self, CatalogEntry};
 use crate::map::fields;
-use crate::map::gap::{Gap, Loss, Skip};
-use crate::map::gap::{Place, Step};
+use crate::map::gap::{Gap, Loss, Place, Skip, Step};
 use crate::map::index::Links;
 use crate::map::overrides::Overrides;
 use crate::map::requests::Requests;
 use crate::place::Placement;
-use crate::resolve::Lifted;
-use crate::resolve::{Content, Origin};
-
-use crate::address::Mode;
-use crate::catalog;
-use crate::catalog::CatalogEntry;
-use crate::catalog::convention::Conventions;
-use crate::catalog::rule::{Head, Rule};
 use crate::plan::Plan;
 use crate::report::{SkipReason, Warning};
-use crate::request;
-use crate::request::{Cancel, Options};
-use crate::resolve::{Block, Field, KnownSecrets, Resolution};
+use crate::request::{self, Cancel, Options};
+use crate::resolve::{Block, Content, Field, KnownSecrets, Lifted, Origin, Resolution};
 use crate::schema::cloudformation::ResourceType;
-use crate::value;
-use crate::value::{Arena, InstanceId, Value};
+use crate::source::Files;
+use crate::value::{self, Arena, InstanceId, Value};
 
 pub(crate) struct Model<'a, 'p> {
     pub(crate) arena: &'a Arena,
     pub(crate) plan: &'p Plan<'a>,
     /// The `sources` part, if it was sent.
-    pub(crate) files: Option<&'p crate::source::Files<'a>>,
+    pub(crate) files: Option<&'p Files<'a>>,
     pub(crate) options: &'p Options,
     pub(crate) cancel: &'p Cancel,
     pub(crate) overrides: Overrides<'a>,
@@ -232,9 +226,7 @@ impl<'a, 'p> Model<'a, 'p> {
 
     /// An attribute with its address, to name a parameter after.
     pub(crate) fn source_of(&self, place: Place<'a>) -> &'a str {
-        let address =
-            if place.member == Place::OUTPUT.member { "output" } else { self.plan[place.member].address };
-        self.arena.format(format_args!("{address}.{place}"))
+        self.arena.format(format_args!("{}.{place}", self.plan[place.member].address))
     }
 
     /// Takes over what the reader of a view has asked for.

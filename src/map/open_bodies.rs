@@ -1,9 +1,10 @@
 //! Readies the bodies of a conversion whose variables are open, before the usual preparation.
 
+use crate::eval;
 use crate::map::choices::{choice, distribute};
 use crate::map::model::Model;
 use crate::report::{Warning, WarningCode};
-use crate::resolve::{self, Block, Content, Field};
+use crate::resolve::{Block, Content, Field};
 use crate::value::{InstanceId, Term, Value};
 
 /// Writes out the account, region and zones in one instance, whose rule cannot take them as symbols.
@@ -17,7 +18,7 @@ pub(crate) fn tie(cx: &mut Model<'_, '_>, id: InstanceId) {
             Content::Value(value) => {
                 let value = cx.arena.rewrite(value, &mut |symbol| known(symbol));
                 Content::Value(
-                    resolve::concrete(cx.arena, &|_| None, value)
+                    eval::concrete(cx.arena, &|_| None, value)
                         .filter(|_| !value.summary().has_secret)
                         .unwrap_or(value),
                 )

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 
 use crate::deployment::parse_path;
 use crate::map::gap::{Place, Step};
-use crate::map::model::Model;
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::template::quota;
-use crate::value::{Arena, FaultKind, InstanceId, Kind, Term, Value, parse_json};
+use crate::value::{Arena, FaultKind, Kind, Term, Value, parse_json};
 
 #[derive(Default)]
 pub(crate) struct Overrides<'a>(BTreeMap<&'a str, Vec<Entry<'a>>>);
@@ -66,6 +65,10 @@ impl<'a> Overrides<'a> {
             overrides.insert(address, entries.entries.iter().map(entry).collect::<Result<_, _>>()?);
         }
         Ok(Self(overrides))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(crate) fn logical_id(&self, address: &str) -> Option<&'a str> {
@@ -138,21 +141,6 @@ fn with_intrinsics<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
             arena.symbol(Term::Verbatim(value), Kind::String, None)
         }
         _ => arena.map_members(value, |_, _, member| with_intrinsics(arena, member)),
-    }
-}
-
-/// Fills the top-level arguments that are unknown now, since they may decide the rule or the parent.
-pub(crate) fn fill_unknowns(cx: &mut Model<'_, '_>, id: InstanceId) {
-    if cx.overrides.0.is_empty() {
-        return;
-    }
-    for field in
-        cx[id].body.fields.iter().filter(|field| matches!(field.content, Content::Value(Value::Unknown(_))))
-    {
-        let place = Place::of(id).then(cx.arena, Step::Field(field.name));
-        if let Some(value) = cx.overrides.value_for(cx.arena, cx.plan[id].address, place) {
-            cx[id].body = replaced(cx.arena, cx[id].body, &place.steps(), Some(value));
-        }
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) fn find_parents<'a>(
     // The pair that fewest resources answer to is looked up, and the others are checked against what it finds.
     let cost = |(pair, members): &&(&'static FoldKey, Vec<Vec<Key<'a>>>)| {
         let count = |keys: &Vec<Key<'a>>| {
-            sides(pair).map(|(type_name, name)| cx.links.count(cx, type_name, name, keys)).sum::<usize>()
+            sides(pair).map(|(type_name, name)| links::count(cx, type_name, name, keys)).sum::<usize>()
         };
         (members.len() == 1, if on.len() > 1 { members.iter().map(count).sum() } else { 0 })
     };
@@ -40,7 +40,7 @@ pub(super) fn find_parents<'a>(
     let mut parents = Vec::new();
     for keys in members {
         let mut found: Vec<_> =
-            sides(lead).flat_map(|(type_name, name)| cx.links.matching(cx, type_name, name, keys)).collect();
+            sides(lead).flat_map(|(type_name, name)| links::matching(cx, type_name, name, keys)).collect();
         found.retain(|parent| *parent != id && fits(parent));
         // Two regions may each have a resource of one name. A reference says which is meant.
         let is_named = |parent: &InstanceId| keys.contains(&Key::Instance(*parent));

@@ -3,8 +3,8 @@
 use crate::address::Mode;
 use crate::map::gap::Skip;
 use crate::map::model::Model;
-use crate::map::scope;
 use crate::map::view::View;
+use crate::map::fields;
 use crate::place::{self, Neighbours, Targets};
 use crate::report::SkipReason;
 use crate::value::{InstanceId, Term, Value};
@@ -26,7 +26,7 @@ fn region_argument<'a>(cx: &View<'a, '_>, id: InstanceId) -> Option<&'a str> {
     if cx[id].entry?.carries_region {
         return None;
     }
-    cx.concrete(scope::as_value(cx.arena, cx[id].body.get("region")?.content))?.as_str()
+    cx.concrete(fields::as_value(cx.arena, cx[id].body.get("region")?.content))?.as_str()
 }
 
 /// Skips what `target` and `exclude` leave out, whatever else was said of it.
@@ -61,7 +61,7 @@ pub(crate) fn dependencies(cx: &Model<'_, '_>, id: InstanceId) -> Vec<InstanceId
             .body
             .fields
             .iter()
-            .for_each(|field| collect_instances(scope::as_value(cx.arena, field.content), &mut found));
+            .for_each(|field| collect_instances(fields::as_value(cx.arena, field.content), &mut found));
     }
     found
 }

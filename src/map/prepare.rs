@@ -6,11 +6,11 @@ use crate::address::Mode;
 use crate::catalog::{CatalogEntry, convention};
 use crate::map::gap::{Place, Step};
 use crate::map::model::{Assumption, Model, Taken};
+use crate::map::overrides::replaced;
 use crate::map::secrets::{Pieces, Shown};
 use crate::provider::type_names;
 use crate::resolve::{Block, Content, Field, Origin};
-use crate::schema::cloudformation;
-use crate::schema::cloudformation::Shape;
+use crate::schema::cloudformation::{self, Shape};
 use crate::value::{Arena, Attribute, Cause, InstanceId, Term, Value};
 
 pub(crate) fn prepare(cx: &mut Model<'_, '_>) {
@@ -27,7 +27,7 @@ pub(crate) fn prepare(cx: &mut Model<'_, '_>) {
         }
         cx[id].body = Block { fields: cx.arena.slice(&fields) };
         if cx[id].entry.is_some() {
-            crate::map::overrides::fill_unknowns(cx, id);
+            fill_unknowns(cx, id);
         }
     }
 }
@@ -174,4 +174,19 @@ fn has_guess(value: Value<'_>) -> bool {
 fn is_digest(field: &Field<'_>) -> bool {
     matches!(field.content, Content::Value(Value::String(text))
         if field.name == "user_data" && text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// Fills the top-level arguments that are unknown now, since they may decide the rule or the parent.
+fn fill_unknowns(cx: &mut Model<'_, '_>, id: InstanceId) {
+    if cx.overrides.is_empty() {
+        return;
+    }
+    for field in
+        cx[id].body.fields.iter().filter(|field| matches!(field.content, Content::Value(Value::Unknown(_))))
+    {
+        let place = Place::of(id).then(cx.arena, Step::Field(field.name));
+        if let Some(value) = cx.overrides.value_for(cx.arena, cx.plan[id].address, place) {
+            cx[id].body = replaced(cx.arena, cx[id].body, &place.steps(), Some(value));
+        }
+    }
 }

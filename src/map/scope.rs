@@ -5,12 +5,10 @@ use std::cell::Cell;
 use smallvec::{SmallVec, smallvec};
 
 use crate::catalog::expression::ArgumentName;
-pub(crate) use crate::map::fields::{as_value, below, is_on, is_set};
 use crate::map::gap::{Place, Step};
 use crate::map::view::View;
 use crate::resolve::{Block, Content, Field, Origin};
-use crate::schema::provider;
-use crate::schema::provider::Type;
+use crate::schema::provider::{self, Type};
 use crate::value::{Arena, InstanceId, Value, position_of};
 
 pub(crate) struct Scope<'a, 's> {

@@ -11,8 +11,7 @@ use crate::address::Mode;
 use crate::map::gap::{Place, Step};
 use crate::map::model::Model;
 use crate::resolve::{Piece, with_values_replaced};
-use crate::schema::provider;
-use crate::schema::provider::Type;
+use crate::schema::provider::{self, Type};
 use crate::value::{Basis, Secret, Term, Value, parse_json};
 
 /// The values of the arguments that are not secret, which the template shows anyway.

@@ -181,7 +181,8 @@ fn skip_candidates(cx: &mut Model<'_, '_>, guard: InstanceId, rule: &'static Rul
     let mut candidates: Vec<_> = if is_direct { cx[guard].after.to_vec() } else { Vec::new() };
     candidates.retain(|id| types.contains(&plan[*id].resource.type_name));
     if candidates.is_empty() {
-        candidates = types.iter().flat_map(|type_name| cx.links.of_type(cx, type_name)).copied().collect();
+        candidates =
+            types.iter().flat_map(|type_name| cx.links.of_type(cx.plan, type_name)).copied().collect();
     }
     // What exists already has an ID that the plan knows, so an unknown one is not its.
     for id in candidates.into_iter().filter(|id| !plan[*id].is_applied()) {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::map::choices::conjuncts;
 use crate::map::draft::{self, Draft};
 use crate::map::gap::{Place, Step};
-use crate::map::lower::Lowering;
+use crate::map::lower::{Destination, Lowering};
 use crate::map::model::Model;
 use crate::map::settle::Drafts;
 use crate::map::view::{Needed, View};
@@ -66,7 +66,8 @@ fn name_conditions<'a>(
             continue;
         }
         let place = Place::of(id).then(cx.arena, Step::Field("count"));
-        let Ok(name) = Lowering::new(cx, &mut draft.effects, place, "").condition(condition) else {
+        let Ok(name) = Lowering::new(cx, &mut draft.effects, Destination::Beside(place)).condition(condition)
+        else {
             cx.pin_all(condition, "no condition can test what switches a resource", Needed::By(id));
             continue;
         };

@@ -1,8 +1,8 @@
 //! What a rule can be told of an open variable without pinning it.
 
 use crate::map::view::View;
-use crate::resolve;
 use crate::value::{Kind, Term, Value, Variable};
+use crate::{eval, resolve};
 
 impl<'a> View<'a, '_> {
     /// Whether the value is a variable that can stay open if its parameter is held to 1 or more. It then is.
@@ -26,7 +26,7 @@ impl<'a> View<'a, '_> {
             Term::Context(context) => self.planned_context(*context).or_else(|| self.settled(term)),
             _ => self.settled(term),
         };
-        resolve::concrete(self.arena, &settled, value)
+        eval::concrete(self.arena, &settled, value)
     }
 
     /// The value that a plain conversion has in this one's place, so that names are the same in both.
@@ -40,7 +40,7 @@ impl<'a> View<'a, '_> {
             _ => None,
         };
         let known = |value: Value<'a>| {
-            if value.summary().has_secret { None } else { resolve::concrete(self.arena, &input, value) }
+            if value.summary().has_secret { None } else { eval::concrete(self.arena, &input, value) }
         };
         known(value).unwrap_or_else(|| {
             self.arena.rewrite(value, &mut |symbol| match *symbol.as_term()? {
@@ -80,7 +80,7 @@ impl<'a> View<'a, '_> {
         if !resolve::is_lookup(name) {
             return None;
         }
-        let planned = self.links.data_attribute(self, planned.as_str()?, field)?;
+        let planned = self.links.data_attribute(self.plan, planned.as_str()?, field)?;
         let Value::String(_) = planned else { return None };
         Some(self.arena.symbol(Term::Variable(Variable { name, field, planned }), Kind::String, None))
     }

@@ -7,11 +7,12 @@
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
+use crate::eval;
 use crate::map::choices::each_variable;
 use crate::map::fields::as_value;
 use crate::map::model::Model;
 use crate::map::requests::{Columns, ParameterRequest, Requests};
-use crate::resolve::{self, Field};
+use crate::resolve::Field;
 use crate::template::Condition;
 use crate::value::{self, InstanceId, Site, Term, Value, Variable};
 
@@ -77,12 +78,12 @@ impl<'a, 'm> View<'a, 'm> {
 
     /// The value with no symbols and no secret marks, if every new stack would have the same.
     pub(crate) fn concrete(&self, value: Value<'a>) -> Option<Value<'a>> {
-        resolve::concrete(self.arena, &|term| self.settled(term), value)
+        eval::concrete(self.arena, &|term| self.settled(term), value)
     }
 
     /// Calls one of Terraform's functions.
     pub(crate) fn call(&self, name: &str, args: &[Value<'a>]) -> Value<'a> {
-        resolve::call(self.arena, &|term| self.settled(term), name, args)
+        eval::call(self.arena, &|term| self.settled(term), name, args)
     }
 
     /// What a symbol is in every new stack. An open variable is pinned to make that so.

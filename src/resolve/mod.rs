@@ -14,7 +14,6 @@ mod lift;
 mod reconcile;
 mod secrets;
 
-pub(crate) use crate::eval::{call, choose, concrete, decode_document, decode_yaml, parse_number};
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};
 pub(crate) use evaluate::evaluate_providers;
 pub(crate) use lift::state::{Lifted, Pins, RootVariable, ValidationRule, is_lookup};

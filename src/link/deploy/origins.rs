@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use crate::deployment::{ResourceOrigin, module_source};
 use crate::map::model::Model;
-use crate::map::names;
 use crate::plan::Plan;
 use crate::source::{Name, Source};
 use crate::value::{InstanceId, Site};
@@ -20,7 +19,7 @@ pub(super) fn origins<'a>(
         let address = model.plan[instance].address;
         let is_named_by_content = model[instance].rule.is_some_and(|(_, rule)| {
             let known = is_hashed.entry(std::ptr::from_ref(rule));
-            *known.or_insert_with(|| names::is_hashed(&rule.lines))
+            *known.or_insert_with(|| rule.lines.index().is_hashed)
         });
         ResourceOrigin {
             instance,

@@ -1,8 +1,7 @@
 //! Hands `$accept` and `$stack` to the passes, and afterwards says which overrides nothing used.
 
 use crate::address::Address;
-use crate::deployment::parse_path;
-use crate::deployment::{Acceptance, Accepted, Deployment, StackPins};
+use crate::deployment::{Acceptance, Accepted, Deployment, StackPins, parse_path};
 use crate::map::model::Model;
 use crate::report::Warning;
 use crate::value::{InstanceId, Value};

@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::catalog::stores;
-use crate::catalog::stores::{Disposable, Store};
+use crate::catalog::stores::{self, Disposable, Store};
 use crate::deployment::DataStore;
 use crate::map::formula::referred;
 use crate::map::model::Model;
-use crate::map::scope;
+use crate::map::fields;
 use crate::resolve::Content;
 use crate::template::Template;
 use crate::value::{InstanceId, Kind, Value};
@@ -44,7 +43,7 @@ fn is_disposable(model: &Model<'_, '_>, id: InstanceId, store: &Store) -> bool {
         match (wanted, value.revealed()) {
             (Some(wanted), value) => value.as_text() == Some(wanted),
             (None, value) if is_reference(value) => true,
-            (None, value) => scope::is_set(field) && value.as_text().is_some_and(|text| text != "false"),
+            (None, value) => fields::is_set(field) && value.as_text().is_some_and(|text| text != "false"),
         }
     })
 }
@@ -56,5 +55,5 @@ fn is_reference(value: Value<'_>) -> bool {
 
 fn deletion_warning(model: &Model<'_, '_>, id: InstanceId, store: &Store) -> Option<&'static str> {
     let (argument, warning) = store.if_deleted?;
-    if scope::is_on(model[id].body.get(argument)?) { Some(warning) } else { None }
+    if fields::is_on(model[id].body.get(argument)?) { Some(warning) } else { None }
 }

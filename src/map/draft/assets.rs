@@ -1,12 +1,13 @@
 //! Lists in a draft the local files that must be in S3 before the stack is made.
 
+use crate::deployment::names;
+use crate::map::code;
 use crate::map::draft::result::{Draft, Severity};
 use crate::map::fields::as_value;
 use crate::map::gap::Gap;
-use crate::map::lower::Lowering;
+use crate::map::lower::{Destination, Lowering};
 use crate::map::scope::{Found, Scope};
 use crate::map::view::View;
-use crate::map::{code, names};
 use crate::provider::uploads::{OBJECT_BUCKET, OBJECT_KEY};
 use crate::report::{Asset, LossReason, SkipReason};
 use crate::value::{Cause, InstanceId, Value};
@@ -48,7 +49,7 @@ pub(super) fn upload<'a>(
     draft.assets.push(asset(cx, id, path, key));
     // Lowering the parameter notes the object's bucket among the attributes that take it.
     let bucket = scope.find_argument(OBJECT_BUCKET).map_or(scope.place, |bucket| bucket.place(cx.arena));
-    Lowering::new(cx, &mut draft.effects, bucket, "").reduce(cx.asset_bucket()).ok();
+    Lowering::new(cx, &mut draft.effects, Destination::Beside(bucket)).reduce(cx.asset_bucket()).ok();
 }
 
 fn asset(cx: &View<'_, '_>, id: InstanceId, path: &str, key: &str) -> Asset {

@@ -6,6 +6,7 @@
 use crate::catalog::convention;
 use crate::catalog::expression::When;
 use crate::catalog::rule::{Also, CarryFlags, CarryLine, Head, Instruction, Line, Lines, Mark};
+use crate::deployment::names;
 use crate::map::conditions::{self, Undecided};
 use crate::map::draft::losses::{self, is_carried};
 use crate::map::draft::members::MemberScopes;
@@ -15,12 +16,13 @@ use crate::map::draft::tree::{Route, SlotShape};
 use crate::map::draft::writer::{PropertyWriter, WriteOptions};
 use crate::map::draft::{assets, set, waits};
 use crate::map::fields::{as_value, is_on, is_set};
+use crate::map::filters;
+use crate::map::fingerprint::PartKeys;
 use crate::map::formula::{self, FormulaEvaluator};
 use crate::map::gap::{Gap, Place};
 use crate::map::lower::readings;
 use crate::map::scope::{Found, Scope};
 use crate::map::view::View;
-use crate::map::{filters, names};
 use crate::report::{LossReason, SkipReason, Warning, WarningCode};
 use crate::resolve::{Content, Origin};
 use crate::schema::cloudformation::ResourceType;
@@ -346,7 +348,7 @@ impl<'a> Interpreter<'a, '_, '_> {
         };
         let Some(found) = scope.find(each).filter(|found| is_carried(cx, *found, scope)) else { return };
         let Some(members) = self.members(found, found.field.content) else { return };
-        let mut keys = names::PartKeys::default();
+        let mut keys = PartKeys::default();
         for inner in members.scopes(cx.arena, found, scope) {
             if !self.holds(&line.when, &inner) {
                 continue;

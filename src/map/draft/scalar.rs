@@ -2,10 +2,10 @@
 
 use crate::catalog::convention;
 use crate::map::gap::Gap;
-use crate::resolve;
 use crate::schema::cloudformation::{Range, Shape, Text};
 use crate::template::Node;
 use crate::value::{Arena, Value};
+use crate::eval;
 
 /// A literal in the schema's type.
 pub(super) enum TypedLiteral<'a> {
@@ -46,7 +46,7 @@ fn number<'a>(
     text: &'a str,
     is_written: bool,
 ) -> Result<TypedLiteral<'a>, Gap> {
-    let Some(digits) = resolve::parse_number(arena, text).and_then(Value::as_text) else {
+    let Some(digits) = eval::parse_number(arena, text).and_then(Value::as_text) else {
         return Err(Gap::inexpressible("CloudFormation takes only a number there"));
     };
     if range.integer && digits.contains('.') {

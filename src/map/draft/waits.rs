@@ -26,7 +26,7 @@ pub(super) fn wait<'a>(
     let place = evaluator.used.first().map_or(scope.place, |found| found.place(cx.arena));
     let named = mine.as_items().unwrap_or(std::slice::from_ref(&mine));
     let keys: Vec<_> = named.iter().flat_map(|it| links::keys_of(cx, *it)).collect();
-    let mut awaited = cx.links.matching(cx, line.type_name, line.theirs, &keys);
+    let mut awaited = links::matching(cx, line.type_name, line.theirs, &keys);
     awaited.retain(|other| *other != id);
 
     // AWS checks a notification against its permission, so a wait in a fold's block must stay.

@@ -14,7 +14,9 @@ use crate::map::draft::scalar::{self, TypedLiteral};
 use crate::map::draft::tree::{PropertyTree, Route, RouteStep, SlotContent, SlotId, SlotShape};
 use crate::map::draft::validate;
 use crate::map::gap::{Gap, Loss, Place, Step};
-use crate::map::lower::{Lowering, Reduced, looks_like_intrinsic, structure_in, survives_as_object};
+use crate::map::lower::{
+    Destination, Lowering, Reduced, looks_like_intrinsic, structure_in, survives_as_object,
+};
 use crate::map::view::View;
 use crate::report::{LossReason, Warning, WarningCode};
 use crate::schema::cloudformation::{List, Object, Property, Shape};
@@ -158,7 +160,7 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
 
     /// Lowers for the resource that a slot is in.
     pub(super) fn lowering(&mut self, slot: SlotId, place: Place<'a>) -> Lowering<'a, '_> {
-        Lowering::new(self.cx, &mut self.draft.effects, place, self.tree[slot].holder)
+        Lowering::new(self.cx, &mut self.draft.effects, Destination::Property(self.tree[slot].holder, place))
     }
 
     fn lowering_for(&mut self, slot: SlotId, options: WriteOptions<'a>) -> Lowering<'a, '_> {

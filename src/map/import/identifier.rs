@@ -14,7 +14,7 @@ use crate::catalog::rule::{Audience, Line, Rule};
 use crate::map::conditions;
 use crate::map::draft::{Draft, DraftResource, Failure, Severity};
 use crate::map::gap::Gap;
-use crate::map::lower::{Effects, Lowering, readings};
+use crate::map::lower::{Destination, Effects, Lowering, readings};
 use crate::map::scope::Scope;
 use crate::map::view::View;
 use crate::provider::type_names::is_awscc;
@@ -88,7 +88,9 @@ impl<'a> LiveEvaluator<'a, '_> {
         let (cx, id) = (self.cx, declared.place.member);
         if let Some((_, value)) = declared.identifier.iter().find(|(name, _)| *name == key) {
             let mut effects = Effects::default();
-            return self.text(Lowering::new(cx, &mut effects, declared.place, "").scalar(*value).ok()?);
+            return self.text(
+                Lowering::new(cx, &mut effects, Destination::Beside(declared.place)).scalar(*value).ok()?,
+            );
         }
         if let Some(node) = property(declared, key) {
             return match node {

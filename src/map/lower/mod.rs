@@ -2,9 +2,10 @@
 //!
 //! A value and its place go in. Out come a piece of template, and the [`Effects`] that it has: what
 //! it reads, waits for and takes as a parameter. No secret comes out as text unless the caller
-//! asked. `references`, `parameters` and `open` each lower one family of symbols, and recurse
-//! through here.
+//! asked. `references`, `verbatim` and `open` each lower one family of symbols, and recurse through
+//! here.
 
+mod effects;
 mod open;
 mod parameters;
 pub(crate) mod readings;
@@ -13,12 +14,13 @@ mod verbatim;
 
 use smallvec::SmallVec;
 
+pub(crate) use self::effects::{Destination, Edge, EdgeKind, Effects};
 use crate::map::choices;
-use crate::map::gap::{Gap, Place};
+use crate::map::gap::Gap;
 use crate::map::view::View;
-use crate::resolve;
-use crate::template::{Listing, Node, Reference, Scalar, is_dynamic_reference};
-use crate::value::{Arena, Context, InstanceId, Kind, Term, Value};
+use crate::template::{Listing, Node, ParameterKind, Reference, Scalar, is_dynamic_reference};
+use crate::value::{Arena, Context, Kind, Term, Value};
+use crate::eval;
 
 /// A symbol may read as another only this many times over.
 const MOST_READINGS: usize = 1024;
@@ -27,43 +29,12 @@ const TRANSFORM: &str = "Fn::Transform";
 pub(crate) struct Lowering<'a, 'l> {
     pub(crate) cx: &'l View<'a, 'l>,
     pub(crate) effects: &'l mut Effects<'a>,
-    pub(crate) place: Place<'a>,
-    /// The logical ID of the resource that will hold the result. Empty for an output.
-    pub(crate) holder: &'a str,
+    destination: Destination<'a>,
     /// AWS does not check that what is named here exists.
     pub(crate) is_loose: bool,
     /// The nearest key around the value, which tells one secret's parameter from its neighbour's.
     pub(crate) key: Option<&'a str>,
     depth: usize,
-}
-
-/// What lowering some values has brought about.
-#[derive(Default)]
-pub(crate) struct Effects<'a> {
-    pub(crate) edges: SmallVec<[Edge<'a>; 1]>,
-    /// Instances that were read with no intrinsic to show for it, and the member that read each.
-    pub(crate) reads: SmallVec<[(InstanceId, InstanceId); 2]>,
-    pub(crate) parameters: Vec<(&'a str, Place<'a>)>,
-    /// The secrets that have no source, each with the place that its parameter is named after.
-    secrets: Vec<(Place<'a>, Value<'a>)>,
-}
-
-/// One resource of the template needs another.
-#[derive(Clone, Copy)]
-pub(crate) struct Edge<'a> {
-    pub(crate) from: &'a str,
-    pub(crate) to: &'a str,
-    pub(crate) target: InstanceId,
-    pub(crate) place: Place<'a>,
-    pub(crate) kind: EdgeKind<'a>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum EdgeKind<'a> {
-    /// An intrinsic. `loose` is the Terraform attribute that it gives, if a prediction would do.
-    Value { loose: Option<&'a str> },
-    /// An `await` line. Under a fold's block or list it holds even if it closes a cycle.
-    Await { may_drop: bool },
 }
 
 /// A value whose outermost symbol, if it stands for one thing, has been looked up.
@@ -78,10 +49,9 @@ impl<'a, 'l> Lowering<'a, 'l> {
     pub(crate) fn new(
         cx: &'l View<'a, 'l>,
         effects: &'l mut Effects<'a>,
-        place: Place<'a>,
-        holder: &'a str,
+        destination: Destination<'a>,
     ) -> Self {
-        Self { cx, effects, place, holder, is_loose: false, key: None, depth: 0 }
+        Self { cx, effects, destination, is_loose: false, key: None, depth: 0 }
     }
 
     pub(crate) fn reduce(&mut self, value: Value<'a>) -> Result<Reduced<'a>, Gap> {
@@ -223,6 +193,21 @@ impl<'a, 'l> Lowering<'a, 'l> {
         }
     }
 
+    /// Reads a parameter that has been requested.
+    pub(crate) fn parameter(&mut self, name: &'a str) -> Reduced<'a> {
+        self.effects.parameters.push((name, self.destination.place()));
+        let reference = self.cx.arena.alloc(Reference { name, attribute: None });
+        let is_list = self
+            .cx
+            .parameter_named(name)
+            .is_some_and(|it| it.parameter.kind == ParameterKind::CommaDelimitedList);
+        if is_list {
+            Reduced::Listing(Listing::Read(reference))
+        } else {
+            Reduced::Scalar(Scalar::Read(reference))
+        }
+    }
+
     /// The key of a map. A stack runs a macro wherever it finds that key, whatever is beside it.
     pub(crate) fn map_key(&self, key: &'a str) -> Result<&'a str, Gap> {
         if key == TRANSFORM {
@@ -278,7 +263,7 @@ pub(crate) fn structure_in<'a>(arena: &'a Arena, text: Value<'a>) -> Option<Valu
     if text.as_str().is_some_and(|known| !known.trim_start().starts_with(['{', '['])) {
         return None;
     }
-    resolve::decode_document(arena, text).filter(|it| matches!(it, Value::Object(_) | Value::List(_)))
+    eval::decode_document(arena, text).filter(|it| matches!(it, Value::Object(_) | Value::List(_)))
 }
 
 /// Null members are not written, so they hide nothing.

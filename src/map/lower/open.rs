@@ -1,13 +1,14 @@
 //! Lowers variables, conditions and lookups.
 
+use crate::deployment::names;
 use crate::map::choices::choice;
+use crate::map::fingerprint;
 use crate::map::gap::Gap;
-use crate::map::lower::{Lowering, Reduced};
-use crate::map::names;
+use crate::map::lower::{Effects, Lowering, Reduced};
 use crate::report::ParameterReason;
-use crate::resolve;
 use crate::template::{Condition, Listing, MapKey, Mention, Node, Parameter, ParameterKind, Scalar, quota};
 use crate::value::{Arena, Kind, Term, Value, Variable};
+use crate::{eval, resolve};
 
 /// The most operands of `Fn::And` and `Fn::Or`.
 const MOST_OPERANDS: usize = 10;
@@ -113,11 +114,12 @@ impl<'a> Lowering<'a, '_> {
 
     /// A condition reads only parameters, and holds no `Fn::If`.
     fn tested(&mut self, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
-        let edges = self.effects.edges.len();
+        let references = |effects: &Effects<'_>| effects.edges.len() + effects.mentioned.len();
+        let before = references(self.effects);
         let scalar = self.scalar(value)?;
         let mut mentions = Vec::new();
         Node::Scalar(scalar).mentions(&mut mentions);
-        let is_plain = self.effects.edges.len() == edges
+        let is_plain = references(self.effects) == before
             && !mentions.iter().any(|it| matches!(it, Mention::Condition(_)));
         if is_plain {
             Ok(scalar)
@@ -188,7 +190,8 @@ impl<'a> Lowering<'a, '_> {
         let is_free = columns.len() < quota::SECTION_ENTRIES
             && columns.get(column).is_none_or(|other| *other == table)
             && columns.values().all(|other| keys(other).eq(keys(&table)));
-        let hash = if is_free { String::new() } else { names::hash(&names::fingerprint(self.cx, table)) };
+        let hash =
+            if is_free { String::new() } else { names::hash(&fingerprint::fingerprint(self.cx, table)) };
         let title = arena.format(format_args!("{title}{hash}"));
         self.cx.request_column(title, column, table);
         Ok(Some(Scalar::FindInMap(arena.alloc((title, MapKey::Parameter(key.name), MapKey::Text(column))))))
@@ -200,7 +203,7 @@ fn chain<'a>(arena: &'a Arena, table: Value<'a>, key: Value<'a>) -> Value<'a> {
     let Some(((_, last), rest)) = table.entries().split_last() else { return Value::NULL };
     rest.iter().rfold(*last, |otherwise, &(name, member)| {
         let is_it = arena.symbol(Term::Equals(key, Value::String(name)), Kind::Bool, None);
-        resolve::choose(arena, is_it, member, otherwise, None)
+        eval::choose(arena, is_it, member, otherwise, None)
     })
 }
 

@@ -1,20 +1,22 @@
-//! Lowers a reference to another instance: a Terraform attribute, or a return value that a rule
-//! names.
+//! Lowers a reference to another instance: a Terraform attribute, secret or not, or a return value
+//! that a rule names.
 //!
 //! Each reference is noted in the effects, and each intrinsic leaves an edge, so that settling can
 //! find cycles and draft a reader again.
 
+use crate::map::formula::referred;
 use crate::map::gap::Gap;
-use crate::map::links;
-use crate::map::lower::{Edge, EdgeKind, Lowering, Reduced, readings};
+use crate::map::lower::{Destination, Edge, EdgeKind, Lowering, Reduced, parameters, readings};
+use crate::map::index;
 use crate::report::{LossReason, SkipReason};
+use crate::request::Secrets;
 use crate::template::{Listing, Reference, Scalar};
-use crate::value::{Attribute, Getter, InstanceId, Kind, ReturnValue, Term, Value};
+use crate::value::{Attribute, Getter, InstanceId, Kind, ReturnValue, Secret, Term, Value};
 
 impl<'a> Lowering<'a, '_> {
     pub(super) fn attribute(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
         let (cx, target) = (self.cx, attribute.instance);
-        self.effects.reads.push((self.place.member, target));
+        self.note_read(target);
         if !cx.is_live(target) {
             return self.absent(attribute, kind);
         }
@@ -73,7 +75,7 @@ impl<'a> Lowering<'a, '_> {
     /// An attribute of something that is not in the template.
     fn absent(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
         let (cx, target, path) = (self.cx, attribute.instance, attribute.path);
-        let is_name = links::is_identifier(path) || path.ends_with("_name") || path.ends_with("_identifier");
+        let is_name = index::is_identifier(path) || path.ends_with("_name") || path.ends_with("_identifier");
         match (&cx[target].skip, attribute.configured) {
             (_, Some(configured)) if !is_name => self.reduce(configured),
             (Some(skip), _) if !cx.placement(target).is_external() => {
@@ -87,7 +89,7 @@ impl<'a> Lowering<'a, '_> {
                 }
                 Err(readings::refers_to_skipped(cx, target))
             }
-            _ => self.external(attribute, kind, false),
+            _ => Ok(self.parameter(parameters::for_external(cx, attribute, kind, false)?)),
         }
     }
 
@@ -104,7 +106,8 @@ impl<'a> Lowering<'a, '_> {
         let stays_with_terraform = cx[target].skip.is_some() && !cx.placement(target).is_external();
         let would_be_a_cycle = cx.is_live(target) && self.is_holder(target) || self.is_predicted(target);
         if !stays_with_terraform && !would_be_a_cycle {
-            let (edges, parameters) = (self.effects.edges.len(), self.effects.parameters.len());
+            let (edges, mentioned) = (self.effects.edges.len(), self.effects.mentioned.len());
+            let parameters = self.effects.parameters.len();
             // What exists need not be made first, so any reference may give way to break a cycle.
             let was_loose = std::mem::replace(&mut self.is_loose, true);
             let reduced = self.attribute(attribute, kind);
@@ -113,9 +116,10 @@ impl<'a> Lowering<'a, '_> {
                 return reduced;
             }
             self.effects.edges.truncate(edges);
+            self.effects.mentioned.truncate(mentioned);
             self.effects.parameters.truncate(parameters);
         }
-        self.effects.reads.push((self.place.member, target));
+        self.note_read(target);
         self.reduce(live)
     }
 
@@ -132,11 +136,15 @@ impl<'a> Lowering<'a, '_> {
             let detail = format!("it reads a part of {address} that the template does not have");
             return Err(Gap::inexpressible(detail));
         };
-        if name == self.holder {
+        if self.destination.is_in(name) {
             return Err(Gap::new(LossReason::Cycle, "it reads the resource that holds it"));
         }
-        let kind = EdgeKind::Value { loose: None };
-        self.effects.edges.push(Edge { from: self.holder, to: name, target, place: self.place, kind });
+        if let Destination::Property(from, place) = self.destination {
+            let kind = EdgeKind::Value { loose: None };
+            self.effects.edges.push(Edge { from, to: name, target, place, kind });
+        } else {
+            self.effects.mentioned.push(name);
+        }
 
         let (attribute, is_list) = match returned.getter {
             Getter::Ref => (None, false),
@@ -150,14 +158,43 @@ impl<'a> Lowering<'a, '_> {
         })
     }
 
+    /// A secret is a parameter, unless an intrinsic gives it or the caller wants it written out.
+    pub(super) fn secret(&mut self, secret: Secret<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+        let cx = self.cx;
+        if let Some(attribute) = referred(secret.value) {
+            if let Some(configured) = attribute.configured {
+                return self.reduce(cx.arena.secret(configured, secret.source));
+            }
+            // An intrinsic holds no secret, whatever it will give.
+            if cx.plan[attribute.instance].is_aws() && cx[attribute.instance].entry.is_some() {
+                return self.reduce(secret.value);
+            }
+            self.note_read(attribute.instance);
+            return Ok(self.parameter(parameters::for_external(cx, attribute, kind, true)?));
+        }
+        if cx.options.secrets == Secrets::Inline && !secret.value.summary().has_unknown {
+            return self.reduce(secret.value);
+        }
+        let place = self.destination.place().ok_or_else(Gap::secret_output)?;
+        let name = parameters::for_secret(cx, self.effects, (place, self.key), secret, kind)?;
+        Ok(self.parameter(name))
+    }
+
+    pub(super) fn note_read(&mut self, target: InstanceId) {
+        if let Some(place) = self.destination.place() {
+            self.effects.reads.push((place.member, target));
+        }
+    }
+
     /// Whether the result goes into the resource that carries this instance.
     fn is_holder(&self, id: InstanceId) -> bool {
-        self.cx[self.cx.carrier(id)].logical_id == self.holder
+        self.destination.is_in(self.cx[self.cx.carrier(id)].logical_id)
     }
 
     /// Whether settling has this argument name the instance by prediction, to break a cycle.
     fn is_predicted(&self, id: InstanceId) -> bool {
-        self.cx.predicted.contains(&(self.place.member, self.place.argument, id))
+        let Some(place) = self.destination.place() else { return false };
+        self.cx.predicted.contains(&(place.member, place.argument, id))
     }
 }
 

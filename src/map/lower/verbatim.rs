@@ -105,7 +105,7 @@ impl<'a> Lowering<'a, '_> {
         if attribute.is_some_and(|wanted| !resource.attributes.iter().any(|(name, _)| *name == wanted)) {
             return Err(unknown());
         }
-        self.effects.reads.push((self.place.member, target));
+        self.note_read(target);
         let getter = attribute.map_or(Getter::Ref, Getter::GetAtt);
         self.return_value(ReturnValue { instance: target, part: None, getter })
     }

@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 
 use crate::catalog::rule::{Head, Instruction, Mark};
 use crate::catalog::{convention, flattened};
-use crate::map::conditions;
 use crate::map::draft::{Failure, Severity};
 use crate::map::gap::{Gap, Loss, Place, Skip, Step};
 use crate::map::model::Model;
@@ -13,7 +12,7 @@ use crate::map::scope::Scope;
 use crate::map::settle::cascade;
 use crate::map::settle::worklist::Worklist;
 use crate::map::view::View;
-use crate::map::{fields, overrides};
+use crate::map::{conditions, fields, overrides};
 use crate::report::{ParameterReason, SkipReason};
 use crate::request::OnUnresolved;
 use crate::resolve::Origin;

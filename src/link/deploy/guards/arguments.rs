@@ -1,17 +1,17 @@
 //! What one argument of a guard holds, and what its expression refers to.
 
 use crate::address::{Mode, Resource, Subject};
-use crate::map::scope;
 use crate::map::view::View;
+use crate::map::fields;
 use crate::value::{InstanceId, Value};
 
 /// An argument's value, or each member of it. Nothing if it is not set.
 pub(super) fn members<'a>(cx: &View<'a, '_>, id: InstanceId, argument: &str) -> Vec<Value<'a>> {
     let Some(field) = cx[id].body.get(argument) else { return Vec::new() };
-    if !scope::is_set(field) {
+    if !fields::is_set(field) {
         return Vec::new();
     }
-    let value = scope::as_value(cx.arena, field.content);
+    let value = fields::as_value(cx.arena, field.content);
     match value.as_items() {
         Some(items) => items.to_vec(),
         None => vec![value],

@@ -22,7 +22,7 @@ pub(super) fn may_deny(cx: &View<'_, '_>, id: InstanceId, policy: Policy) -> boo
 }
 
 fn names_allowing_policy<'a>(cx: &View<'a, '_>, arn: Value<'a>) -> bool {
-    let named = links::keys_of(cx, arn).into_iter().flat_map(|key| cx.links.named(cx, key));
+    let named = links::keys_of(cx, arn).into_iter().flat_map(|key| cx.links.named(cx.plan, key));
     named.into_iter().any(|id| {
         let type_name = cx.plan[id].resource.type_name;
         MANAGED_POLICIES.iter().any(|(name, argument)| *name == type_name && only_allows(cx, id, argument))

@@ -7,18 +7,17 @@ use rustc_hash::FxHashMap;
 
 use crate::address::{Mode, Resource};
 use crate::catalog::flattened;
-use crate::catalog::guards;
-use crate::catalog::guards::{ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, IamIdentity, IdentityPolicy};
+use crate::catalog::guards::{
+    self, ACCOUNT_GUARDS, GLOBAL_GUARDS, IDENTITY_POLICIES, IamIdentity, IdentityPolicy,
+};
 use crate::catalog::rule::{Instruction, Mark};
 use crate::deployment::Stack;
 use crate::link::deploy::guards::arguments::{members, referred_blocks};
 use crate::link::deploy::guards::denial;
-use crate::map::conditions;
-use crate::map::links;
-use crate::map::links::Key;
+use crate::map::index::Key;
 use crate::map::scope::Scope;
 use crate::map::view::View;
-use crate::map::{placement, select};
+use crate::map::{conditions, links, placement, select};
 use crate::plan::ModuleId;
 use crate::report::{SkipReason, Support};
 use crate::value::{InstanceId, Value};
@@ -119,7 +118,7 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
                 continue;
             }
             let keys = keys_of_one(cx, value);
-            let mut targets: Vec<_> = keys.iter().flat_map(|key| cx.links.named(cx, *key)).collect();
+            let mut targets: Vec<_> = keys.iter().flat_map(|key| cx.links.named(cx.plan, *key)).collect();
             targets.retain(|id| *id != guard);
             if targets.is_empty() {
                 // It may be built from the parts of a resource, as the ARN of an API's stage is.
