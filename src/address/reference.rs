@@ -1,7 +1,7 @@
 //! What an expression names, as the plan's `references` and `depends_on` spell it.
 
-use super::scanner::Scanner;
-use super::{Key, Resource};
+use crate::address::scanner::Scanner;
+use crate::address::{Key, Resource};
 
 /// A subject and the steps taken into it. Instance keys and output names are steps.
 #[derive(Debug, Clone, PartialEq, Eq)]

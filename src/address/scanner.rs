@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Key, Mode, Resource};
+use crate::address::{Key, Mode, Resource};
 
 pub(super) struct Scanner<'a> {
     rest: &'a str,

@@ -10,7 +10,6 @@ use std::sync::OnceLock;
 use smallvec::SmallVec;
 
 use crate::catalog::expression::{ArgumentName, Filter, Formula, Operand, PropertyPath, When};
-use crate::catalog::parse;
 use crate::schema::cloudformation::ResourceType;
 use crate::template::DeletionPolicy;
 
@@ -177,6 +176,7 @@ pub(crate) struct TakenIdentifier {
 
 /// A `define` that a line uses. It is compiled when it is first needed.
 pub(crate) struct Definition {
+    pub(super) compile: fn(&'static str) -> Option<&'static Lines>,
     pub(crate) name: &'static str,
     pub(super) lines: OnceLock<&'static Lines>,
 }
@@ -270,7 +270,7 @@ impl CarryLine {
 
 impl Definition {
     pub(crate) fn lines(&self) -> &'static Lines {
-        self.lines.get_or_init(|| parse::definition(self.name).unwrap_or(Lines::none()))
+        self.lines.get_or_init(|| (self.compile)(self.name).unwrap_or(Lines::none()))
     }
 }
 

@@ -5,14 +5,14 @@
 
 use crate::convert::Conversion;
 use crate::deployment::{Deployment, StackPins};
-use crate::link::{conditions, deploy};
+use crate::emit;
+use crate::link::{self, conditions, deploy};
 use crate::map::model::Model;
 use crate::map::settle::Drafts;
 use crate::passes::{Inputs, accept, cautions, guards, import, nest, retention, verdict};
 use crate::report::Error;
 use crate::request::{Data, Mode};
 use crate::source::Source;
-use crate::{emit, link};
 
 pub(super) fn finish<'a>(
     model: &Model<'a, '_>,

@@ -3,7 +3,7 @@
 use crate::link::{self, Assembly};
 use crate::map;
 use crate::map::model::Model;
-use crate::map::overrides::Overrides;
+use crate::map::model::overrides::Overrides;
 use crate::map::settle::Drafts;
 use crate::plan::Plan;
 use crate::report::Error;

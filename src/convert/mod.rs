@@ -11,12 +11,11 @@ use utoipa::ToSchema;
 
 use self::job::{Job, Linked};
 use crate::passes::cautions;
-use crate::place;
 use crate::report::{Error, Report, Support};
 use crate::request::{Cancel, Input, Limits, Mode, Options};
 use crate::source::Source;
 use crate::value::Arena;
-use crate::{catalog, resolve};
+use crate::{catalog, place, plan, resolve};
 
 /// Every recursion has a limit, and this is room for the deepest. Untouched pages cost nothing.
 const STACK_BYTES: usize = 256 << 20;
@@ -38,7 +37,7 @@ pub fn convert(
     stacker::grow(STACK_BYTES, || {
         let capacity = input.plan.len().saturating_mul(2).min(MOST_RESERVED_BYTES);
         let arena = Arena::new(capacity, limits.max_value_bytes, limits.max_json_depth);
-        let mut plan = crate::plan::read(&arena, input.plan)?;
+        let mut plan = plan::read(&arena, input.plan)?;
         if options.mode == Mode::Import {
             plan.rewind();
         }

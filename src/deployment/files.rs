@@ -2,8 +2,7 @@
 //! so both take the format from here.
 
 use crate::request::{Format, Options, Output};
-use crate::template;
-use crate::template::Template;
+use crate::template::{self, Template};
 
 /// `None` if the template cannot be serialised.
 pub(crate) fn contents(template: &Template<'_>, options: &Options) -> Option<Vec<u8>> {

@@ -7,8 +7,7 @@ use serde::Serialize;
 use crate::deployment::{Deployment, StackImport, files};
 use crate::report::{Error, ErrorCode, Report};
 use crate::request::Options;
-use crate::template;
-use crate::template::Template;
+use crate::template::{self, Template};
 
 /// Room for this much saves copying a large answer as it grows.
 const USUAL_BYTES_PER_RESOURCE: usize = 768;

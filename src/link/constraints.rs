@@ -3,16 +3,16 @@
 
 use std::collections::BTreeSet;
 
-use crate::map::choices::each_variable;
-use crate::map::fields::as_value;
 use crate::map::model::Model;
+use crate::map::model::choices::each_variable;
+use crate::map::model::fields::as_value;
 use crate::resolve::{RootVariable, ValidationRule};
 use crate::template::{Node, Parameter, ParameterKind, is_dynamic_reference};
 use crate::value::{Term, Value, Variable};
 
 /// Sorted by name. `is_divided` says that `Fn::Cidr` divides the variable.
 pub(super) fn constraints<'a>(
-    cx: &Model<'a, '_>,
+    model: &Model<'a, '_>,
     parameter: &Parameter<'a>,
     variable: &Variable<'a>,
     block: &RootVariable<'a>,
@@ -21,8 +21,8 @@ pub(super) fn constraints<'a>(
     let is_flag = matches!(variable.planned, Value::Bool(_));
     let is_text = parameter.kind == ParameterKind::String && !is_flag;
     let is_number = parameter.kind == ParameterKind::Number;
-    let number = |length: u64| Node::Number(cx.arena.format(length));
-    let is_plain = |value: &Value<'_>| value.as_text().is_some_and(|it| it.is_empty() || is_inert(cx, it));
+    let number = |length: u64| Node::Number(model.arena.format(length));
+    let is_plain = |value: &Value<'_>| value.as_text().is_some_and(|it| it.is_empty() || is_inert(model, it));
     let (mut constraints, mut patterns) = (Vec::new(), Vec::new());
     for &(_, rule) in block.rules.iter().filter(|(field, _)| *field == variable.field) {
         match rule {
@@ -31,10 +31,10 @@ pub(super) fn constraints<'a>(
                 if (is_text || is_number) && !parameter.no_echo && all.iter().all(is_plain) =>
             {
                 let allowed: Vec<_> = all.iter().copied().map(literal).collect();
-                constraints.push(("AllowedValues", Node::List(cx.arena.slice(&allowed))));
+                constraints.push(("AllowedValues", Node::List(model.arena.slice(&allowed))));
             }
             ValidationRule::Matches(pattern) if is_text => {
-                patterns.extend(whole_match(pattern).filter(|it| is_inert(cx, it)))
+                patterns.extend(whole_match(pattern).filter(|it| is_inert(model, it)))
             }
             ValidationRule::ShortestLength(length) if is_text => {
                 constraints.push(("MinLength", number(length)))
@@ -51,13 +51,14 @@ pub(super) fn constraints<'a>(
             _ => {}
         }
     }
-    if cx.granted.positive.contains(&(variable.name, variable.field)) {
+    if model.granted.positive.contains(&(variable.name, variable.field)) {
         let is_below_one = |least| matches!(least, Node::Number(digits) if digits.starts_with(['-', '0']));
         constraints.retain(|&(name, least)| name != "MinValue" || !is_below_one(least));
         constraints.push(("MinValue", Node::Number("1")));
     }
     if is_flag {
-        constraints.push(("AllowedValues", Node::List(cx.arena.slice(&["true", "false"].map(Node::text)))));
+        constraints
+            .push(("AllowedValues", Node::List(model.arena.slice(&["true", "false"].map(Node::text)))));
     }
     // `Fn::Cidr` is told the size of a subnet, so it is exact only for a range of the planned size.
     if is_divided && let Some((_, length)) = variable.planned.as_str().and_then(|it| it.rsplit_once('/')) {
@@ -65,7 +66,7 @@ pub(super) fn constraints<'a>(
     }
     if let Some((last, others)) = patterns.split_last() {
         let ahead = others.iter().flat_map(|pattern| ["(?=", pattern, ")"]).collect::<String>();
-        constraints.push(("AllowedPattern", Node::text(cx.arena.format(format_args!("{ahead}{last}")))));
+        constraints.push(("AllowedPattern", Node::text(model.arena.format(format_args!("{ahead}{last}")))));
     }
     constraints.sort_by_key(|(name, _)| *name);
     constraints.dedup_by_key(|(name, _)| *name);
@@ -81,8 +82,8 @@ pub(super) fn literal(value: Value<'_>) -> Node<'_> {
 }
 
 /// Whether a text stays text in a template, and shows no secret.
-pub(super) fn is_inert(cx: &Model<'_, '_>, text: &str) -> bool {
-    !text.is_empty() && !is_dynamic_reference(text) && !text.contains("${") && !cx.secrets.is_in(text)
+pub(super) fn is_inert(model: &Model<'_, '_>, text: &str) -> bool {
+    !text.is_empty() && !is_dynamic_reference(text) && !text.contains("${") && !model.secrets.is_in(text)
 }
 
 /// A pattern that matches a whole text, as CloudFormation's do, if Go and Java read it alike.
@@ -105,7 +106,7 @@ fn whole_match(pattern: &str) -> Option<String> {
 }
 
 /// The variables that `Fn::Cidr` divides.
-pub(super) fn divided_ranges<'a>(cx: &Model<'a, '_>) -> BTreeSet<(&'a str, &'a str)> {
+pub(super) fn divided_ranges<'a>(model: &Model<'a, '_>) -> BTreeSet<(&'a str, &'a str)> {
     fn find<'a>(value: Value<'a>, found: &mut BTreeSet<(&'a str, &'a str)>) {
         if let Some(Term::Subnets { block, .. }) = value.as_term() {
             each_variable(*block, &mut |variable| _ = found.insert((variable.name, variable.field)));
@@ -114,8 +115,8 @@ pub(super) fn divided_ranges<'a>(cx: &Model<'a, '_>) -> BTreeSet<(&'a str, &'a s
         }
     }
     let mut found = BTreeSet::new();
-    let fields = cx.plan.managed().flat_map(|(id, _)| cx[id].body.fields);
-    let values = fields.map(|field| as_value(cx.arena, field.content));
-    values.chain(cx.outputs.iter().map(|(_, value)| *value)).for_each(|value| find(value, &mut found));
+    let fields = model.plan.managed().flat_map(|(id, _)| model[id].body.fields);
+    let values = fields.map(|field| as_value(model.arena, field.content));
+    values.chain(model.outputs.iter().map(|(_, value)| *value)).for_each(|value| find(value, &mut found));
     found
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::map::draft::Draft;
-use crate::map::gap::{Loss, Skip, Step};
+use crate::map::model::gap::{Loss, PlaceStep, Skip};
 use crate::map::model::{Assumption, Model, Taken};
 use crate::map::settle::Drafts;
 use crate::place::Placement;
@@ -15,16 +15,19 @@ use crate::report::{
 use crate::template::Template;
 use crate::value::InstanceId;
 
-pub(super) fn report<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>, template: &Template<'a>) -> Report {
-    let mut report =
-        Report { warnings: cx.warnings.clone(), capabilities: capabilities(template), ..Report::default() };
+pub(super) fn report<'a>(model: &Model<'a, '_>, drafts: &Drafts<'a>, template: &Template<'a>) -> Report {
+    let mut report = Report {
+        warnings: model.warnings.clone(),
+        capabilities: capabilities(template),
+        ..Report::default()
+    };
     report.mapped.reserve_exact(drafts.iter().flatten().count());
-    report.assumed.reserve_exact(cx.plan.managed().map(|(id, _)| cx[id].assumed.len()).sum());
-    for (id, _) in cx.plan.managed() {
+    report.assumed.reserve_exact(model.plan.managed().map(|(id, _)| model[id].assumed.len()).sum());
+    for (id, _) in model.plan.managed() {
         report.total += 1;
-        match &cx[id].skip {
-            Some(skip) => report.skipped.push(skipped(cx, id, skip)),
-            None => add_converted(cx, id, drafts, &mut report),
+        match &model[id].skip {
+            Some(skip) => report.skipped.push(skipped(model, id, skip)),
+            None => add_converted(model, id, drafts, &mut report),
         }
     }
     for draft in drafts.iter().flatten() {
@@ -42,26 +45,26 @@ pub(super) fn report<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>, template: &Tem
     report
 }
 
-fn skipped(cx: &Model<'_, '_>, id: InstanceId, skip: &Skip) -> Skipped {
-    let is_region_chosen = skip.reason == SkipReason::OtherRegion && cx.options.region.is_some();
+fn skipped(model: &Model<'_, '_>, id: InstanceId, skip: &Skip) -> Skipped {
+    let is_region_chosen = skip.reason == SkipReason::OtherRegion && model.options.region.is_some();
     Skipped {
-        address: cx.plan[id].address.to_owned(),
-        type_name: cx.plan[id].resource.type_name.to_owned(),
+        address: model.plan[id].address.to_owned(),
+        type_name: model.plan[id].resource.type_name.to_owned(),
         reason: skip.reason,
         detail: skip.detail.clone(),
-        cause: skip.cause.map(|cause| cx.plan[cause].address.to_owned()),
-        is_excluded: cx.placement(id) == Placement::NotTargeted || is_region_chosen,
+        cause: skip.cause.map(|cause| model.plan[cause].address.to_owned()),
+        is_excluded: model.placement(id) == Placement::NotTargeted || is_region_chosen,
         accepted: false,
     }
 }
 
-fn add_converted<'a>(cx: &Model<'a, '_>, id: InstanceId, drafts: &Drafts<'a>, report: &mut Report) {
-    let (instance, member) = (&cx.plan[id], &cx[id]);
+fn add_converted<'a>(model: &Model<'a, '_>, id: InstanceId, drafts: &Drafts<'a>, report: &mut Report) {
+    let (instance, member) = (&model.plan[id], &model[id]);
     let (address, type_name) = (instance.address.to_owned(), instance.resource.type_name.to_owned());
     let groups = if member.parents.is_empty() { std::slice::from_ref(&id) } else { &member.parents };
     let drafts: SmallVec<[_; 2]> =
         groups.iter().filter_map(|group| drafts.get(group.0)?.as_deref()).collect();
-    let logical_ids = logical_ids(cx, id, &drafts);
+    let logical_ids = logical_ids(model, id, &drafts);
     if member.parents.is_empty() {
         let is_derived = member.entry.is_some_and(|entry| entry.is_derived);
         let support = if is_derived { Support::Derived } else { Support::Curated };
@@ -69,15 +72,15 @@ fn add_converted<'a>(cx: &Model<'a, '_>, id: InstanceId, drafts: &Drafts<'a>, re
     } else {
         report.folded.push(Folded { address, type_name, logical_ids, stack: None });
     }
-    add_attributes(cx, id, &drafts, report);
+    add_attributes(model, id, &drafts, report);
 }
 
-fn logical_ids(cx: &Model<'_, '_>, id: InstanceId, drafts: &[&Draft<'_>]) -> Vec<String> {
-    let parents = cx[id]
+fn logical_ids(model: &Model<'_, '_>, id: InstanceId, drafts: &[&Draft<'_>]) -> Vec<String> {
+    let parents = model[id]
         .parents
         .iter()
-        .filter(|parent| cx[**parent].declares().is_some())
-        .map(|parent| cx[*parent].logical_id);
+        .filter(|parent| model[**parent].declares().is_some())
+        .map(|parent| model[*parent].logical_id);
     let own = drafts
         .iter()
         .flat_map(|draft| &draft.resources)
@@ -93,13 +96,13 @@ fn logical_ids(cx: &Model<'_, '_>, id: InstanceId, drafts: &[&Draft<'_>]) -> Vec
     names.iter().map(|name| (*name).to_owned()).collect()
 }
 
-fn add_attributes<'a>(cx: &Model<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>], report: &mut Report) {
-    let (member, address) = (&cx[id], cx.plan[id].address);
+fn add_attributes<'a>(model: &Model<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>], report: &mut Report) {
+    let (member, address) = (&model[id], model.plan[id].address);
     let placeless =
         drafts.first().into_iter().flat_map(|draft| &draft.losses).filter(|loss| loss.place.member == id);
     let first = report.lost.len();
     for loss in placeless.chain(&member.losses) {
-        let lost = lost(cx, loss);
+        let lost = lost(model, loss);
         if !report.lost.iter().skip(first).rev().take(8).any(|other| other.attribute == lost.attribute) {
             report.lost.push(lost);
         }
@@ -109,14 +112,14 @@ fn add_attributes<'a>(cx: &Model<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>],
             report.assumed.push(Assumed {
                 address: address.to_owned(),
                 attribute: place.to_string(),
-                detail: assumption(cx, *taken),
+                detail: assumption(model, *taken),
                 accepted: false,
             });
         }
     }
 }
 
-fn assumption(cx: &Model<'_, '_>, taken: Taken<'_>) -> String {
+fn assumption(model: &Model<'_, '_>, taken: Taken<'_>) -> String {
     const ADVICE: &str = ". Also send the saved plan to be sure.";
     let (target, path, why) = match taken {
         Taken::BySameValue(target, path) => (target, path, "whose value it holds"),
@@ -128,26 +131,26 @@ fn assumption(cx: &Model<'_, '_>, taken: Taken<'_>) -> String {
             );
         }
     };
-    ["Taken to be ", cx.plan[target].address, ".", path, ", ", why, ADVICE].concat()
+    ["Taken to be ", model.plan[target].address, ".", path, ", ", why, ADVICE].concat()
 }
 
-fn lost<'a>(cx: &Model<'a, '_>, Loss { place, gap }: &Loss<'a>) -> Lost {
+fn lost<'a>(model: &Model<'a, '_>, Loss { place, gap }: &Loss<'a>) -> Lost {
     let is_placeless = matches!(gap.reason, LossReason::NoProperty | LossReason::TerraformOnly);
     let detail = if is_placeless {
         gap.detail.clone()
     } else {
-        let takes_more = place.outer.is_some() && !matches!(place.step, Step::Entry(_));
+        let takes_more = place.outer.is_some() && !matches!(place.step, PlaceStep::Entry(_));
         let cost = if takes_more {
             format!(" All of `{}` is left out with it.", place.argument)
         } else {
             String::new()
         };
-        format!("It cannot be carried: {}.{cost}{}", gap.detail, cx.explain_cause(gap.cause))
+        format!("It cannot be carried: {}.{cost}{}", gap.detail, model.explain_cause(gap.cause))
     };
     let harmless = gap.reason == LossReason::TerraformOnly
         || is_placeless && matches!(place.argument, "tags" | "tags_all");
     Lost {
-        address: cx.plan[place.member].address.to_owned(),
+        address: model.plan[place.member].address.to_owned(),
         attribute: place.to_string(),
         reason: gap.reason,
         detail,

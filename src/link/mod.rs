@@ -28,7 +28,7 @@ pub(crate) struct Assembly<'a> {
     pub(crate) report: Report,
 }
 
-pub(crate) fn assemble<'a>(cx: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Result<Assembly<'a>, Error> {
+pub(crate) fn assemble<'a>(model: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Result<Assembly<'a>, Error> {
     let declared: Vec<_> = drafts.iter().flatten().flat_map(|draft| &draft.resources).collect();
     let mut positions = FxHashMap::with_capacity_and_hasher(declared.len(), FxBuildHasher);
     for (position, resource) in declared.iter().enumerate() {
@@ -37,12 +37,12 @@ pub(crate) fn assemble<'a>(cx: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Resul
         {
             return Err(names::collision(
                 resource.logical_id,
-                cx.plan[other.place.member].address,
-                cx.plan[resource.place.member].address,
+                model.plan[other.place.member].address,
+                model.plan[resource.place.member].address,
             ));
         }
     }
-    let waits = order::depends_on(cx, drafts, &declared, &positions)?;
+    let waits = order::depends_on(model, drafts, &declared, &positions)?;
     let resources = declared.iter().zip(waits).map(|(declared, depends_on)| Resource {
         logical_id: declared.logical_id,
         type_name: declared.resource.name,
@@ -54,18 +54,18 @@ pub(crate) fn assemble<'a>(cx: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Resul
         properties: declared.properties,
     });
     let mut template = Template { resources: resources.collect(), ..Template::default() };
-    let mut report = findings::report(cx, drafts, &template);
+    let mut report = findings::report(model, drafts, &template);
 
     let mut uses: BTreeMap<&str, Vec<Use>> = BTreeMap::new();
     for (name, place) in drafts.iter().flatten().flat_map(|draft| &draft.effects.parameters) {
         let Some(place) = place else { continue };
         uses.entry(name)
             .or_default()
-            .push(Use { address: cx.plan[place.member].address.to_owned(), attribute: place.to_string() });
+            .push(Use { address: model.plan[place.member].address.to_owned(), attribute: place.to_string() });
     }
-    cx.read(|view| outputs::add(view, &positions, &mut template, &mut uses, &mut report.warnings));
+    model.read(|view| outputs::add(view, &positions, &mut template, &mut uses, &mut report.warnings));
     for (name, mut used_by) in uses {
-        let Some(request) = cx.granted.parameters.get(name) else { continue };
+        let Some(request) = model.granted.parameters.get(name) else { continue };
         if request.is_contested || positions.contains_key(name) {
             return Err(names::collision(
                 name,

@@ -36,26 +36,26 @@ enum Rank {
 
 /// For each declared resource, the logical IDs that it waits for.
 pub(super) fn depends_on<'a>(
-    cx: &Model<'a, '_>,
+    model: &Model<'a, '_>,
     drafts: &Drafts<'a>,
     declared: &[&DraftResource<'a>],
     positions: &FxHashMap<&'a str, usize>,
 ) -> Result<Vec<Vec<&'a str>>, Error> {
-    let mut made_by = vec![Positions::new(); cx.plan.instance_count()];
+    let mut made_by = vec![Positions::new(); model.plan.instance_count()];
     for (position, resource) in declared.iter().enumerate() {
         made_by[resource.place.member.0].push(position);
     }
-    let mut order = Order { cx, declared, positions, made_by, through: FxHashMap::default() };
+    let mut order = Order { model, declared, positions, made_by, through: FxHashMap::default() };
     let mut needs = vec![Positions::new(); declared.len()];
     let mut waits = Vec::new();
     for (position, draft) in drafts.iter().enumerate() {
         let Some(draft) = draft.as_deref() else { continue };
-        cx.cancel.check()?;
+        model.cancel.check()?;
         order.add_edges(InstanceId(position), draft, &mut needs, &mut waits);
         order.add_order_of_parts(draft, &mut waits);
         order.add_terraform_order(InstanceId(position), draft, &mut waits);
     }
-    let kept = keep_acyclic(cx, &mut needs, waits)?;
+    let kept = keep_acyclic(model, &mut needs, waits)?;
     let names = |(from, waits): (usize, &Positions)| {
         simplified(waits, &needs[from], &needs).iter().map(|to| declared[*to].logical_id).collect()
     };
@@ -63,7 +63,7 @@ pub(super) fn depends_on<'a>(
 }
 
 struct Order<'a, 'o> {
-    cx: &'o Model<'a, 'o>,
+    model: &'o Model<'a, 'o>,
     declared: &'o [&'o DraftResource<'a>],
     positions: &'o FxHashMap<&'a str, usize>,
     /// For each instance, the resources that its rule made.
@@ -111,16 +111,18 @@ impl Order<'_, '_> {
 
     /// `depends_on`, and what was read with no intrinsic to show for it.
     fn add_terraform_order(&mut self, group: InstanceId, draft: &Draft<'_>, waits: &mut Vec<Wait>) {
-        let cx = self.cx;
-        let members = std::iter::once(&group).chain(&cx[group].folds).filter(|member| cx.is_live(**member));
-        let after = members.flat_map(|&member| cx[member].after.iter().map(move |target| (member, *target)));
+        let model = self.model;
+        let members =
+            std::iter::once(&group).chain(&model[group].folds).filter(|member| model.is_live(**member));
+        let after =
+            members.flat_map(|&member| model[member].after.iter().map(move |target| (member, *target)));
         let mut referred: SmallVec<[_; 8]> = draft.effects.edges.iter().map(|edge| edge.target).collect();
         referred.sort_unstable();
         let reads =
             draft.effects.reads.iter().copied().filter(|(_, target)| referred.binary_search(target).is_err());
         for (member, target) in after.chain(reads) {
-            let is_ignored = draft.ignored.contains(&(member, cx.plan[target].resource.type_name));
-            if !is_ignored && cx.carrier(target) != group {
+            let is_ignored = draft.ignored.contains(&(member, model.plan[target].resource.type_name));
+            if !is_ignored && model.carrier(target) != group {
                 self.add_dependency(member, group, target, waits);
             }
         }
@@ -128,10 +130,10 @@ impl Order<'_, '_> {
 
     /// The resources that must exist before an instance counts as made.
     fn resources_of(&self, id: InstanceId) -> impl Iterator<Item = usize> {
-        let parents = self.cx[id]
+        let parents = self.model[id]
             .parents
             .iter()
-            .filter_map(|parent| self.positions.get(self.cx[*parent].logical_id).copied());
+            .filter_map(|parent| self.positions.get(self.model[*parent].logical_id).copied());
         self.made_by[id.0].iter().copied().chain(parents)
     }
 
@@ -142,22 +144,22 @@ impl Order<'_, '_> {
         target: InstanceId,
         waits: &mut Vec<Wait>,
     ) {
-        let cx = self.cx;
-        if !cx.is_live(target) {
+        let model = self.model;
+        if !model.is_live(target) {
             self.trace_through(target);
         }
         let rank = if member == group { Rank::Terraform } else { Rank::Fold };
         // The other resources of an instance refer to its main one, so only that needs to wait.
         let made = &self.made_by[group.0];
-        let waiting = made.iter().take(if cx[group].declares().is_some() { 1 } else { made.len() });
+        let waiting = made.iter().take(if model[group].declares().is_some() { 1 } else { made.len() });
         for &from in waiting {
             for &target in self.through.get(&target).map_or(std::slice::from_ref(&target), Vec::as_slice) {
                 let is_main_or_awaited = |to: &usize| {
                     self.declared[*to].part.is_none()
                         || self.declared[*to].is_awaited
-                        || cx[target].declares().is_none()
+                        || model[target].declares().is_none()
                 };
-                if cx.carrier(target) != group {
+                if model.carrier(target) != group {
                     let resources = self.resources_of(target).filter(is_main_or_awaited);
                     waits.extend(resources.map(|to| Wait { rank, from, to }));
                 }
@@ -175,9 +177,9 @@ impl Order<'_, '_> {
                 live.sort_unstable();
                 live.dedup();
                 self.through.insert(id, live);
-            } else if !self.cx.is_live(id) && !self.through.contains_key(&id) {
+            } else if !self.model.is_live(id) && !self.through.contains_key(&id) {
                 self.through.insert(id, Vec::new());
-                let dependencies = placement::dependencies(self.cx, id);
+                let dependencies = placement::dependencies(self.model, id);
                 let earlier = dependencies.iter().map(|it| (*it, None)).collect::<Vec<_>>();
                 pending.push((id, Some(dependencies)));
                 pending.extend(earlier);
@@ -188,7 +190,7 @@ impl Order<'_, '_> {
 
 /// Adds to `needs` each wait that closes no cycle, and returns those waits for each resource.
 fn keep_acyclic(
-    cx: &Model<'_, '_>,
+    model: &Model<'_, '_>,
     needs: &mut [Positions],
     mut waits: Vec<Wait>,
 ) -> Result<Vec<Positions>, Error> {
@@ -206,7 +208,7 @@ fn keep_acyclic(
     let component = components(needs.len(), certain.chain(waits.iter().map(|wait| (wait.from, wait.to))));
     let mut seen = FxHashSet::with_capacity_and_hasher(waits.len(), FxBuildHasher);
     for Wait { from, to, .. } in waits.into_iter().filter(|wait| seen.insert((wait.from, wait.to))) {
-        cx.cancel.check()?;
+        model.cancel.check()?;
         if component[from] != component[to] || !reaches(needs, &component, to, from) {
             needs[from].push(to);
             kept[from].push(to);

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::deployment::names;
 use crate::link::conditions::switched_output;
-use crate::map::gap::Gap;
 use crate::map::lower::{Destination, Effects, Lowering, Reduced};
-use crate::map::view::View;
+use crate::map::model::gap::Gap;
+use crate::map::model::view::View;
 use crate::plan::ModuleId;
 use crate::report::{ParameterReason, Use, Warning, WarningCode};
 use crate::template::{Listing, Output, Reference, Scalar, Template, quota};
@@ -21,17 +21,17 @@ pub(super) type Uses<'a> = BTreeMap<&'a str, Vec<Use>>;
 
 /// Adds each output that can be given, and a warning for each other.
 pub(super) fn add<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     resources: &FxHashMap<&'a str, usize>,
     template: &mut Template<'a>,
     uses: &mut Uses<'a>,
     warnings: &mut Vec<Warning>,
 ) {
-    for &(name, value) in cx.outputs.iter().filter(|(_, value)| !value.is_null()) {
+    for &(name, value) in view.outputs.iter().filter(|(_, value)| !value.is_null()) {
         let mut effects = Effects::default();
-        let (condition, value) = switched_output(cx, &mut effects, value);
-        let lowered = lower(cx, &mut effects, value).and_then(|scalar| {
-            check_reads(cx, &effects, resources, uses)?;
+        let (condition, value) = switched_output(view, &mut effects, value);
+        let lowered = lower(view, &mut effects, value).and_then(|scalar| {
+            check_reads(view, &effects, resources, uses)?;
             if template.outputs.len() == quota::SECTION_ENTRIES {
                 return Err(Gap::inexpressible("a template holds at most 200 outputs"));
             }
@@ -49,20 +49,20 @@ pub(super) fn add<'a>(
             let by_output = Use { address: format!("output.{name}"), attribute: "value".to_owned() };
             uses.entry(parameter).or_default().push(by_output);
         }
-        let key = cx.arena.str(&names::of_identifier(name));
-        let (description, export) = (description(cx, name), export(cx, key, value));
+        let key = view.arena.str(&names::of_identifier(name));
+        let (description, export) = (description(view, name), export(view, key, value));
         template.outputs.insert(key, Output { description, condition, value, export });
     }
 }
 
 fn check_reads<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     effects: &Effects<'a>,
     resources: &FxHashMap<&'a str, usize>,
     uses: &Uses<'a>,
 ) -> Result<(), Gap> {
     let parameters =
-        || effects.parameters.iter().filter_map(|(name, _)| Some((name, cx.parameter_named(name)?)));
+        || effects.parameters.iter().filter_map(|(name, _)| Some((name, view.parameter_named(name)?)));
     if parameters().any(|(_, request)| request.parameter.no_echo) {
         return Err(Gap::secret_output());
     }
@@ -77,32 +77,32 @@ fn check_reads<'a>(
     Ok(())
 }
 
-fn description<'a>(cx: &View<'a, '_>, name: &str) -> Option<&'a str> {
-    let text = cx.plan.module_config(ModuleId::ROOT)?.outputs.get(name)?.description?;
+fn description<'a>(view: &View<'a, '_>, name: &str) -> Option<&'a str> {
+    let text = view.plan.module_config(ModuleId::ROOT)?.outputs.get(name)?.description?;
     if text.is_empty() || text.contains("${") || text.contains("{{") {
         return None;
     }
     text.get(..text.floor_char_boundary(quota::DESCRIPTION_BYTES))
 }
 
-fn export<'a>(cx: &View<'a, '_>, key: &str, value: Scalar<'a>) -> Option<Scalar<'a>> {
+fn export<'a>(view: &View<'a, '_>, key: &str, value: Scalar<'a>) -> Option<Scalar<'a>> {
     // An export cannot be empty.
-    if !cx.options.exports || value == Scalar::Text("") {
+    if !view.options.exports || value == Scalar::Text("") {
         return None;
     }
-    let suffix = Scalar::Text(cx.arena.format(format_args!("-{key}")));
-    Some(Scalar::Concat(cx.arena.slice(&[STACK_NAME, suffix])))
+    let suffix = Scalar::Text(view.arena.format(format_args!("-{key}")));
+    Some(Scalar::Concat(view.arena.slice(&[STACK_NAME, suffix])))
 }
 
-fn lower<'a>(cx: &View<'a, '_>, effects: &mut Effects<'a>, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
+fn lower<'a>(view: &View<'a, '_>, effects: &mut Effects<'a>, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
     if value.summary().has_secret {
         return Err(Gap::secret_output());
     }
-    let mut lowering = Lowering::new(cx, effects, Destination::Output);
+    let mut lowering = Lowering::new(view, effects, Destination::Output);
     match lowering.reduce(value)? {
-        Reduced::Listing(list) => Ok(as_json(cx.arena, list)),
+        Reduced::Listing(list) => Ok(as_json(view.arena, list)),
         Reduced::Value(whole @ (Value::List(_) | Value::Set(_) | Value::Object(_))) => {
-            lowering.scalar(cx.call("jsonencode", &[whole]))
+            lowering.scalar(view.call("jsonencode", &[whole]))
         }
         scalar => lowering.scalar_of(scalar),
     }

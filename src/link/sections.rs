@@ -2,7 +2,7 @@
 
 use crate::link::Assembly;
 use crate::link::constraints::{constraints, divided_ranges, is_inert, literal};
-use crate::map::view::{Needed, View};
+use crate::map::model::view::{Needed, View};
 use crate::report::ParameterReason;
 use crate::resolve;
 use crate::template::{Mention, Node, Template, quota};
@@ -28,63 +28,63 @@ enum FormGroup {
     External,
 }
 
-pub(crate) fn add<'a>(cx: &View<'a, '_>, stack: &mut Assembly<'a>) {
-    add_conditions_and_mappings(cx, &mut stack.template);
-    let divided = divided_ranges(cx);
+pub(crate) fn add<'a>(view: &View<'a, '_>, stack: &mut Assembly<'a>) {
+    add_conditions_and_mappings(view, &mut stack.template);
+    let divided = divided_ranges(view);
     let mut form = Vec::new();
     for entry in &mut stack.report.parameters {
-        let Some((&name, request)) = cx.granted.parameters.get_key_value(entry.name.as_str()) else {
+        let Some((&name, request)) = view.granted.parameters.get_key_value(entry.name.as_str()) else {
             continue;
         };
         let Some(parameter) = stack.template.parameters.get_mut(name) else { continue };
-        let variable = cx.granted.variables.get(name).copied().or_else(|| secret_variable(request.source));
+        let variable = view.granted.variables.get(name).copied().or_else(|| secret_variable(request.source));
         let group = if parameter.no_echo { FormGroup::Secrets } else { FormGroup::External };
         let mut field = FormField { group, position: None, name, label: request.source };
-        let mut blocks = cx.lifted.variables.iter().enumerate();
+        let mut blocks = view.lifted.variables.iter().enumerate();
         if let Some(variable) = variable
             && let Some((position, block)) = blocks.find(|(_, block)| block.name == variable.name)
         {
             let is_divided = divided.contains(&(variable.name, variable.field));
-            parameter.constraints = constraints(cx, parameter, &variable, block, is_divided);
-            parameter.description = description(cx, block.description).or(parameter.description);
+            parameter.constraints = constraints(view, parameter, &variable, block, is_divided);
+            parameter.description = description(view, block.description).or(parameter.description);
             if entry.reason == ParameterReason::Variable {
                 entry.variable = Some(variable.name.to_owned());
             }
             let label = match variable.field {
                 "" => variable.name,
-                member => cx.arena.format(format_args!("{}.{member}", variable.name)),
+                member => view.arena.format(format_args!("{}.{member}", variable.name)),
             };
             field = FormField { group: FormGroup::Variables, position: Some(position), name, label };
         } else if variable.is_some_and(|it| resolve::is_lookup(it.name)) {
-            let text = cx.arena.format(format_args!(
+            let text = view.arena.format(format_args!(
                 "What {} found. The default holds only for the account and region of the plan.",
                 request.source
             ));
-            parameter.description = Some(text).filter(|it| is_inert(cx, it));
+            parameter.description = Some(text).filter(|it| is_inert(view, it));
         }
-        if !is_inert(cx, field.label) {
+        if !is_inert(view, field.label) {
             field.label = name;
         }
         form.push(field);
     }
     form.sort_unstable();
-    stack.template.metadata = interface(cx.arena, &form);
+    stack.template.metadata = interface(view.arena, &form);
     stack.template.description =
         Some("Converted from Terraform by tf2cfn. Its parameters default to the values that were planned.");
-    keep_quota(cx, stack);
+    keep_quota(view, stack);
 }
 
-fn description<'a>(cx: &View<'a, '_>, written: Option<&'a str>) -> Option<&'a str> {
+fn description<'a>(view: &View<'a, '_>, written: Option<&'a str>) -> Option<&'a str> {
     let text = written?.trim();
-    text.get(..text.floor_char_boundary(LONGEST_DESCRIPTION)).filter(|it| is_inert(cx, it))
+    text.get(..text.floor_char_boundary(LONGEST_DESCRIPTION)).filter(|it| is_inert(view, it))
 }
 
 /// Only those that the template still reads.
-fn add_conditions_and_mappings<'a>(cx: &View<'a, '_>, template: &mut Template<'a>) {
+fn add_conditions_and_mappings<'a>(view: &View<'a, '_>, template: &mut Template<'a>) {
     let mut pending = Vec::new();
     template.resources.iter().for_each(|resource| resource.mentions(&mut pending));
     template.outputs.values().for_each(|output| output.mentions(&mut pending));
-    let (conditions, mappings) = (&cx.granted.conditions, &cx.granted.mappings);
+    let (conditions, mappings) = (&view.granted.conditions, &view.granted.mappings);
     while let Some(mention) = pending.pop() {
         if let Mention::Condition(name) = mention
             && let Some(&(_, condition)) = conditions.get(name)
@@ -103,8 +103,8 @@ fn add_conditions_and_mappings<'a>(cx: &View<'a, '_>, template: &mut Template<'a
                     .map(|(column, table)| (*column, literal(table.member(key))))
                     .collect::<Vec<_>>()
             };
-            let rows: Vec<_> = keys.map(|key| (key, Node::Object(cx.arena.slice(&row(key))))).collect();
-            template.mappings.insert(name, Node::Object(cx.arena.slice(&rows)));
+            let rows: Vec<_> = keys.map(|key| (key, Node::Object(view.arena.slice(&row(key))))).collect();
+            template.mappings.insert(name, Node::Object(view.arena.slice(&rows)));
         }
     }
 }
@@ -138,8 +138,8 @@ fn interface<'a>(arena: &'a Arena, form: &[FormField<'a>]) -> Option<Node<'a>> {
 }
 
 /// Pins the variables that are used least, until the parameters fit. Nested stacks share out the mappings.
-fn keep_quota<'a>(cx: &View<'a, '_>, stack: &Assembly<'a>) {
-    let variables = &cx.granted.variables;
+fn keep_quota<'a>(view: &View<'a, '_>, stack: &Assembly<'a>) {
+    let variables = &view.granted.variables;
     let mut lifted: Vec<_> = stack
         .report
         .parameters
@@ -149,6 +149,6 @@ fn keep_quota<'a>(cx: &View<'a, '_>, stack: &Assembly<'a>) {
     lifted.sort_unstable();
     let excess = stack.template.parameters.len().saturating_sub(quota::SECTION_ENTRIES);
     for (_, name) in lifted.into_iter().take(excess) {
-        cx.pin(name, "a template holds at most 200 parameters", Needed::ByTemplate);
+        view.pin(name, "a template holds at most 200 parameters", Needed::ByTemplate);
     }
 }

@@ -1,44 +1,43 @@
 //! Skips the instances that `place` puts outside the stack.
 
 use crate::address::Mode;
-use crate::map::gap::Skip;
-use crate::map::model::Model;
-use crate::map::view::View;
-use crate::map::fields;
+use crate::map::model::gap::Skip;
+use crate::map::model::view::View;
+use crate::map::model::{Model, fields};
 use crate::place::{self, Neighbours, Targets};
 use crate::report::SkipReason;
 use crate::value::{InstanceId, Term, Value};
 
 /// Skips what is in another region or account than the stack.
-pub(crate) fn skip_misplaced(cx: &mut Model<'_, '_>) {
-    let plan = cx.plan;
-    cx.region = place::stack_region(cx.arena, plan, cx.options);
-    let region = cx.region;
+pub(crate) fn skip_misplaced(model: &mut Model<'_, '_>) {
+    let plan = model.plan;
+    model.region = place::stack_region(model.arena, plan, model.options);
+    let region = model.region;
     for (id, _) in plan.managed() {
-        let argument = || cx.read(|view| region_argument(view, id));
+        let argument = || model.read(|view| region_argument(view, id));
         if let Some((reason, detail)) = place::misplaced(plan, id, region, argument) {
-            cx.skip(id, reason, detail);
+            model.skip(id, reason, detail);
         }
     }
 }
 
-fn region_argument<'a>(cx: &View<'a, '_>, id: InstanceId) -> Option<&'a str> {
-    if cx[id].entry?.carries_region {
+fn region_argument<'a>(view: &View<'a, '_>, id: InstanceId) -> Option<&'a str> {
+    if view[id].entry?.carries_region {
         return None;
     }
-    cx.concrete(fields::as_value(cx.arena, cx[id].body.get("region")?.content))?.as_str()
+    view.concrete(fields::as_value(view.arena, view[id].body.get("region")?.content))?.as_str()
 }
 
 /// Skips what `target` and `exclude` leave out, whatever else was said of it.
-pub(crate) fn skip_untargeted(cx: &mut Model<'_, '_>) {
-    let plan = cx.plan;
-    let targets = Targets::new(plan, cx.options, cx);
+pub(crate) fn skip_untargeted(model: &mut Model<'_, '_>) {
+    let plan = model.plan;
+    let targets = Targets::new(plan, model.options, model);
     for (id, _) in plan.managed() {
         if let Some(detail) = targets.left_out(id) {
-            cx[id].skip = Some(Skip::new(SkipReason::NotTargeted, detail));
+            model[id].skip = Some(Skip::new(SkipReason::NotTargeted, detail));
         }
     }
-    cx.warnings.extend(targets.warnings);
+    model.warnings.extend(targets.warnings);
 }
 
 impl Neighbours for Model<'_, '_> {
@@ -54,14 +53,14 @@ impl Neighbours for Model<'_, '_> {
 }
 
 /// Every instance that this one reads or waits for.
-pub(crate) fn dependencies(cx: &Model<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
-    let mut found = cx[id].after.to_vec();
-    if cx.plan[id].resource.mode == Mode::Managed {
-        cx[id]
+pub(crate) fn dependencies(model: &Model<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
+    let mut found = model[id].after.to_vec();
+    if model.plan[id].resource.mode == Mode::Managed {
+        model[id]
             .body
             .fields
             .iter()
-            .for_each(|field| collect_instances(fields::as_value(cx.arena, field.content), &mut found));
+            .for_each(|field| collect_instances(fields::as_value(model.arena, field.content), &mut found));
     }
     found
 }

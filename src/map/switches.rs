@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
-use crate::map::choices::conjuncts;
 use crate::map::draft::{self, Draft};
-use crate::map::gap::{Place, Step};
 use crate::map::lower::{Destination, Lowering};
 use crate::map::model::Model;
+use crate::map::model::choices::conjuncts;
+use crate::map::model::gap::{Place, PlaceStep};
+use crate::map::model::view::{Needed, View};
 use crate::map::settle::Drafts;
-use crate::map::view::{Needed, View};
 use crate::template::Node;
 use crate::value::{Arena, InstanceId};
 
@@ -27,20 +27,20 @@ pub(crate) type Switches<'a> = FxHashMap<InstanceId, &'a str>;
 type Properties<'a> = &'a [(&'a str, Node<'a>)];
 
 /// Names the conditions, and puts what a switched fold gives its parent under `Fn::If`.
-pub(crate) fn apply<'a>(cx: &mut Model<'a, '_>, drafts: &mut Drafts<'a>) -> Switches<'a> {
+pub(crate) fn apply<'a>(model: &mut Model<'a, '_>, drafts: &mut Drafts<'a>) -> Switches<'a> {
     let mut switches = Switches::default();
     for (position, draft) in drafts.iter_mut().enumerate() {
         let Some(draft) = draft.as_deref_mut() else { continue };
         let parent = InstanceId(position);
-        let switched_folds = cx.read(|view| name_conditions(view, parent, draft, &mut switches));
+        let switched_folds = model.read(|view| name_conditions(view, parent, draft, &mut switches));
         let whole: Vec<_> = draft.resources.iter().map(|it| it.properties).collect();
         for (count, (condition, folds)) in switched_folds.into_iter().enumerate() {
             let is_separated = count < MOST_CONDITIONS && {
-                let without = draft_without(cx, parent, &folds);
-                separate(cx.arena, condition, &folds, draft, &whole, &without).is_some()
+                let without = draft_without(model, parent, &folds);
+                separate(model.arena, condition, &folds, draft, &whole, &without).is_some()
             };
             if !is_separated {
-                cx.read(|view| pin_switches(view, parent, &folds));
+                model.read(|view| pin_switches(view, parent, &folds));
             }
         }
     }
@@ -49,26 +49,27 @@ pub(crate) fn apply<'a>(cx: &mut Model<'a, '_>, drafts: &mut Drafts<'a>) -> Swit
 
 /// Gives the folds that are switched apart from their parent, by the name of their condition.
 fn name_conditions<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     parent: InstanceId,
     draft: &mut Draft<'a>,
     switches: &mut Switches<'a>,
 ) -> BTreeMap<&'a str, Vec<InstanceId>> {
     let mut switched_folds = BTreeMap::<_, Vec<_>>::new();
-    for &id in std::iter::once(&parent).chain(&cx[parent].folds).filter(|id| cx.is_live(**id)) {
-        let own = conjuncts(cx[id].condition);
-        for test in conjuncts(cx[parent].condition).into_iter().filter(|it| !own.contains(it)) {
-            cx.pin_all(test, "it switches off a resource that another is folded into", Needed::By(id));
+    for &id in std::iter::once(&parent).chain(&view[parent].folds).filter(|id| view.is_live(**id)) {
+        let own = conjuncts(view[id].condition);
+        for test in conjuncts(view[parent].condition).into_iter().filter(|it| !own.contains(it)) {
+            view.pin_all(test, "it switches off a resource that another is folded into", Needed::By(id));
         }
-        let Some(condition) = cx[id].condition else { continue };
-        let is_switched_apart = cx[id].condition != cx[parent].condition;
+        let Some(condition) = view[id].condition else { continue };
+        let is_switched_apart = view[id].condition != view[parent].condition;
         if !is_switched_apart && !draft.resources.iter().any(|it| it.place.member == id) {
             continue;
         }
-        let place = Place::of(id).then(cx.arena, Step::Field("count"));
-        let Ok(name) = Lowering::new(cx, &mut draft.effects, Destination::Beside(place)).condition(condition)
+        let place = Place::of(id).then(view.arena, PlaceStep::Field("count"));
+        let Ok(name) =
+            Lowering::new(view, &mut draft.effects, Destination::Beside(place)).condition(condition)
         else {
-            cx.pin_all(condition, "no condition can test what switches a resource", Needed::By(id));
+            view.pin_all(condition, "no condition can test what switches a resource", Needed::By(id));
             continue;
         };
         switches.insert(id, name);
@@ -79,20 +80,20 @@ fn name_conditions<'a>(
     switched_folds
 }
 
-fn draft_without<'a>(cx: &mut Model<'a, '_>, parent: InstanceId, folds: &[InstanceId]) -> Draft<'a> {
-    let view = View::without(cx, folds);
+fn draft_without<'a>(model: &mut Model<'a, '_>, parent: InstanceId, folds: &[InstanceId]) -> Draft<'a> {
+    let view = View::without(model, folds);
     let draft = draft::draft(&view, &Bump::new(), parent);
     let requests = view.into_requests();
-    cx.grant(requests);
+    model.grant(requests);
     draft
 }
 
-fn pin_switches(cx: &View<'_, '_>, parent: InstanceId, folds: &[InstanceId]) {
+fn pin_switches(view: &View<'_, '_>, parent: InstanceId, folds: &[InstanceId]) {
     let reason = "it switches a part of a resource that cannot be told from the rest";
-    let shared = conjuncts(cx[parent].condition);
+    let shared = conjuncts(view[parent].condition);
     for &fold in folds {
-        for test in conjuncts(cx[fold].condition).into_iter().filter(|it| !shared.contains(it)) {
-            cx.pin_all(test, reason, Needed::By(fold));
+        for test in conjuncts(view[fold].condition).into_iter().filter(|it| !shared.contains(it)) {
+            view.pin_all(test, reason, Needed::By(fold));
         }
     }
 }

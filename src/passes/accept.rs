@@ -5,8 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Key, Resource};
-use crate::deployment::parse_path;
-use crate::deployment::{Acceptance, Accepted, Deployment};
+use crate::deployment::{Acceptance, Accepted, Deployment, parse_path};
 use crate::report::ParameterReason;
 
 pub(crate) fn mark(deployment: &mut Deployment<'_>) {

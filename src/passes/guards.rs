@@ -7,10 +7,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::deployment::names;
-use crate::deployment::{Deployment, GUARDS_CONSENT, SkippedGuard};
-use crate::report;
-use crate::report::{ParameterReason, Use, Warning, WarningCode};
+use crate::deployment::{Deployment, GUARDS_CONSENT, SkippedGuard, names};
+use crate::report::{self, ParameterReason, Use, Warning, WarningCode};
 use crate::template::{Node, Parameter, Reference, Scalar, Template};
 use crate::value::Arena;
 

@@ -1,13 +1,12 @@
 //! Which instances are in the stack's account and region.
 
 use crate::address::Address;
-use crate::catalog;
 use crate::plan::{Identity, Locations, Plan, StackChoice};
 use crate::report::SkipReason;
 use crate::request::{Cancel, Limits, Options};
-use crate::resolve;
 use crate::source::Source;
 use crate::value::{Arena, InstanceId};
+use crate::{catalog, resolve};
 
 /// Chooses the stack's account and region, and finds those of each instance.
 pub(crate) fn locate<'a>(

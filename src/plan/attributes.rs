@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::masks;
+use crate::plan::masks;
 use crate::value::{Arena, Cursor, JsonReader, Read, Value, parse_json};
 
 pub(super) struct Attributes<'a> {

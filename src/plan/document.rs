@@ -1,7 +1,7 @@
 //! The sections of the JSON that a conversion reads, in one pass. The rest is scanned and skipped.
 
-use super::attributes::Attributes;
 use crate::address::Mode;
+use crate::plan::attributes::Attributes;
 use crate::value::{Cursor, FaultKind, JsonReader, Read, Value};
 
 #[derive(Default)]

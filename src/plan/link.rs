@@ -1,6 +1,6 @@
 //! Puts the instances in order, and joins the modules with their configuration.
 
-use super::{ModuleId, Plan};
+use crate::plan::{ModuleId, Plan};
 
 /// Sorts the instances, so that the order of the input changes nothing, and builds the indexes.
 pub(super) fn link(plan: &mut Plan<'_>) {

@@ -1,8 +1,8 @@
 //! Finds the one plan in a body, or says what the body is instead.
 
-use super::attributes::Attributes;
-use super::document::{Document, OtherFile};
-use super::errors::{check_version, too_deep};
+use crate::plan::attributes::Attributes;
+use crate::plan::document::{Document, OtherFile};
+use crate::plan::errors::{check_version, too_deep};
 use crate::report::{Error, ErrorCode};
 use crate::value::{Arena, Cursor, Fault, FaultKind};
 

@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attributes::Attributes;
-use super::cautions::Provenance;
-use super::document::{ListedMode, ResourceChange, State, StateResource};
-use super::errors::{check_version, malformed, too_deep};
-use super::link::link;
-use super::{Action, Body, Instance, Locations, Module, ModuleId, Plan, cautions, config, locate, masks};
 use crate::address::{Address, Call, Key, Mode, Resource};
+use crate::plan::attributes::Attributes;
+use crate::plan::cautions::{self, Provenance};
+use crate::plan::document::{ListedMode, ResourceChange, State, StateResource};
+use crate::plan::errors::{check_version, malformed, too_deep};
+use crate::plan::link::link;
+use crate::plan::{Action, Body, Instance, Locations, Module, ModuleId, Plan, config, locate, masks};
 use crate::report::{Error, ErrorCode};
 use crate::schema::provider;
 use crate::value::{Arena, FaultKind, Read, Value, parse_json};

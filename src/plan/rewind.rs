@@ -1,6 +1,6 @@
 //! The plan as a description of what exists now, for an import.
 
-use super::Plan;
+use crate::plan::Plan;
 use crate::value::{InstanceId, Value};
 
 impl<'a> Plan<'a> {

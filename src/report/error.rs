@@ -1,7 +1,7 @@
 //! Why a request is refused.
 
-use super::Report;
-use super::codes::open_codes;
+use crate::report::Report;
+use crate::report::codes::open_codes;
 
 /// A refused request. The detail names the cause and the mend, and never quotes the input.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -8,8 +8,8 @@
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::table::{Link, Row, Table, first_word};
 pub(crate) use super::text::Text;
+use crate::schema::table::{Link, Row, Table, first_word};
 
 static RESOURCES: Table<ResourceType> = Table::new(include_str!("digests/cloudformation-resources.tsv"));
 static OBJECTS: Table<Object> = Table::new(include_str!("digests/cloudformation-objects.tsv"));

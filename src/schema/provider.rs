@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::table::{Link, Row, Table, first_word};
+use crate::schema::table::{Link, Row, Table, first_word};
 
 static RESOURCES: Table<Block> = Table::new(include_str!("digests/provider-resources.tsv"));
 static DATA_SOURCES: Table<Block> = Table::new(include_str!("digests/provider-data-sources.tsv"));

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::table::{Row, Table};
+use crate::schema::table::{Row, Table};
 
 static TEXTS: Table<TextRules> = Table::new(include_str!("digests/cloudformation-texts.tsv"));
 

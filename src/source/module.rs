@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hcl::{Block, Body, Expr, Node, Position, Step, SyntaxError, parse_body, parse_json_body};
 use crate::address::{Address, Key, Mode, Resource};
+use crate::source::hcl::{Block, Body, Expr, Node, Position, Step, SyntaxError, parse_body, parse_json_body};
 use crate::value::{Arena, Value};
 
 /// What a module declares, in the order written. A local is a body whose one argument is `value`.

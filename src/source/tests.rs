@@ -1,6 +1,7 @@
 use std::io::{Cursor, Write};
 
 use super::*;
+use crate::plan;
 use crate::report::{ErrorCode, WarningCode};
 use crate::request::Sources;
 
@@ -31,7 +32,7 @@ fn tar_gz(files: &[(&str, &str)]) -> Vec<u8> {
 
 fn read<T>(input: Input<'_>, limits: &Limits, inspect: impl FnOnce(&Source<'_>) -> T) -> Result<T, Error> {
     let arena = Arena::for_tests();
-    let plan = crate::plan::read(&arena, input.plan).unwrap();
+    let plan = plan::read(&arena, input.plan).unwrap();
     stacker::grow(64 << 20, || Ok(inspect(&Source::read(&arena, &input, &plan, limits)?.unwrap())))
 }
 

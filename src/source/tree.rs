@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::hcl::SyntaxError;
-use super::module::File;
-use super::{Declarations, Files, Module, Name, normalise};
 use crate::plan::Plan;
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
 use crate::request::Limits;
+use crate::source::hcl::SyntaxError;
 use crate::source::mismatch::{Mismatch, MismatchFinder};
+use crate::source::module::File;
+use crate::source::{Declarations, Files, Module, Name, normalise};
 use crate::value::{Arena, Value, parse_json};
 
 /// Where each module's files are.

@@ -1,6 +1,6 @@
 //! Replaces references in a part of a template. Recursion is bounded by the depth of the node.
 
-use super::{Listing, Mention, Node, Reference, Scalar};
+use crate::template::{Listing, Mention, Node, Reference, Scalar};
 use crate::value::Arena;
 
 /// Copies nodes with some references replaced.

@@ -3,7 +3,9 @@
 //!
 //! Each recursion here is bounded by the depth of the value that the node was made from.
 
-use super::{Condition, Listing, MapKey, Node, Output, Parameter, Reference, Resource, Scalar, Template};
+use crate::template::{
+    Condition, Listing, MapKey, Node, Output, Parameter, Reference, Resource, Scalar, Template,
+};
 
 /// The version and the headings of the sections.
 const FRAME: usize = 256;

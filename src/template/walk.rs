@@ -1,7 +1,7 @@
 //! Finds the texts in a part of a template, and what it names. Recursion is bounded by the depth of
 //! the node.
 
-use super::{Condition, Listing, MapKey, Node, Output, Reference, Resource, Scalar};
+use crate::template::{Condition, Listing, MapKey, Node, Output, Reference, Resource, Scalar};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Leaf<'a> {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::ser::{Error as _, SerializeMap};
 use serde::{Serialize, Serializer};
 
-use super::{
+use crate::template::{
     Condition, DeletionPolicy, Listing, MapKey, Node, Output, Parameter, Reference, Resource, Scalar,
     Template,
 };

@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use bumpalo::Bump;
 use smallvec::SmallVec;
 
-use super::{
+use crate::value::{
     Basis, Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Type, Unknown, Value,
     compare_names,
 };

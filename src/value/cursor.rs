@@ -2,7 +2,7 @@
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
-use super::Arena;
+use crate::value::Arena;
 
 pub(crate) struct Cursor<'a> {
     pub(crate) arena: &'a Arena,

@@ -6,7 +6,7 @@ use bigdecimal::BigDecimal;
 use jiter::Peek;
 use rustc_hash::FxHashSet;
 
-use super::{Arena, Cursor, Fault, FaultKind, Read, Value, compare_names};
+use crate::value::{Arena, Cursor, Fault, FaultKind, Read, Value, compare_names};
 
 /// A float has at most this many digits either side of the point; more would only cost memory.
 const LARGEST_EXPONENT: u64 = 400;

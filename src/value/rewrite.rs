@@ -1,6 +1,6 @@
 //! Replaces symbols inside a value.
 
-use super::{Arena, Secret, Term, Value};
+use crate::value::{Arena, Secret, Term, Value};
 
 impl Arena {
     /// The value with each symbol for which `replace` gives a value replaced by that, outermost

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Summary, Type, Value};
+use crate::value::{Summary, Type, Value};
 
 /// A value that is described by how it will be computed.
 #[derive(Debug, Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Works out the type of a value that carries none.
 
-use super::{Arena, Kind, Symbol, Term, Type, Value};
+use crate::value::{Arena, Kind, Symbol, Term, Type, Value};
 
 impl Arena {
     /// Recursion is bounded by the depth of a value.

@@ -12,7 +12,7 @@ use crate::catalog::rule::{
 };
 use crate::catalog::{convention, entry, flattened, library, parse, sections, type_names};
 use crate::schema::cloudformation::{Object, ResourceType, Shape};
-use crate::schema::provider::{Attribute, Block, Type};
+use crate::schema::provider::{self, Attribute, Block, Type};
 
 #[test]
 fn every_section_parses() {
@@ -347,7 +347,7 @@ impl RuleChecker {
                     let Some(type_name) = type_name else { continue };
                     let root = name.split(['.', '[']).next().unwrap();
                     self.expect(
-                        crate::schema::provider::resource(type_name).is_some_and(|it| it.get(root).is_some()),
+                        provider::resource(type_name).is_some_and(|it| it.get(root).is_some()),
                         scope,
                         &format!("there is no {type_name}.{name}"),
                     );
@@ -400,6 +400,6 @@ fn conventional(name: &str, cursor: SchemaCursor) -> Option<(&'static str, Schem
 /// Whether a type has this attribute, named through its blocks.
 fn has_path(type_name: &str, path: &str) -> bool {
     let mut names = path.split('.');
-    let first = names.next().and_then(|name| crate::schema::provider::resource(type_name)?.get(name));
+    let first = names.next().and_then(|name| provider::resource(type_name)?.get(name));
     names.fold(first, |outer, name| body(outer?)?.get(name)).is_some()
 }

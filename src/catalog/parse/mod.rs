@@ -163,7 +163,7 @@ fn instruction(words: Words<'_>) -> Compiled<Instruction> {
         ["warn", what] => Instruction::Warn(unquote(what)),
         ["use", name] => {
             library::named(name).ok_or_else(|| format!("`{name}` is not defined"))?;
-            Instruction::Use(Definition { name, lines: OnceLock::new() })
+            Instruction::Use(Definition { compile: definition, name, lines: OnceLock::new() })
         }
         ["also", name, "=", resource, ref repetition @ ..] => also(name, resource, repetition)?,
         ["await", awaited, "=", mine, ref rest @ ..] => {

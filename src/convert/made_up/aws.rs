@@ -6,13 +6,13 @@ use std::ptr::from_ref;
 
 use serde_json::{Value, json};
 
-use super::Fullness;
-use super::plan::Resource;
 use crate::catalog::expression::{
     Check, Filter, MemberFilter, Operand, Predicate, Primary, Replacement, When,
 };
 use crate::catalog::rule::{Instruction, Rule};
 use crate::catalog::{self, CatalogEntry};
+use crate::convert::made_up::Fullness;
+use crate::convert::made_up::plan::Resource;
 use crate::schema::provider::{Attribute, Block, Nesting, Type};
 
 /// Blocks deeper than this get only what they require.

@@ -7,8 +7,8 @@ use std::ptr::from_ref;
 
 use serde_json::{Value, json};
 
-use super::Fullness;
-use super::plan::Resource;
+use crate::convert::made_up::Fullness;
+use crate::convert::made_up::plan::Resource;
 use crate::schema::cloudformation::{self, Object, Shape, awscc_name};
 
 /// One value in each of its spellings.

@@ -21,10 +21,9 @@ use serde_json::{Value, json};
 use self::plan::{Grade, converted};
 use self::record::Score;
 use self::trial::Trial;
-use crate::Conversion;
-use crate::catalog;
 use crate::catalog::rule::Head;
 use crate::report::{Support, WarningCode};
+use crate::{Conversion, catalog};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Fullness {

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::Fullness;
-use super::aws::{Argument, Sketch, is_within};
-use super::plan::{Grade, Resource, converted};
 use crate::Conversion;
 use crate::catalog::expression::{Operand, Predicate};
 use crate::catalog::rule::{Head, Instruction, Mark, Rule};
 use crate::catalog::{self, each_line};
+use crate::convert::made_up::Fullness;
+use crate::convert::made_up::aws::{Argument, Sketch, is_within};
+use crate::convert::made_up::plan::{Grade, Resource, converted};
 use crate::report::{LossReason, Report};
 
 const MOST_ROUNDS: usize = 120;

@@ -8,13 +8,14 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use crate::convert::portable::defaults::Defaults;
+use crate::deployment::names;
 use crate::link::Assembly;
-use crate::map::fields::as_value;
 use crate::map::model::Model;
-use crate::map::view::{Needed, View};
+use crate::map::model::fields::as_value;
+use crate::map::model::view::{Needed, View};
 use crate::report::{Warning, WarningCode};
 use crate::request::Secrets;
-use crate::template::{Condition, Leaf, Mention, Node};
+use crate::template::{Condition, Leaf, Mention, Node, Resource};
 use crate::value::{InstanceId, Term, Value};
 
 const OTHER_FORM: &str = "CloudFormation takes its value in another form, or as not set";
@@ -22,23 +23,23 @@ const NOT_CARRIED: &str = "a value that it goes into can be carried only as plan
 
 /// Pins the variables behind each difference. Gives the instances that differ with no variable to blame.
 pub(super) fn audit<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     stack: &Assembly<'a>,
-    plain_cx: &Model<'a, '_>,
+    plain_model: &Model<'a, '_>,
     plain: &Assembly<'a>,
 ) -> BTreeSet<InstanceId> {
-    let mut audit = Audit { cx, stack, ours: Defaults::new(cx, stack), suspects: BTreeSet::new() };
+    let mut audit = Audit { view, stack, ours: Defaults::new(view, stack), suspects: BTreeSet::new() };
     let mut has_lost_any = false;
-    for (id, _) in cx.plan.managed().filter(|(id, _)| plain_cx.is_live(*id)) {
+    for (id, _) in view.plan.managed().filter(|(id, _)| plain_model.is_live(*id)) {
         audit.secrets(id);
         // What fails for another's sake is mended with that other.
-        if let Some(skip) = &cx[id].skip {
+        if let Some(skip) = &view[id].skip {
             has_lost_any = true;
-            if skip.cause.is_none() && !audit.blame_losses(id, plain_cx) {
+            if skip.cause.is_none() && !audit.blame_losses(id, plain_model) {
                 audit.blame_instance(id);
             }
         } else {
-            has_lost_any |= audit.blame_losses(id, plain_cx);
+            has_lost_any |= audit.blame_losses(id, plain_model);
         }
     }
     if !has_lost_any {
@@ -48,7 +49,7 @@ pub(super) fn audit<'a>(
 }
 
 struct Audit<'a, 's> {
-    cx: &'s View<'a, 's>,
+    view: &'s View<'a, 's>,
     stack: &'s Assembly<'a>,
     ours: Defaults<'a, 's>,
     suspects: BTreeSet<InstanceId>,
@@ -57,32 +58,32 @@ struct Audit<'a, 's> {
 impl<'a> Audit<'a, '_> {
     /// A secret's parameter takes the place of all that is in it, so a variable there would do nothing.
     fn secrets(&self, id: InstanceId) {
-        fn pin<'a>(cx: &View<'a, '_>, value: Value<'a>, at: Needed<'_>) {
+        fn pin<'a>(view: &View<'a, '_>, value: Value<'a>, at: Needed<'_>) {
             match value.as_term() {
-                Some(Term::Secret(secret)) => _ = cx.pin_all(secret.value, "it goes into a secret", at),
-                _ if value.summary().has_secret => value.each_child(|child| pin(cx, child, at)),
+                Some(Term::Secret(secret)) => _ = view.pin_all(secret.value, "it goes into a secret", at),
+                _ if value.summary().has_secret => value.each_child(|child| pin(view, child, at)),
                 _ => {}
             }
         }
-        if self.cx.options.secrets == Secrets::Inline {
+        if self.view.options.secrets == Secrets::Inline {
             return;
         }
-        for field in self.cx[id].body.fields {
-            pin(self.cx, as_value(self.cx.arena, field.content), Needed::ByArgument(id, field.name));
+        for field in self.view[id].body.fields {
+            pin(self.view, as_value(self.view.arena, field.content), Needed::ByArgument(id, field.name));
         }
     }
 
     /// Says whether the instance loses anything that the plain conversion carries.
-    fn blame_losses(&mut self, id: InstanceId, plain_cx: &Model<'a, '_>) -> bool {
-        let cx = self.cx;
+    fn blame_losses(&mut self, id: InstanceId, plain_model: &Model<'a, '_>) -> bool {
+        let view = self.view;
         let is_new =
-            |argument: &&str| !plain_cx[id].losses.iter().any(|loss| loss.place.argument == *argument);
-        let own = cx[id].losses.iter().filter(|loss| loss.gap.cause.is_none());
+            |argument: &&str| !plain_model[id].losses.iter().any(|loss| loss.place.argument == *argument);
+        let own = view[id].losses.iter().filter(|loss| loss.gap.cause.is_none());
         let lost: Vec<_> = own.map(|loss| loss.place.argument).filter(is_new).collect();
         for argument in &lost {
             let value =
-                cx[id].body.get(argument).map_or(Value::NULL, |field| as_value(cx.arena, field.content));
-            if !cx.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, argument)) {
+                view[id].body.get(argument).map_or(Value::NULL, |field| as_value(view.arena, field.content));
+            if !view.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, argument)) {
                 self.blame_instance(id);
             }
         }
@@ -91,22 +92,22 @@ impl<'a> Audit<'a, '_> {
 
     /// Choices are the likeliest cause, so plain variables are pinned only when there is none.
     fn blame_instance(&mut self, id: InstanceId) {
-        let cx = self.cx;
+        let view = self.view;
         let fields = || {
             std::iter::once(&id)
-                .chain(&cx[id].folds)
-                .flat_map(|id| cx[*id].body.fields.iter().map(move |it| (*id, it)))
+                .chain(&view[id].folds)
+                .flat_map(|id| view[*id].body.fields.iter().map(move |it| (*id, it)))
         };
         let mut has_context = false;
         for only_choices in [true, false] {
             let mut is_blamed = false;
             for (id, field) in fields() {
-                let value = as_value(cx.arena, field.content);
+                let value = as_value(view.arena, field.content);
                 has_context |= holds(value, &|term| matches!(term, Term::Context(_)));
                 if !only_choices
                     || holds(value, &|term| matches!(term, Term::If { .. } | Term::Lookup { .. }))
                 {
-                    is_blamed |= cx.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, field.name));
+                    is_blamed |= view.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, field.name));
                 }
             }
             if is_blamed {
@@ -114,12 +115,12 @@ impl<'a> Audit<'a, '_> {
             }
         }
         if has_context {
-            self.suspects.extend(std::iter::once(&id).chain(&cx[id].folds));
+            self.suspects.extend(std::iter::once(&id).chain(&view[id].folds));
         }
     }
 
     fn compare(&mut self, plain: &Assembly<'a>) {
-        let (stack, theirs) = (self.stack, Defaults::new(self.cx, plain));
+        let (stack, theirs) = (self.stack, Defaults::new(self.view, plain));
         let resources = plain.template.resources.iter();
         let mut expected: FxHashMap<_, _> =
             resources.filter_map(|it| Some((*theirs.resources.get(it.logical_id)?, it))).collect();
@@ -140,8 +141,8 @@ impl<'a> Audit<'a, '_> {
         }
         let missing: BTreeSet<_> = expected.into_keys().map(|(owner, _)| owner).collect();
         missing.into_iter().for_each(|owner| self.blame_instance(owner));
-        for &(name, value) in &self.cx.outputs {
-            let key = crate::deployment::names::of_identifier(name);
+        for &(name, value) in &self.view.outputs {
+            let key = names::of_identifier(name);
             let Some(other) = plain.template.outputs.get(key.as_str()) else { continue };
             let ours = stack
                 .template
@@ -153,7 +154,7 @@ impl<'a> Audit<'a, '_> {
                     _ = self.explain(Node::Scalar(ours.value), &theirs.node(Node::Scalar(other.value)), None)
                 }
                 None => {
-                    _ = self.cx.pin_all(
+                    _ = self.view.pin_all(
                         value,
                         &format!("the output `{name}` can be given only as planned"),
                         Needed::ByTemplate,
@@ -200,13 +201,13 @@ impl<'a> Audit<'a, '_> {
 
     /// With no parameter in it, a part can differ only in how it spells a reference.
     fn pin_parameters(&self, node: Node<'a>, owner: Option<InstanceId>) -> bool {
-        let (mut pending, variables) = (Vec::new(), &self.cx.granted.variables);
+        let (mut pending, variables) = (Vec::new(), &self.view.granted.variables);
         node.mentions(&mut pending);
         while let Some(mention) = pending.pop() {
             if let Mention::Condition(name) = mention {
                 self.stack.template.conditions.get(name).into_iter().for_each(|it| it.mentions(&mut pending));
             } else if let Some(variable) = mention.read_name().and_then(|name| variables.get(name)) {
-                self.cx.pin(variable.name, OTHER_FORM, owner.map_or(Needed::ByTemplate, Needed::By));
+                self.view.pin(variable.name, OTHER_FORM, owner.map_or(Needed::ByTemplate, Needed::By));
             }
         }
         true
@@ -222,7 +223,7 @@ fn holds(value: Value<'_>, test: &dyn Fn(&Term<'_>) -> bool) -> bool {
 }
 
 /// A warning for each resource whose text names an account, a region, or something that exists in one.
-pub(super) fn literal_ties<'a>(cx: &Model<'a, '_>, stack: &Assembly<'a>) -> Vec<Warning> {
+pub(super) fn literal_ties<'a>(model: &Model<'a, '_>, stack: &Assembly<'a>) -> Vec<Warning> {
     static TIED: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let account = r"(^|:)[0-9]{12}($|:|\.dkr)";
         let region =
@@ -230,7 +231,7 @@ pub(super) fn literal_ties<'a>(cx: &Model<'a, '_>, stack: &Assembly<'a>) -> Vec<
         let identifier = r"(?-u:\b)(ami|eipalloc|igw|nat|pl|rtb|sg|snap|subnet|tgw|vpce?)-[0-9a-f]{8}";
         Regex::new(&format!("{account}|{region}|{identifier}")).ok()
     });
-    let warn = |(resource, owner): (&crate::template::Resource<'a>, &InstanceId)| {
+    let warn = |(resource, owner): (&Resource<'a>, &InstanceId)| {
         let is_tied = |node: Node<'a>| {
             let mut is_tied = false;
             node.each_leaf(|leaf, _| {
@@ -246,7 +247,7 @@ pub(super) fn literal_ties<'a>(cx: &Model<'a, '_>, stack: &Assembly<'a>) -> Vec<
         let detail = format!(
             "{}: {} names an account, a region or something in one. Make that a variable to deploy it \
              elsewhere.",
-            cx.plan[*owner].address,
+            model.plan[*owner].address,
             names.join(", ")
         );
         Some(Warning::new(WarningCode::NotPortable, detail))

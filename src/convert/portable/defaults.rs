@@ -8,14 +8,13 @@ use serde_json::Value as Json;
 use crate::link::Assembly;
 use crate::map::model::Model;
 use crate::template::{Condition, Listing, MapKey, Node, Reference, Scalar, Template};
-use crate::value;
-use crate::value::InstanceId;
+use crate::value::{self, InstanceId};
 
 /// Stands on both sides of what is known only while deploying.
 const MARK: char = '\u{1}';
 
 pub(super) struct Defaults<'a, 's> {
-    cx: &'s Model<'a, 's>,
+    model: &'s Model<'a, 's>,
     template: &'s Template<'a>,
     /// A resource is named by its owner and its place among the owner's, since a part's logical ID
     /// can depend on whether a value is a variable.
@@ -23,14 +22,14 @@ pub(super) struct Defaults<'a, 's> {
 }
 
 impl<'a, 's> Defaults<'a, 's> {
-    pub(super) fn new(cx: &'s Model<'a, 's>, stack: &'s Assembly<'a>) -> Self {
+    pub(super) fn new(model: &'s Model<'a, 's>, stack: &'s Assembly<'a>) -> Self {
         let mut counts = FxHashMap::<_, usize>::default();
         let named = stack.template.resources.iter().zip(&stack.owners).map(|(resource, &owner)| {
             let count = counts.entry(owner).or_default();
             *count += 1;
             (resource.logical_id, (owner, *count))
         });
-        Self { cx, template: &stack.template, resources: named.collect() }
+        Self { model, template: &stack.template, resources: named.collect() }
     }
 
     /// Scalars are text, JSON text is structure, lists are sorted, a list of one is its member, and
@@ -117,7 +116,7 @@ impl<'a, 's> Defaults<'a, 's> {
             }
             Listing::Zones => {
                 let zones = self
-                    .cx
+                    .model
                     .planned_context(value::Context::Zones)
                     .map(value::Value::items)
                     .unwrap_or_default();
@@ -128,10 +127,10 @@ impl<'a, 's> Defaults<'a, 's> {
     }
 
     fn read(&self, &Reference { name, attribute }: &Reference<'_>) -> String {
-        let context = |context| self.cx.planned_context(context)?.as_str();
+        let context = |context| self.model.planned_context(context)?.as_str();
         let known = match name {
             "AWS::AccountId" => context(value::Context::AccountId),
-            "AWS::Region" => context(value::Context::Region).or(self.cx.region),
+            "AWS::Region" => context(value::Context::Region).or(self.model.region),
             "AWS::Partition" => context(value::Context::Partition),
             "AWS::URLSuffix" => context(value::Context::DnsSuffix),
             _ => self.template.parameters.get(name).and_then(|parameter| parameter.default),

@@ -11,7 +11,8 @@ use std::collections::BTreeSet;
 
 use crate::convert::job::{Job, Linked};
 use crate::link::{self, conditions, sections};
-use crate::map::{self, open_bodies, switches};
+use crate::map::prepare::open_bodies;
+use crate::map::{self, switches};
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
 use crate::resolve::Pins;
 use crate::value::InstanceId;

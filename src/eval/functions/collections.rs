@@ -1,9 +1,9 @@
 //! Functions on lists and tuples. They move members about, so a member may be anything.
 
-use crate::eval::functions::convert::{common_type, convert};
+use crate::eval::functions::convert::{self, common_type, convert};
 use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid};
 use crate::eval::functions::signature::{Function, MANY, function};
-use crate::eval::functions::{choice, compare, convert, facts, order, substitution, text, unify};
+use crate::eval::functions::{choice, compare, facts, order, substitution, text, unify};
 use crate::value::{Context, Kind, MayHold, Term, Type, Value};
 
 const ANY_LIST: Type<'static> = Type::List(&Type::Any);

@@ -1,8 +1,8 @@
 //! Equality and logic over values that may be symbols.
 
-use crate::eval::functions::facts::underlying;
+use crate::eval::functions::facts::{self, underlying};
 use crate::eval::functions::invocation::{Attempt, Invocation};
-use crate::eval::functions::{choice, facts, unify};
+use crate::eval::functions::{choice, unify};
 use crate::eval::host::{Host, Uniqueness};
 use crate::value::{Attribute, Kind, Term, Value};
 

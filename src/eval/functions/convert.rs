@@ -4,8 +4,8 @@
 //! part of the value, that part is unknown.
 
 use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid, run};
-use crate::eval::functions::scalar::MISMATCH;
-use crate::eval::functions::{choice, distinct, facts, order, scalar, unify};
+use crate::eval::functions::scalar::{self, MISMATCH};
+use crate::eval::functions::{choice, distinct, facts, order, unify};
 use crate::eval::host::{Host, Outcome};
 use crate::value::{Kind, MayHold, Symbol, Term, Type, Value};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::eval::functions::invocation::{Attempt, Invocation};
-use crate::eval::functions::sort_key::SortKey;
-use crate::eval::functions::{compare, sort_key, substitution, unify};
+use crate::eval::functions::sort_key::{self, SortKey};
+use crate::eval::functions::{compare, substitution, unify};
 use crate::value::{Type, Value};
 
 /// A set of members of one type. Symbols take the order of their planned values, or stay as

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::eval::functions::convert::convert;
+use crate::eval::functions::convert::{self, convert};
 use crate::eval::functions::invocation::{Attempt, Invocation, invalid};
 use crate::eval::functions::signature::{Function, MANY, function};
-use crate::eval::functions::{convert, order, unify};
+use crate::eval::functions::{order, unify};
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[

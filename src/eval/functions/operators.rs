@@ -1,8 +1,8 @@
 //! Arithmetic, comparison and logic.
 
 use crate::eval::functions::invocation::{Attempt, Invocation, invalid, run};
-use crate::eval::functions::number::Arithmetic;
-use crate::eval::functions::{choice, compare, decimal, facts, number, scalar};
+use crate::eval::functions::number::{self, Arithmetic};
+use crate::eval::functions::{choice, compare, decimal, facts, scalar};
 use crate::eval::host::{Host, Outcome};
 use crate::source::hcl::{BinaryOperator, UnaryOperator};
 use crate::value::Value;

@@ -5,8 +5,8 @@
 //! may go where order is of no account, and whatever would show its order is unknown.
 
 use crate::eval::functions::invocation::{Attempt, Invocation, Stop, run};
-use crate::eval::functions::sort_key::SortKey;
-use crate::eval::functions::{distinct, facts, sort_key, substitution};
+use crate::eval::functions::sort_key::{self, SortKey};
+use crate::eval::functions::{distinct, facts, substitution};
 use crate::eval::host::{Host, Outcome};
 use crate::value::{Arena, Term, Type, Value};
 

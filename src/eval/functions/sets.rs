@@ -1,10 +1,10 @@
 //! The functions on sets.
 
-use crate::eval::functions::convert::{common_type, convert};
-use crate::eval::functions::distinct::MemberIndex;
+use crate::eval::functions::convert::{self, common_type, convert};
+use crate::eval::functions::distinct::{self, MemberIndex};
 use crate::eval::functions::invocation::{Attempt, Invocation, invalid};
 use crate::eval::functions::signature::{Function, MANY, function};
-use crate::eval::functions::{convert, distinct, unify};
+use crate::eval::functions::unify;
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[

@@ -8,7 +8,7 @@ use serde_saphyr::granit_parser::{Event, Options, Parser, ScalarStyle, StrInput}
 
 use crate::eval::functions::invocation::{Attempt, Invocation, Stop, invalid, normalized};
 use crate::eval::functions::signature::{Function, function};
-use crate::eval::functions::{decimal, facts, json};
+use crate::eval::functions::{decimal, facts, json, time};
 use crate::value::{Term, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[function("yamldecode", 1, 1, yamldecode)];
@@ -153,5 +153,5 @@ fn scalar<'a>(
 /// Terraform respells a date as a full timestamp.
 fn timestamp<'a>(call: &Invocation<'a, '_>, text: &str) -> Option<Value<'a>> {
     let full = if text.contains(':') { text.to_owned() } else { format!("{text}T00:00:00Z") };
-    crate::eval::functions::time::respelled(&full).map(|text| call.arena.string(&text))
+    time::respelled(&full).map(|text| call.arena.string(&text))
 }

@@ -7,22 +7,21 @@ use crate::catalog::convention;
 use crate::catalog::expression::When;
 use crate::catalog::rule::{Also, CarryFlags, CarryLine, Head, Instruction, Line, Lines, Mark};
 use crate::deployment::names;
-use crate::map::conditions::{self, Undecided};
 use crate::map::draft::losses::{self, is_carried};
 use crate::map::draft::members::MemberScopes;
 use crate::map::draft::result::{DraftResource, Severity};
-use crate::map::draft::route::{self, Destination};
+use crate::map::draft::route::{self, WriteTarget};
 use crate::map::draft::tree::{Route, SlotShape};
 use crate::map::draft::writer::{PropertyWriter, WriteOptions};
 use crate::map::draft::{assets, set, waits};
-use crate::map::fields::{as_value, is_on, is_set};
-use crate::map::filters;
-use crate::map::fingerprint::PartKeys;
-use crate::map::formula::{self, FormulaEvaluator};
-use crate::map::gap::{Gap, Place};
+use crate::map::formula::conditions::{self, Undecided};
+use crate::map::formula::scope::{Found, Scope};
+use crate::map::formula::{self, FormulaEvaluator, filters};
 use crate::map::lower::readings;
-use crate::map::scope::{Found, Scope};
-use crate::map::view::View;
+use crate::map::model::fields::{as_value, is_on, is_set};
+use crate::map::model::gap::{Gap, Place};
+use crate::map::model::view::View;
+use crate::map::spelling::fingerprint::PartKeys;
 use crate::report::{LossReason, SkipReason, Warning, WarningCode};
 use crate::resolve::{Content, Origin};
 use crate::schema::cloudformation::ResourceType;
@@ -37,20 +36,20 @@ pub(super) struct Interpreter<'a, 'd, 'w> {
 
 impl<'a> Interpreter<'a, '_, '_> {
     /// Runs the rule of the drafted instance, or of one of its folds.
-    pub(super) fn run_rule(&mut self, id: InstanceId, main: Destination) {
-        let cx = self.writer.cx;
-        let Some((_, rule)) = cx[id].rule else { return };
-        let scope = Scope::of(cx, id);
+    pub(super) fn run_rule(&mut self, id: InstanceId, main: WriteTarget) {
+        let view = self.writer.view;
+        let Some((_, rule)) = view[id].rule else { return };
+        let scope = Scope::of(view, id);
         if let Head::Fold { on, .. } = &rule.head {
             on.iter().filter_map(|key| scope.find_argument(key.mine)).for_each(Found::decide);
         }
-        let first_own = if cx[id].parents.is_empty() { 0 } else { self.writer.draft.resources.len() };
+        let first_own = if view[id].parents.is_empty() { 0 } else { self.writer.draft.resources.len() };
         self.run_block(&rule.lines, &scope, main);
 
         let skip_destroy = scope.block.get("skip_destroy").map(|field| field.content);
         let first_retained = match skip_destroy {
             // What Terraform would refuse to destroy goes with its parent, so the parent is kept.
-            _ if cx[id].prevent_destroy => 0,
+            _ if view[id].prevent_destroy => 0,
             Some(Content::Value(Value::Bool(true))) => first_own,
             _ => return,
         };
@@ -66,10 +65,10 @@ impl<'a> Interpreter<'a, '_, '_> {
         resource: &'static ResourceType,
         place: Place<'a>,
         part: Option<&'static str>,
-    ) -> Destination {
-        let PropertyWriter { cx, tree, draft, .. } = self.writer;
-        let missing = || missing_in(cx.region?, resource);
-        let gap = cx.missing_types.borrow_mut().entry(resource.name).or_insert_with(missing).clone();
+    ) -> WriteTarget {
+        let PropertyWriter { view, tree, draft, .. } = self.writer;
+        let missing = || missing_in(view.region?, resource);
+        let gap = view.missing_types.borrow_mut().entry(resource.name).or_insert_with(missing).clone();
         if let Some(gap) = gap {
             draft.fail(place, gap, Severity::Fatal(SkipReason::Refused));
         }
@@ -87,21 +86,21 @@ impl<'a> Interpreter<'a, '_, '_> {
             identifier: Vec::new(),
             root,
         });
-        Destination { resource: Some(position), slot: Some(root) }
+        WriteTarget { resource: Some(position), slot: Some(root) }
     }
 
-    fn run_block(&mut self, lines: &'static Lines, scope: &Scope<'a, '_>, to: Destination) {
+    fn run_block(&mut self, lines: &'static Lines, scope: &Scope<'a, '_>, to: WriteTarget) {
         self.run_lines(lines, scope, to);
         self.run_conventions(&lines.index().spoken_for, scope, to);
     }
 
-    fn run_lines(&mut self, lines: &'static Lines, scope: &Scope<'a, '_>, to: Destination) {
-        let cx = self.writer.cx;
+    fn run_lines(&mut self, lines: &'static Lines, scope: &Scope<'a, '_>, to: WriteTarget) {
+        let view = self.writer.view;
         for line in lines.iter() {
             match &line.instruction {
                 Instruction::Carry(carry) => {
                     if let Some(found) = scope.find(&carry.argument)
-                        && is_carried(cx, found, scope)
+                        && is_carried(view, found, scope)
                         && self.holds(&line.when, scope)
                     {
                         self.carry(found, Some(carry), &line.lines, scope, to);
@@ -114,7 +113,7 @@ impl<'a> Interpreter<'a, '_, '_> {
                 | Instruction::Takes { .. }
                 | Instruction::Hashed
                 | Instruction::Guard => {}
-                Instruction::Import { .. } if !cx.is_importing() => {}
+                Instruction::Import { .. } if !view.is_importing() => {}
                 _ if self.holds(&line.when, scope) => self.run_line(line, scope, to),
                 _ => {}
             }
@@ -122,16 +121,16 @@ impl<'a> Interpreter<'a, '_, '_> {
     }
 
     /// Runs a line whose condition holds.
-    fn run_line(&mut self, line: &'static Line, scope: &Scope<'a, '_>, to: Destination) {
+    fn run_line(&mut self, line: &'static Line, scope: &Scope<'a, '_>, to: WriteTarget) {
         let writer = &mut *self.writer;
-        let (cx, id) = (writer.cx, scope.place.member);
+        let (view, id) = (writer.view, scope.place.member);
         let resource = to.resource.and_then(|at| writer.draft.resources.get_mut(at));
         match (&line.instruction, resource) {
             (Instruction::Use(definition), _) => self.run_lines(definition.lines(), scope, to),
             (Instruction::Move(path), _) => {
                 let route = route::of_path(writer, path, scope, to);
                 let slot = route.and_then(|route| writer.object_at(&route, scope.place));
-                self.run_block(&line.lines, scope, Destination { slot, ..to });
+                self.run_block(&line.lines, scope, WriteTarget { slot, ..to });
             }
             (Instruction::Set { path, value, is_default }, _) => {
                 set::set(writer, path, value, *is_default, scope, to);
@@ -145,7 +144,7 @@ impl<'a> Interpreter<'a, '_, '_> {
                 );
             }
             (Instruction::Warn(what), _) => {
-                let detail = format!("{}: {what}", cx.plan[id].address);
+                let detail = format!("{}: {what}", view.plan[id].address);
                 writer.draft.warnings.push(Warning::new(WarningCode::BehaviourDiffers, detail));
             }
             (Instruction::Ignore(type_name), _) => writer.draft.ignored.push((id, type_name)),
@@ -155,12 +154,12 @@ impl<'a> Interpreter<'a, '_, '_> {
             (Instruction::Awaited, Some(resource)) => resource.is_awaited = true,
             (Instruction::After(part), Some(resource)) => resource.after.push(part),
             (Instruction::Import { key, value }, Some(resource)) => {
-                if let Some(value) = FormulaEvaluator::new(cx, scope).formula(value) {
+                if let Some(value) = FormulaEvaluator::new(view, scope).formula(value) {
                     resource.identifier.push((key, value));
                 }
             }
             (Instruction::Await(awaited), Some(&mut DraftResource { logical_id, .. })) => {
-                waits::wait(cx, &mut writer.draft, logical_id, awaited, scope);
+                waits::wait(view, &mut writer.draft, logical_id, awaited, scope);
             }
             _ => {}
         }
@@ -168,11 +167,11 @@ impl<'a> Interpreter<'a, '_, '_> {
 
     /// A condition that cannot be decided is a failure, and does not hold.
     fn holds(&mut self, when: &When, scope: &Scope<'a, '_>) -> bool {
-        let cx = self.writer.cx;
+        let view = self.writer.view;
         when.is_always()
-            || conditions::holds(cx, scope, when).unwrap_or_else(|Undecided(place, gap)| {
+            || conditions::holds(view, scope, when).unwrap_or_else(|Undecided(place, gap)| {
                 // Once the argument is dropped, whatever turns on it goes with it.
-                if !cx[place.member].dropped.contains(&place.argument) {
+                if !view[place.member].dropped.contains(&place.argument) {
                     self.writer.draft.fail(place, gap, Severity::Shape);
                 }
                 false
@@ -184,17 +183,17 @@ impl<'a> Interpreter<'a, '_, '_> {
         if !matches!(mark, Mark::Implied | Mark::Terraform | Mark::Lost(_) | Mark::Upload) {
             return;
         }
-        let PropertyWriter { cx, draft, .. } = self.writer;
+        let PropertyWriter { view, draft, .. } = self.writer;
         for found in arguments.iter().filter_map(|name| scope.find_argument(name)) {
-            if !is_carried(cx, found, scope) {
+            if !is_carried(view, found, scope) {
                 continue;
             }
             // In doubt, a loss is reported and nothing is implied.
-            let holds = conditions::holds(cx, scope, when).unwrap_or(mark != Mark::Implied);
+            let holds = conditions::holds(view, scope, when).unwrap_or(mark != Mark::Implied);
             match (mark, holds) {
-                (Mark::Terraform, true) => losses::lose(cx, draft, found, LossReason::TerraformOnly, None),
-                (Mark::Lost(why), true) => losses::lose(cx, draft, found, LossReason::NoProperty, why),
-                (Mark::Upload, true) => assets::upload(cx, draft, found, scope),
+                (Mark::Terraform, true) => losses::lose(view, draft, found, LossReason::TerraformOnly, None),
+                (Mark::Lost(why), true) => losses::lose(view, draft, found, LossReason::NoProperty, why),
+                (Mark::Upload, true) => assets::upload(view, draft, found, scope),
                 (Mark::Implied, true) | (Mark::Lost(_), false) => found.decide(),
                 _ => {}
             }
@@ -202,14 +201,14 @@ impl<'a> Interpreter<'a, '_, '_> {
     }
 
     /// Gives each field that no line has decided to convention, or reports it.
-    fn run_conventions(&mut self, spoken_for: &[&str], scope: &Scope<'a, '_>, to: Destination) {
-        let cx = self.writer.cx;
+    fn run_conventions(&mut self, spoken_for: &[&str], scope: &Scope<'a, '_>, to: WriteTarget) {
+        let view = self.writer.view;
         for found in scope.fields().filter(|found| !found.is_decided()) {
             let name = found.field.name;
             if found.field.origin == Origin::Computed {
-                losses::note_chosen(cx, &mut self.writer.draft, found);
+                losses::note_chosen(view, &mut self.writer.draft, found);
             }
-            if !is_carried(cx, found, scope) {
+            if !is_carried(view, found, scope) {
                 continue;
             }
             if spoken_for.contains(&name) {
@@ -227,7 +226,7 @@ impl<'a> Interpreter<'a, '_, '_> {
 
     /// Whether a top-level argument only steers Terraform. A few types have a property of that
     /// name.
-    fn is_terraforms_own(&self, name: &'a str, to: Destination) -> bool {
+    fn is_terraforms_own(&self, name: &'a str, to: WriteTarget) -> bool {
         name == "timeouts"
             || convention::is_terraforms_own(name) && route::by_convention(self.writer, name, to).is_none()
     }
@@ -240,7 +239,7 @@ impl<'a> Interpreter<'a, '_, '_> {
         line: Option<&CarryLine>,
         lines: &'static Lines,
         scope: &Scope<'a, '_>,
-        to: Destination,
+        to: WriteTarget,
     ) {
         let field = found.field;
         let path = line.and_then(|line| line.path.as_ref());
@@ -250,7 +249,7 @@ impl<'a> Interpreter<'a, '_, '_> {
             return self.lose(found, LossReason::NoProperty);
         }
         let Some(content) = self.content_to_carry(found, line, scope) else { return };
-        let place = found.place(self.writer.cx.arena);
+        let place = found.place(self.writer.view.arena);
         let route_in = |writer: &mut PropertyWriter<'a, '_>, scope: &Scope<'a, '_>| match path {
             Some(path) => route::of_path(writer, path, scope, to),
             None => None,
@@ -277,12 +276,12 @@ impl<'a> Interpreter<'a, '_, '_> {
 
         let Some(members) = self.members(found, content) else { return };
         let mut previous = None;
-        for inner in members.scopes(self.writer.cx.arena, found, scope) {
+        for inner in members.scopes(self.writer.view.arena, found, scope) {
             let stated = route_in(self.writer, &inner);
             let route: Option<&Route<'a>> = stated.as_ref().or(conventional.as_ref());
             let slot = route.and_then(|route| self.writer.object_at(route, inner.place));
             if !members.are_blocks() {
-                self.run_lines(lines, &inner, Destination { slot, ..to });
+                self.run_lines(lines, &inner, WriteTarget { slot, ..to });
                 continue;
             }
             let has_own_object = route.is_some_and(|route| !route.steps.is_empty());
@@ -296,7 +295,7 @@ impl<'a> Interpreter<'a, '_, '_> {
                 tree[slot].is_kept |=
                     field.origin == Origin::Written && !inner.block.fields.iter().any(is_set);
             }
-            self.run_block(lines, &inner, Destination { slot, ..to });
+            self.run_block(lines, &inner, WriteTarget { slot, ..to });
         }
     }
 
@@ -308,57 +307,57 @@ impl<'a> Interpreter<'a, '_, '_> {
         line: Option<&CarryLine>,
         scope: &Scope<'a, '_>,
     ) -> Option<Content<'a>> {
-        let cx = self.writer.cx;
+        let view = self.writer.view;
         let value = if let Some(line) = line.filter(|line| !line.argument.rest.is_empty()) {
-            formula::argument(cx, scope, &line.argument)?.1
+            formula::argument(view, scope, &line.argument)?.1
         } else {
             found.decide();
             match found.field.content {
                 blocks @ Content::Blocks(_) if !line.is_some_and(CarryLine::changes_value) => {
                     return Some(blocks);
                 }
-                content => as_value(cx.arena, content),
+                content => as_value(view.arena, content),
             }
         };
         let value = if found.is_top() && self.uploaded_to == Some(found.field.name) {
-            cx.asset_bucket()
+            view.asset_bucket()
         } else if line.is_some_and(|line| line.flags.is_asset) {
-            assets::key_of_file(cx, &mut self.writer.draft, scope.place.member, value)
+            assets::key_of_file(view, &mut self.writer.draft, scope.place.member, value)
         } else {
             value
         };
         let Some(line) = line else { return Some(Content::Value(value)) };
-        filters::apply(&mut FormulaEvaluator::new(cx, scope), value, &line.filters).map(Content::Value)
+        filters::apply(&mut FormulaEvaluator::new(view, scope), value, &line.filters).map(Content::Value)
     }
 
     /// Makes the part of an `also` line, or one for each block or member of its argument.
     fn also(&mut self, also: &'static Also, line: &'static Line, scope: &Scope<'a, '_>) {
-        let (cx, id) = (self.writer.cx, scope.place.member);
+        let (view, id) = (self.writer.view, scope.place.member);
         let Some(each) = &also.each else {
             if self.holds(&line.when, scope) {
-                let top_level = if scope.is_top() { readings::part(cx, id, also.name) } else { None };
+                let top_level = if scope.is_top() { readings::part(view, id, also.name) } else { None };
                 let logical_id = match top_level {
                     Some((logical_id, _)) => logical_id,
-                    None => part_id(cx, id, also, &scope.place.to_string()),
+                    None => part_id(view, id, also, &scope.place.to_string()),
                 };
                 let to = self.declare(logical_id, also.resource, scope.place, Some(also.name));
                 self.run_lines(&line.lines, scope, to);
             }
             return;
         };
-        let Some(found) = scope.find(each).filter(|found| is_carried(cx, *found, scope)) else { return };
+        let Some(found) = scope.find(each).filter(|found| is_carried(view, *found, scope)) else { return };
         let Some(members) = self.members(found, found.field.content) else { return };
         let mut keys = PartKeys::default();
-        for inner in members.scopes(cx.arena, found, scope) {
+        for inner in members.scopes(view.arena, found, scope) {
             if !self.holds(&line.when, &inner) {
                 continue;
             }
             found.decide();
-            let mut key = keys.next(cx, &distinguishing_values(cx, also, &inner, members.are_blocks()));
+            let mut key = keys.next(view, &distinguishing_values(view, also, &inner, members.are_blocks()));
             if members.are_blocks() && also.by.is_empty() {
                 key = inner.place.to_string();
             }
-            let to = self.declare(part_id(cx, id, also, &key), also.resource, inner.place, Some(also.name));
+            let to = self.declare(part_id(view, id, also, &key), also.resource, inner.place, Some(also.name));
             if members.are_blocks() {
                 self.run_block(&line.lines, &inner, to);
             } else {
@@ -369,25 +368,25 @@ impl<'a> Interpreter<'a, '_, '_> {
 
     /// `None`, with a failure, if they are not known.
     fn members(&mut self, found: Found<'a, '_>, content: Content<'a>) -> Option<MemberScopes<'a>> {
-        let cx = self.writer.cx;
-        match MemberScopes::of(cx, content) {
+        let view = self.writer.view;
+        match MemberScopes::of(view, content) {
             Ok(members) => Some(members),
             Err(gap) => {
                 found.decide();
-                self.writer.draft.fail(found.place(cx.arena), gap, Severity::Value { is_list: true });
+                self.writer.draft.fail(found.place(view.arena), gap, Severity::Value { is_list: true });
                 None
             }
         }
     }
 
     fn lose(&mut self, found: Found<'a, '_>, reason: LossReason) {
-        losses::lose(self.writer.cx, &mut self.writer.draft, found, reason, None);
+        losses::lose(self.writer.view, &mut self.writer.draft, found, reason, None);
     }
 }
 
 /// What tells one part from the others of its line: the `by` arguments, or else its key or item.
 fn distinguishing_values<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     also: &Also,
     member: &Scope<'a, '_>,
     is_block: bool,
@@ -395,12 +394,12 @@ fn distinguishing_values<'a>(
     let stated = also.by.iter().map(|name| member.find(name).filter(|found| is_on(found.field)));
     let if_set = |name| member.find_argument(name).filter(|found| is_set(found.field));
     let own = if also.by.is_empty() && !is_block { if_set("key").or_else(|| if_set("item")) } else { None };
-    stated.chain([own]).map(|found| Some(as_value(cx.arena, found?.field.content))).collect()
+    stated.chain([own]).map(|found| Some(as_value(view.arena, found?.field.content))).collect()
 }
 
 /// The logical ID of a part of which an instance may have several.
-fn part_id<'a>(cx: &View<'a, '_>, id: InstanceId, also: &Also, key: &str) -> &'a str {
-    cx.arena.format(format_args!("{}{}{}", cx[id].logical_id, also.name, names::hash(key)))
+fn part_id<'a>(view: &View<'a, '_>, id: InstanceId, also: &Also, key: &str) -> &'a str {
+    view.arena.format(format_args!("{}{}{}", view[id].logical_id, also.name, names::hash(key)))
 }
 
 /// A type that the stack's region does not have fails the whole stack.

@@ -3,17 +3,17 @@
 //! Only what the user wrote is a loss. Losing a restriction is a failure that skips the instance.
 
 use crate::map::draft::result::{Draft, Severity};
-use crate::map::fields::is_set;
-use crate::map::gap::{Gap, Loss, Step};
-use crate::map::scope::{Found, Scope};
-use crate::map::view::View;
+use crate::map::formula::scope::{Found, Scope};
+use crate::map::model::fields::is_set;
+use crate::map::model::gap::{Gap, Loss, PlaceStep};
+use crate::map::model::view::View;
 use crate::report::{LossReason, SkipReason};
 use crate::resolve::{Content, Origin};
 use crate::value::Value;
 
 /// Decides that an argument is not carried. `why` is what its rule says of that.
 pub(super) fn lose<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     draft: &mut Draft<'a>,
     found: Found<'a, '_>,
     reason: LossReason,
@@ -23,14 +23,14 @@ pub(super) fn lose<'a>(
     if found.field.origin != Origin::Written || !is_set(found.field) {
         return;
     }
-    let place = found.place(cx.arena);
+    let place = found.place(view.arena);
     let detail = why.unwrap_or(match reason {
         LossReason::TerraformOnly => {
             "It steers Terraform, or how Terraform makes up a name. A stack has no use for it."
         }
         _ => "CloudFormation has no property for it. Set it after the deployment, if it matters.",
     });
-    if reason == LossReason::NoProperty && cx.holds_restriction(place.member, found.field) {
+    if reason == LossReason::NoProperty && view.holds_restriction(place.member, found.field) {
         let detail = format!("`{place}` guards access or data, and cannot be carried. {detail}");
         draft.fail(place, Gap::new(reason, detail), Severity::Fatal(SkipReason::UnresolvedRequired));
     } else {
@@ -40,15 +40,15 @@ pub(super) fn lose<'a>(
 
 /// Reports a computed value that is in the plan only because its argument is written as null, as
 /// modules write many.
-pub(super) fn note_chosen<'a>(cx: &View<'a, '_>, draft: &mut Draft<'a>, found: Found<'a, '_>) {
+pub(super) fn note_chosen<'a>(view: &View<'a, '_>, draft: &mut Draft<'a>, found: Found<'a, '_>) {
     let Content::Value(Value::String(text) | Value::Number(text)) = found.field.content else { return };
     if matches!(text, "" | "0") || found.field.name == "region" {
         return;
     }
-    let place = found.place(cx.arena);
-    let mut body = cx.plan.config(place.member).map(|config| &config.body);
+    let place = found.place(view.arena);
+    let mut body = view.plan.config(place.member).map(|config| &config.body);
     for step in place.steps() {
-        if let Step::Block(name, _) = step {
+        if let PlaceStep::Block(name, _) = step {
             body = body.and_then(|body| body.blocks(name).first());
         }
     }
@@ -60,6 +60,6 @@ pub(super) fn note_chosen<'a>(cx: &View<'a, '_>, draft: &mut Draft<'a>, found: F
 }
 
 /// Whether a field is set, and settling has not given it up.
-pub(super) fn is_carried<'a>(cx: &View<'a, '_>, found: Found<'a, '_>, scope: &Scope<'a, '_>) -> bool {
-    is_set(found.field) && !cx[scope.place.member].dropped.contains(&found.argument())
+pub(super) fn is_carried<'a>(view: &View<'a, '_>, found: Found<'a, '_>, scope: &Scope<'a, '_>) -> bool {
+    is_set(found.field) && !view[scope.place.member].dropped.contains(&found.argument())
 }

@@ -1,8 +1,8 @@
 //! Gives a scope to each block of a field, or to each member of its list or map.
 
-use crate::map::gap::Gap;
-use crate::map::scope::{Found, Scope};
-use crate::map::view::View;
+use crate::map::formula::scope::{Found, Scope};
+use crate::map::model::gap::Gap;
+use crate::map::model::view::View;
 use crate::resolve::{Block, Content};
 use crate::value::{Arena, Cause, Kind, Value};
 
@@ -17,17 +17,17 @@ pub(super) enum MemberScopes<'a> {
 
 impl<'a> MemberScopes<'a> {
     /// An error says why the members are not known.
-    pub(super) fn of(cx: &View<'a, '_>, content: Content<'a>) -> Result<Self, Gap> {
+    pub(super) fn of(view: &View<'a, '_>, content: Content<'a>) -> Result<Self, Gap> {
         let value = match content {
             Content::Blocks(blocks) => return Ok(Self::Blocks(blocks)),
             Content::Value(value @ Value::Symbol(symbol))
                 if matches!(symbol.kind, Kind::List | Kind::Other) =>
             {
-                match cx.concrete(value) {
+                match view.concrete(value) {
                     Some(known) if !value.summary().has_secret => known,
                     _ => {
                         let detail = "each member needs a place of its own, and they are not known yet";
-                        cx.arena.unknown(Cause::Inexpressible, detail, symbol.site)
+                        view.arena.unknown(Cause::Inexpressible, detail, symbol.site)
                     }
                 }
             }

@@ -21,25 +21,25 @@ mod writer;
 
 use bumpalo::Bump;
 
-use crate::map::code;
 use crate::map::draft::interpreter::Interpreter;
 pub(crate) use crate::map::draft::result::{Draft, DraftResource, Failure, Severity};
-use crate::map::draft::route::Destination;
+use crate::map::draft::route::WriteTarget;
 use crate::map::draft::writer::PropertyWriter;
-use crate::map::gap::{Gap, Place};
-use crate::map::view::View;
+use crate::map::model::gap::{Gap, Place};
+use crate::map::model::view::View;
+use crate::map::names::code;
 use crate::report::SkipReason;
 use crate::value::InstanceId;
 
 /// `scratch` holds what is needed only while the draft is made.
-pub(crate) fn draft<'a>(cx: &View<'a, '_>, scratch: &Bump, id: InstanceId) -> Draft<'a> {
-    let folds = || cx[id].folds.iter().copied().filter(|fold| cx.is_live(*fold));
-    let uploaded_to = folds().find_map(|fold| code::upload_bucket(cx, fold));
-    let mut writer = PropertyWriter::new(cx, scratch);
+pub(crate) fn draft<'a>(view: &View<'a, '_>, scratch: &Bump, id: InstanceId) -> Draft<'a> {
+    let folds = || view[id].folds.iter().copied().filter(|fold| view.is_live(*fold));
+    let uploaded_to = folds().find_map(|fold| code::upload_bucket(view, fold));
+    let mut writer = PropertyWriter::new(view, scratch);
     let mut interpreter = Interpreter { writer: &mut writer, uploaded_to };
-    let main = match cx[id].declares() {
-        Some(resource) => interpreter.declare(cx[id].logical_id, resource, Place::of(id), None),
-        None => Destination::NOWHERE,
+    let main = match view[id].declares() {
+        Some(resource) => interpreter.declare(view[id].logical_id, resource, Place::of(id), None),
+        None => WriteTarget::NOWHERE,
     };
     for member in std::iter::once(id).chain(folds()) {
         interpreter.run_rule(member, main);
@@ -48,7 +48,7 @@ pub(crate) fn draft<'a>(cx: &View<'a, '_>, scratch: &Bump, id: InstanceId) -> Dr
 
     let PropertyWriter { mut tree, mut draft, .. } = writer;
     if draft.failures.is_empty() {
-        validate::finish_resources(cx.arena, &mut tree, &mut draft);
+        validate::finish_resources(view.arena, &mut tree, &mut draft);
     }
     if draft.resources.is_empty() && draft.failures.is_empty() {
         let gap = Gap::inexpressible("As it is configured, it gives CloudFormation nothing to make.");

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::map::draft::tree::SlotId;
-use crate::map::gap::{Gap, Loss, Place};
 use crate::map::lower::Effects;
+use crate::map::model::gap::{Gap, Loss, Place};
 use crate::report::{Asset, SkipReason, Warning};
 use crate::schema::cloudformation::ResourceType;
 use crate::template::{DeletionPolicy, Node};

@@ -8,22 +8,22 @@ use crate::map::draft::result::Severity;
 use crate::map::draft::tree::{Route, RouteStep, SlotId, SlotShape};
 use crate::map::draft::writer::PropertyWriter;
 use crate::map::formula::FormulaEvaluator;
-use crate::map::gap::{Gap, Place};
-use crate::map::scope::Scope;
-use crate::map::view::View;
+use crate::map::formula::scope::Scope;
+use crate::map::model::gap::{Gap, Place};
+use crate::map::model::view::View;
 use crate::template::Scalar;
 use crate::value::Value;
 
 /// Where a block's lines write.
 #[derive(Clone, Copy)]
-pub(super) struct Destination {
+pub(super) struct WriteTarget {
     /// A position among the draft's resources.
     pub(super) resource: Option<usize>,
     /// An object of that resource. With none, only absolute paths lead anywhere.
     pub(super) slot: Option<SlotId>,
 }
 
-impl Destination {
+impl WriteTarget {
     pub(super) const NOWHERE: Self = Self { resource: None, slot: None };
 }
 
@@ -32,9 +32,9 @@ pub(super) fn of_path<'a>(
     writer: &mut PropertyWriter<'a, '_>,
     path: &PropertyPath,
     scope: &Scope<'a, '_>,
-    from: Destination,
+    from: WriteTarget,
 ) -> Option<Route<'a>> {
-    let (cx, draft) = (writer.cx, &mut writer.draft);
+    let (view, draft) = (writer.view, &mut writer.draft);
     let start = match path.start {
         PathStart::Current => from.slot?,
         PathStart::Root => draft.resources.get(from.resource?)?.root,
@@ -52,11 +52,11 @@ pub(super) fn of_path<'a>(
             PathStep::NewItem => RouteStep::NewItem,
             PathStep::Item(index) => RouteStep::Item(*index),
             PathStep::ItemWith { property, key } => {
-                let (key, place) = evaluate_key(cx, key, scope)?;
+                let (key, place) = evaluate_key(view, key, scope)?;
                 RouteStep::ItemWith(property, lower_key(writer, start, key, place)?)
             }
             PathStep::Entry(key) => {
-                let (key, place) = evaluate_key(cx, key, scope)?;
+                let (key, place) = evaluate_key(view, key, scope)?;
                 RouteStep::Member(literal_key(writer, start, key, place)?)
             }
         });
@@ -68,7 +68,7 @@ pub(super) fn of_path<'a>(
 pub(super) fn by_convention<'a>(
     writer: &PropertyWriter<'a, '_>,
     argument: &'a str,
-    from: Destination,
+    from: WriteTarget,
 ) -> Option<Route<'a>> {
     let start = from.slot?;
     let resource = writer.draft.resources.get(from.resource?)?;
@@ -76,20 +76,20 @@ pub(super) fn by_convention<'a>(
     let top = if resource.root == start { Some(resource.resource) } else { None };
     // If the provider's tags could not be merged into `tags`, they go the same way beside them.
     let argument = if argument == "tags_all" { "tags" } else { argument };
-    let property = writer.cx.conventions.property(object, top, argument)?;
+    let property = writer.view.conventions.property(object, top, argument)?;
     Some(Route { start, steps: smallvec![RouteStep::Member(property.name)] })
 }
 
 /// A key, and the argument that it is made from. That argument counts as carried.
 fn evaluate_key<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     key: &[TextPiece],
     scope: &Scope<'a, '_>,
 ) -> Option<(Value<'a>, Place<'a>)> {
-    let mut evaluator = FormulaEvaluator::new(cx, scope);
+    let mut evaluator = FormulaEvaluator::new(view, scope);
     let value = evaluator.text(key, None)?;
     evaluator.used.iter().for_each(|found| found.decide());
-    Some((value, evaluator.used.first().map_or(scope.place, |found| found.place(cx.arena))))
+    Some((value, evaluator.used.first().map_or(scope.place, |found| found.place(view.arena))))
 }
 
 fn lower_key<'a>(
@@ -109,7 +109,7 @@ fn literal_key<'a>(
     key: Value<'a>,
     place: Place<'a>,
 ) -> Option<&'a str> {
-    let known = if key.summary().has_secret { None } else { writer.cx.concrete(key) };
+    let known = if key.summary().has_secret { None } else { writer.view.concrete(key) };
     if let Scalar::Text(text) = lower_key(writer, start, known.unwrap_or(key), place)? {
         return Some(text);
     }

@@ -1,11 +1,11 @@
 //! Gives a literal the type and the spelling that the schema wants.
 
 use crate::catalog::convention;
-use crate::map::gap::Gap;
+use crate::eval;
+use crate::map::model::gap::Gap;
 use crate::schema::cloudformation::{Range, Shape, Text};
 use crate::template::Node;
 use crate::value::{Arena, Value};
-use crate::eval;
 
 /// A literal in the schema's type.
 pub(super) enum TypedLiteral<'a> {

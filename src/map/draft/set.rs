@@ -3,10 +3,10 @@
 use crate::catalog::expression::{Formula, PropertyPath};
 use crate::catalog::rule::{AskLine, CarryFlags};
 use crate::map::draft::losses::is_carried;
-use crate::map::draft::route::{self, Destination};
+use crate::map::draft::route::{self, WriteTarget};
 use crate::map::draft::writer::{PropertyWriter, WriteOptions};
 use crate::map::formula::FormulaEvaluator;
-use crate::map::scope::{Found, Scope};
+use crate::map::formula::scope::{Found, Scope};
 use crate::report::ParameterReason;
 use crate::resolve::{Content, Origin};
 use crate::template::Parameter;
@@ -19,13 +19,13 @@ pub(super) fn set<'a>(
     formula: &Formula,
     is_default: bool,
     scope: &Scope<'a, '_>,
-    to: Destination,
+    to: WriteTarget,
 ) {
-    let cx = writer.cx;
-    let mut evaluator = FormulaEvaluator::new(cx, scope);
+    let view = writer.view;
+    let mut evaluator = FormulaEvaluator::new(view, scope);
     let Some(value) = evaluator.formula(formula) else { return };
     let used = evaluator.used;
-    if !used.iter().all(|found| is_carried(cx, *found, scope)) {
+    if !used.iter().all(|found| is_carried(view, *found, scope)) {
         return;
     }
     for found in &used {
@@ -38,7 +38,7 @@ pub(super) fn set<'a>(
     let is_not_known =
         |found: &&Found<'a, '_>| matches!(found.field.content, Content::Value(it) if !it.is_known());
     let blamed = used.iter().find(is_not_known).or(used.first());
-    let place = blamed.map_or(scope.place, |found| found.place(cx.arena));
+    let place = blamed.map_or(scope.place, |found| found.place(view.arena));
 
     let Some(route) = route::of_path(writer, path, scope, to) else { return };
     if is_default {
@@ -57,15 +57,15 @@ pub(super) fn ask<'a>(
     writer: &mut PropertyWriter<'a, '_>,
     line: &AskLine,
     scope: &Scope<'a, '_>,
-    to: Destination,
+    to: WriteTarget,
 ) {
-    let cx = writer.cx;
+    let view = writer.view;
     let Some(route) = route::of_path(writer, &line.path, scope, to) else { return };
-    let block = cx.source_of(scope.place).trim_end_matches('.');
-    let source = cx.arena.format(format_args!("{block}.{}", route.last_member().unwrap_or_default()));
+    let block = view.source_of(scope.place).trim_end_matches('.');
+    let source = view.arena.format(format_args!("{block}.{}", route.last_member().unwrap_or_default()));
     let reason = if line.is_secret { ParameterReason::Secret } else { ParameterReason::External };
     let parameter =
         Parameter { description: Some(line.description), no_echo: line.is_secret, ..Parameter::default() };
-    let value = cx.reference_to(cx.request(source, reason, parameter), Kind::String);
+    let value = view.reference_to(view.request(source, reason, parameter), Kind::String);
     writer.add_default(route, value, scope.place);
 }

@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 use smallvec::SmallVec;
 
-use crate::map::gap::Place;
+use crate::map::model::gap::Place;
 use crate::schema::cloudformation::{List, Object, Shape};
 use crate::template::{Node, Scalar};
 

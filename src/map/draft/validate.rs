@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::map::draft::result::{Draft, Failure, Severity};
 use crate::map::draft::tree::{PropertyTree, SlotContent, SlotId, SlotShape};
-use crate::map::gap::{Gap, Place};
+use crate::map::model::gap::{Gap, Place};
 use crate::schema::cloudformation::{List, Object};
 use crate::template::Node;
 use crate::value::{Arena, compare_names};

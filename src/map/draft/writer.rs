@@ -8,16 +8,16 @@ use smallvec::SmallVec;
 
 use crate::catalog::convention;
 use crate::catalog::rule::CarryFlags;
-use crate::map::choices;
 use crate::map::draft::result::{Draft, Severity};
 use crate::map::draft::scalar::{self, TypedLiteral};
 use crate::map::draft::tree::{PropertyTree, Route, RouteStep, SlotContent, SlotId, SlotShape};
 use crate::map::draft::validate;
-use crate::map::gap::{Gap, Loss, Place, Step};
 use crate::map::lower::{
     Destination, Lowering, Reduced, looks_like_intrinsic, structure_in, survives_as_object,
 };
-use crate::map::view::View;
+use crate::map::model::choices;
+use crate::map::model::gap::{Gap, Loss, Place, PlaceStep};
+use crate::map::model::view::View;
 use crate::report::{LossReason, Warning, WarningCode};
 use crate::schema::cloudformation::{List, Object, Property, Shape};
 use crate::template::{Node, Scalar};
@@ -25,7 +25,7 @@ use crate::value::{Kind, Site, Value};
 
 /// A draft that is being made, and the properties of its resources.
 pub(super) struct PropertyWriter<'a, 'd> {
-    pub(super) cx: &'d View<'a, 'd>,
+    pub(super) view: &'d View<'a, 'd>,
     pub(super) tree: PropertyTree<'a, 'd>,
     pub(super) draft: Draft<'a>,
     defaults: SmallVec<[PendingDefault<'a>; 2]>,
@@ -61,8 +61,8 @@ pub(super) struct WriteOptions<'a> {
 impl<'a> WriteOptions<'a> {
     pub(super) fn of(place: Place<'a>, flags: CarryFlags) -> Self {
         let has_independent_entries = match place.step {
-            Step::Field("tags" | "tags_all") => place.outer.is_none(),
-            Step::Field(name) => name.ends_with("variables"),
+            PlaceStep::Field("tags" | "tags_all") => place.outer.is_none(),
+            PlaceStep::Field(name) => name.ends_with("variables"),
             _ => false,
         };
         Self {
@@ -89,8 +89,8 @@ impl<'a> WriteOptions<'a> {
 }
 
 impl<'a, 'd> PropertyWriter<'a, 'd> {
-    pub(super) fn new(cx: &'d View<'a, 'd>, scratch: &'d Bump) -> Self {
-        Self { cx, tree: PropertyTree::new(scratch), draft: Draft::default(), defaults: SmallVec::new() }
+    pub(super) fn new(view: &'d View<'a, 'd>, scratch: &'d Bump) -> Self {
+        Self { view, tree: PropertyTree::new(scratch), draft: Draft::default(), defaults: SmallVec::new() }
     }
 
     /// Writes a value at the end of a route: for each of its members, if the route makes a new
@@ -160,7 +160,11 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
 
     /// Lowers for the resource that a slot is in.
     pub(super) fn lowering(&mut self, slot: SlotId, place: Place<'a>) -> Lowering<'a, '_> {
-        Lowering::new(self.cx, &mut self.draft.effects, Destination::Property(self.tree[slot].holder, place))
+        Lowering::new(
+            self.view,
+            &mut self.draft.effects,
+            Destination::Property(self.tree[slot].holder, place),
+        )
     }
 
     fn lowering_for(&mut self, slot: SlotId, options: WriteOptions<'a>) -> Lowering<'a, '_> {
@@ -191,7 +195,7 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
             SlotShape::List(list) => !matches!(*list.item, Shape::String(_) | Shape::Any),
             SlotShape::Scalar(_) | SlotShape::Any => false,
         };
-        let structure = if is_text && wants_structure { structure_in(self.cx.arena, value) } else { None };
+        let structure = if is_text && wants_structure { structure_in(self.view.arena, value) } else { None };
         // Inside JSON, what is empty was written so.
         let options = WriteOptions { keeps_blank: options.keeps_blank || structure.is_some(), ..options };
         let node = match (shape, structure.unwrap_or(value)) {
@@ -220,7 +224,7 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
                 return list.items().iter().try_for_each(|only| self.try_put(slot, *only, options));
             }
             (SlotShape::Scalar(Shape::String(_)), document @ Value::Object(_)) => {
-                let text = self.cx.call("jsonencode", &[document]);
+                let text = self.view.call("jsonencode", &[document]);
                 Node::Scalar(self.lowering_for(slot, options).scalar(text)?)
             }
             (SlotShape::Scalar(shape), value) if value.as_items().is_none() => {
@@ -249,11 +253,11 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         options: WriteOptions<'a>,
     ) -> Result<Option<Node<'a>>, Gap> {
         let Scalar::Text(text) = scalar else { return Ok(Some(Node::Scalar(scalar))) };
-        match scalar::typed(self.cx.arena, shape, text, options.is_written)? {
+        match scalar::typed(self.view.arena, shape, text, options.is_written)? {
             TypedLiteral::Valid(node) => Ok(Some(node)),
             TypedLiteral::NotSet => Ok(None),
             TypedLiteral::Suspect(node) => {
-                let (address, place) = (self.cx.plan[options.place.member].address, options.place);
+                let (address, place) = (self.view.plan[options.place.member].address, options.place);
                 let detail = format!(
                     "{address}: CloudFormation's schema does not list the value of `{place}` as \
                      valid. It is carried as written; check it."
@@ -271,7 +275,7 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         if matches!(slot.content, SlotContent::Leaf(earlier) if earlier != node) && slot.place != place {
             // A rule may overwrite on purpose, and a fold its parent, but no block or fold its
             // like.
-            let type_of = |place: Place<'a>| self.cx.plan[place.member].resource.type_name;
+            let type_of = |place: Place<'a>| self.view.plan[place.member].resource.type_name;
             let is_like = slot.place.step == place.step
                 && slot.place.argument == place.argument
                 && type_of(slot.place) == type_of(place);
@@ -390,7 +394,7 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         options: WriteOptions<'a>,
     ) -> Result<(), Gap> {
         for &(key, member) in value.entries().iter().filter(|(_, member)| !member.is_null()) {
-            let property = object.get(key).or_else(|| self.cx.conventions.property(object, None, key));
+            let property = object.get(key).or_else(|| self.view.conventions.property(object, None, key));
             let Some(property) = property else {
                 if member.is_blank() || member == Value::Bool(false) {
                     continue;
@@ -423,9 +427,12 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
     }
 
     fn for_entry(&self, key: &'a str, options: WriteOptions<'a>) -> WriteOptions<'a> {
-        let names_entry = options.loses_entries && !self.cx.secrets.is_in(key);
-        let place =
-            if names_entry { options.place.then(self.cx.arena, Step::Entry(key)) } else { options.place };
+        let names_entry = options.loses_entries && !self.view.secrets.is_in(key);
+        let place = if names_entry {
+            options.place.then(self.view.arena, PlaceStep::Entry(key))
+        } else {
+            options.place
+        };
         WriteOptions { place, key: Some(key), keeps_blank: true, loses_entries: false, ..options }
     }
 
@@ -450,11 +457,11 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         let mut branch = |value| {
             let detached = self.tree.add(shape, holder, options.place);
             self.try_put(detached, value, options)?;
-            Ok::<_, Gap>(validate::finish_slot(self.cx.arena, &mut self.tree, &mut self.draft, detached))
+            Ok::<_, Gap>(validate::finish_slot(self.view.arena, &mut self.tree, &mut self.draft, detached))
         };
         let node = match (branch(then)?, branch(otherwise)?) {
             (None, None) => return Ok(()),
-            (then, otherwise) => Node::If(self.cx.arena.alloc((
+            (then, otherwise) => Node::If(self.view.arena.alloc((
                 name,
                 then.unwrap_or(Node::NO_VALUE),
                 otherwise.unwrap_or(Node::NO_VALUE),
@@ -469,7 +476,7 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
     /// An entry of a map that is written as a list of pairs. If its value may be null, the whole
     /// pair is the choice.
     fn optional_pair(&self, names: [&'a str; 2], key: &'a str, member: Value<'a>) -> Option<Value<'a>> {
-        let (arena, mut may_be_null) = (self.cx.arena, false);
+        let (arena, mut may_be_null) = (self.view.arena, false);
         choices::choice(member)?;
         let pair = choices::distribute(arena, member, &mut |it| {
             may_be_null |= it.is_null();

@@ -11,12 +11,12 @@ use rustc_hash::FxHashMap;
 use crate::catalog::convention;
 use crate::catalog::expression::Operand;
 use crate::catalog::rule::{Audience, Line, Rule};
-use crate::map::conditions;
 use crate::map::draft::{Draft, DraftResource, Failure, Severity};
-use crate::map::gap::Gap;
+use crate::map::formula::conditions;
+use crate::map::formula::scope::Scope;
 use crate::map::lower::{Destination, Effects, Lowering, readings};
-use crate::map::scope::Scope;
-use crate::map::view::View;
+use crate::map::model::gap::Gap;
+use crate::map::model::view::View;
 use crate::provider::type_names::is_awscc;
 use crate::report::SkipReason;
 use crate::schema::cloudformation::ResourceType;
@@ -25,8 +25,8 @@ use crate::value::{Getter, InstanceId, Value};
 
 /// Replaces what the `import` lines gave with the whole identifier as text, and retains the
 /// resource. Adds a failure for one that cannot be imported.
-pub(crate) fn identify<'a>(cx: &View<'a, '_>, draft: &mut Draft<'a>) {
-    let live = LiveEvaluator { cx, draft };
+pub(crate) fn identify<'a>(view: &View<'a, '_>, draft: &mut Draft<'a>) {
+    let live = LiveEvaluator { view, draft };
     let identifiers: Vec<_> = draft.resources.iter().map(|declared| live.identifier(declared)).collect();
     for (declared, identifier) in draft.resources.iter_mut().zip(identifiers) {
         match identifier {
@@ -59,7 +59,7 @@ pub(crate) fn twins<'a: 'd, 'd>(
 
 /// Evaluates a draft against what exists.
 struct LiveEvaluator<'a, 'l> {
-    cx: &'l View<'a, 'l>,
+    view: &'l View<'a, 'l>,
     draft: &'l Draft<'a>,
 }
 
@@ -85,11 +85,11 @@ impl<'a> LiveEvaluator<'a, '_> {
     }
 
     fn value_of_key(&self, declared: &DraftResource<'a>, key: &str) -> Option<&'a str> {
-        let (cx, id) = (self.cx, declared.place.member);
+        let (view, id) = (self.view, declared.place.member);
         if let Some((_, value)) = declared.identifier.iter().find(|(name, _)| *name == key) {
             let mut effects = Effects::default();
             return self.text(
-                Lowering::new(cx, &mut effects, Destination::Beside(declared.place)).scalar(*value).ok()?,
+                Lowering::new(view, &mut effects, Destination::Beside(declared.place)).scalar(*value).ok()?,
             );
         }
         if let Some(node) = property(declared, key) {
@@ -100,7 +100,7 @@ impl<'a> LiveEvaluator<'a, '_> {
             };
         }
         // The awscc provider's `id` is the parts of the identifier, in order.
-        if is_awscc(cx.plan[id].resource.type_name) {
+        if is_awscc(view.plan[id].resource.type_name) {
             let (keys, whole) = (&declared.resource.primary_identifier, self.attribute(id, "id")?);
             let parts: Vec<_> = whole.split('|').collect();
             if parts.len() != keys.len() {
@@ -115,7 +115,7 @@ impl<'a> LiveEvaluator<'a, '_> {
     fn text(&self, scalar: Scalar<'a>) -> Option<&'a str> {
         let joined = |parts: &[Scalar<'a>], separator| {
             let texts = parts.iter().map(|part| self.text(*part)).collect::<Option<Vec<_>>>()?;
-            Some(self.cx.arena.str(&texts.join(separator)))
+            Some(self.view.arena.str(&texts.join(separator)))
         };
         match scalar {
             Scalar::Text(text) => Some(text),
@@ -130,19 +130,19 @@ impl<'a> LiveEvaluator<'a, '_> {
     }
 
     fn reference(&self, Reference { name, attribute }: Reference<'a>) -> Option<&'a str> {
-        let cx = self.cx;
+        let view = self.view;
         let in_arn = |position| {
-            let arns = cx.plan.managed().filter(|(id, _)| cx.is_live(*id));
+            let arns = view.plan.managed().filter(|(id, _)| view.is_live(*id));
             arns.filter_map(|(id, _)| self.attribute(id, "arn")?.split(':').nth(position))
                 .find(|it| !it.is_empty())
         };
         match name {
-            "AWS::Region" => return cx.region,
+            "AWS::Region" => return view.region,
             "AWS::Partition" => return in_arn(1),
             "AWS::AccountId" => return in_arn(4),
             _ => {}
         }
-        if let Some(request) = cx.parameter_named(name) {
+        if let Some(request) = view.parameter_named(name) {
             return request.parameter.default;
         }
         let (id, part, resource) = self.maker_of(name)?;
@@ -164,14 +164,14 @@ impl<'a> LiveEvaluator<'a, '_> {
         &self,
         logical_id: &str,
     ) -> Option<(InstanceId, Option<&'static str>, &'static ResourceType)> {
-        let cx = self.cx;
-        if let Some(&id) = cx.owners.get(logical_id) {
-            return Some((id, None, cx[id].declares()?));
+        let view = self.view;
+        if let Some(&id) = view.owners.get(logical_id) {
+            return Some((id, None, view[id].declares()?));
         }
         let target = self.draft.effects.edges.iter().find(|edge| edge.to == logical_id)?.target;
-        [target, cx.carrier(target)].into_iter().find_map(|id| {
-            let (_, rule) = cx[id].rule?;
-            let is_it = |part| readings::part(cx, id, part).is_some_and(|(name, _)| name == logical_id);
+        [target, view.carrier(target)].into_iter().find_map(|id| {
+            let (_, rule) = view[id].rule?;
+            let is_it = |part| readings::part(view, id, part).is_some_and(|(name, _)| name == logical_id);
             let (_, also) = rule.lines.index().parts.iter().find(|(_, also)| is_it(also.name))?;
             Some((id, Some(also.name), also.resource))
         })
@@ -185,17 +185,17 @@ impl<'a> LiveEvaluator<'a, '_> {
         resource: &ResourceType,
         wanted: Getter<'_>,
     ) -> Option<&'a str> {
-        let (cx, scope) = (self.cx, Scope::of(self.cx, id));
-        let holds = |line: &Line| conditions::holds(cx, &scope, &line.when).unwrap_or(false);
-        let present = cx.plan[id].values.entries().iter().map(|(name, _)| *name);
-        let attributes = attributes_reading_as(cx[id].rule?.1, (part, resource), wanted, present, &holds);
+        let (view, scope) = (self.view, Scope::of(self.view, id));
+        let holds = |line: &Line| conditions::holds(view, &scope, &line.when).unwrap_or(false);
+        let present = view.plan[id].values.entries().iter().map(|(name, _)| *name);
+        let attributes = attributes_reading_as(view[id].rule?.1, (part, resource), wanted, present, &holds);
         attributes.into_iter().find_map(|attribute| self.attribute(id, attribute))
     }
 
     fn attribute(&self, id: InstanceId, path: &str) -> Option<&'a str> {
-        readings::live_value(self.cx, id, path)?
+        readings::live_value(self.view, id, path)?
             .as_text()
-            .filter(|text| !text.is_empty() && !self.cx.secrets.is_in(text))
+            .filter(|text| !text.is_empty() && !self.view.secrets.is_in(text))
     }
 }
 

@@ -8,11 +8,11 @@ use crate::resolve::{Content, Origin};
 
 /// Carries what Terraform or AWS chose, where a template that left it out would describe another
 /// resource: generated names, and properties that cannot be changed in place.
-pub(crate) fn carry_generated(cx: &mut Model<'_, '_>) {
-    let plan = cx.plan;
+pub(crate) fn carry_generated(model: &mut Model<'_, '_>) {
+    let plan = model.plan;
     for (id, _) in plan.managed() {
-        let Some(entry) = cx[id].entry else { continue };
-        for field in &mut cx[id].fields {
+        let Some(entry) = model[id].entry else { continue };
+        for field in &mut model[id].fields {
             let is_candidate = field.origin == Origin::Computed
                 && !field.sensitive
                 && matches!(field.content, Content::Value(value) if value.is_known() && !value.is_blank());

@@ -13,11 +13,11 @@ use crate::report::SkipReason;
 use crate::value::InstanceId;
 
 /// Skips what the plan alone shows not to be importable. What lacks an identifier is found in settling.
-pub(crate) fn hold_back(cx: &mut Model<'_, '_>) {
-    let plan = cx.plan;
+pub(crate) fn hold_back(model: &mut Model<'_, '_>) {
+    let plan = model.plan;
     let leaving: FxHashSet<_> = plan.leaving.iter().collect();
     for (id, instance) in plan.managed() {
-        let may_be_converted = cx[id].skip.as_ref().is_none_or(|skip| {
+        let may_be_converted = model[id].skip.as_ref().is_none_or(|skip| {
             matches!(skip.reason, SkipReason::UnresolvedRequired | SkipReason::FoldTargetMissing)
         });
         let detail = match instance.action {
@@ -27,16 +27,16 @@ pub(crate) fn hold_back(cx: &mut Model<'_, '_>) {
             _ if leaving.contains(&instance.address) => {
                 "Terraform has yet to destroy an earlier copy of it: apply first, and plan again."
             }
-            _ if is_upload(cx, id) => {
+            _ if is_upload(model, id) => {
                 "CloudFormation has no resource for an S3 object. Keep it in Terraform."
             }
             _ => continue,
         };
-        cx[id].skip = None;
-        cx.skip(id, SkipReason::NotImportable, detail);
+        model[id].skip = None;
+        model.skip(id, SkipReason::NotImportable, detail);
     }
 }
 
-pub(crate) fn is_upload(cx: &Model<'_, '_>, id: InstanceId) -> bool {
-    cx[id].rule.is_some_and(|(_, rule)| rule.lines.index().has_upload)
+pub(crate) fn is_upload(model: &Model<'_, '_>, id: InstanceId) -> bool {
+    model[id].rule.is_some_and(|(_, rule)| rule.lines.index().has_upload)
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::map::gap::Place;
+use crate::map::model::gap::Place;
 use crate::value::{InstanceId, Value};
 
 /// What will hold a lowered value.

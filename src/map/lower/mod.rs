@@ -15,19 +15,19 @@ mod verbatim;
 use smallvec::SmallVec;
 
 pub(crate) use self::effects::{Destination, Edge, EdgeKind, Effects};
-use crate::map::choices;
-use crate::map::gap::Gap;
-use crate::map::view::View;
+use crate::eval;
+use crate::map::model::choices;
+use crate::map::model::gap::Gap;
+use crate::map::model::view::View;
 use crate::template::{Listing, Node, ParameterKind, Reference, Scalar, is_dynamic_reference};
 use crate::value::{Arena, Context, Kind, Term, Value};
-use crate::eval;
 
 /// A symbol may read as another only this many times over.
 const MOST_READINGS: usize = 1024;
 const TRANSFORM: &str = "Fn::Transform";
 
 pub(crate) struct Lowering<'a, 'l> {
-    pub(crate) cx: &'l View<'a, 'l>,
+    pub(crate) view: &'l View<'a, 'l>,
     pub(crate) effects: &'l mut Effects<'a>,
     destination: Destination<'a>,
     /// AWS does not check that what is named here exists.
@@ -47,18 +47,18 @@ pub(crate) enum Reduced<'a> {
 
 impl<'a, 'l> Lowering<'a, 'l> {
     pub(crate) fn new(
-        cx: &'l View<'a, 'l>,
+        view: &'l View<'a, 'l>,
         effects: &'l mut Effects<'a>,
         destination: Destination<'a>,
     ) -> Self {
-        Self { cx, effects, destination, is_loose: false, key: None, depth: 0 }
+        Self { view, effects, destination, is_loose: false, key: None, depth: 0 }
     }
 
     pub(crate) fn reduce(&mut self, value: Value<'a>) -> Result<Reduced<'a>, Gap> {
         let symbol = match value {
             Value::Unknown(unknown) => return Err(unknown.into()),
             Value::String(text) | Value::Number(text) => {
-                let marked = self.cx.secrets.marked(self.cx.arena, text);
+                let marked = self.view.secrets.marked(self.view.arena, text);
                 return marked.map_or(Ok(Reduced::Value(value)), |marked| self.reduce(marked));
             }
             Value::Symbol(symbol) => symbol,
@@ -74,11 +74,11 @@ impl<'a, 'l> Lowering<'a, 'l> {
     }
 
     fn term(&mut self, value: Value<'a>, term: &'a Term<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
-        let arena = self.cx.arena;
+        let arena = self.view.arena;
         let pseudo = |name| Reduced::Scalar(Scalar::Read(arena.alloc(Reference { name, attribute: None })));
         Ok(match *term {
             Term::Concat(_) | Term::Json { .. } => Reduced::Value(value),
-            Term::Attribute(ref attribute) if self.cx.is_importing() => self.existing(attribute, kind)?,
+            Term::Attribute(ref attribute) if self.view.is_importing() => self.existing(attribute, kind)?,
             Term::Attribute(ref attribute) => self.attribute(attribute, kind)?,
             Term::ReturnValue(returned) => self.return_value(returned)?,
             Term::Secret(secret) => self.secret(secret, kind)?,
@@ -112,7 +112,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
     fn select(&mut self, index: usize, list: Value<'a>) -> Result<Reduced<'a>, Gap> {
         match self.reduce(list)? {
             Reduced::Listing(listing) => {
-                Ok(Reduced::Scalar(Scalar::Select(index, self.cx.arena.alloc(listing))))
+                Ok(Reduced::Scalar(Scalar::Select(index, self.view.arena.alloc(listing))))
             }
             Reduced::Value(list) if list.as_items().is_some() => match list.items().get(index) {
                 Some(item) => self.reduce(*item),
@@ -154,7 +154,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
                 match (flat.last_mut(), piece) {
                     (_, Scalar::Text("")) => {}
                     (Some(Scalar::Text(before)), Scalar::Text(after)) => {
-                        *before = self.literal(self.cx.arena.format(format_args!("{before}{after}")))?;
+                        *before = self.literal(self.view.arena.format(format_args!("{before}{after}")))?;
                     }
                     _ => flat.push(*piece),
                 }
@@ -163,7 +163,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
         Ok(match flat[..] {
             [] => Scalar::Text(""),
             [only] => only,
-            _ => Scalar::Concat(self.cx.arena.slice(&flat)),
+            _ => Scalar::Concat(self.view.arena.slice(&flat)),
         })
     }
 
@@ -173,9 +173,9 @@ impl<'a, 'l> Lowering<'a, 'l> {
             Reduced::Value(list) if list.as_items().is_some() => {
                 let items =
                     list.items().iter().map(|item| self.scalar(*item)).collect::<Result<Vec<_>, _>>()?;
-                Listing::Items(self.cx.arena.slice(&items))
+                Listing::Items(self.view.arena.slice(&items))
             }
-            only => Listing::Items(self.cx.arena.slice(&[self.scalar_of(only)?])),
+            only => Listing::Items(self.view.arena.slice(&[self.scalar_of(only)?])),
         })
     }
 
@@ -186,7 +186,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
                 "its text looks like a dynamic reference, which a stack would replace with a \
                  secret and which has no escape",
             ))
-        } else if self.cx.secrets.is_in(text) {
+        } else if self.view.secrets.is_in(text) {
             Err(Gap::inexpressible("a secret is in a key or separator, where no parameter can stand"))
         } else {
             Ok(text)
@@ -196,9 +196,9 @@ impl<'a, 'l> Lowering<'a, 'l> {
     /// Reads a parameter that has been requested.
     pub(crate) fn parameter(&mut self, name: &'a str) -> Reduced<'a> {
         self.effects.parameters.push((name, self.destination.place()));
-        let reference = self.cx.arena.alloc(Reference { name, attribute: None });
+        let reference = self.view.arena.alloc(Reference { name, attribute: None });
         let is_list = self
-            .cx
+            .view
             .parameter_named(name)
             .is_some_and(|it| it.parameter.kind == ParameterKind::CommaDelimitedList);
         if is_list {
@@ -228,7 +228,7 @@ impl<'a, 'l> Lowering<'a, 'l> {
     }
 
     pub(crate) fn document_of(&mut self, reduced: Reduced<'a>) -> Result<Node<'a>, Gap> {
-        let arena = self.cx.arena;
+        let arena = self.view.arena;
         Ok(match reduced {
             Reduced::Listing(listing) => Node::Listing(arena.alloc(listing)),
             Reduced::Value(Value::Bool(flag)) => Node::Bool(flag),

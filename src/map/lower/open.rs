@@ -1,10 +1,10 @@
 //! Lowers variables, conditions and lookups.
 
 use crate::deployment::names;
-use crate::map::choices::choice;
-use crate::map::fingerprint;
-use crate::map::gap::Gap;
 use crate::map::lower::{Effects, Lowering, Reduced};
+use crate::map::model::choices::choice;
+use crate::map::model::gap::Gap;
+use crate::map::spelling::fingerprint;
 use crate::report::ParameterReason;
 use crate::template::{Condition, Listing, MapKey, Mention, Node, Parameter, ParameterKind, Scalar, quota};
 use crate::value::{Arena, Kind, Term, Value, Variable};
@@ -17,7 +17,7 @@ const LONGEST_CONDITION_NAME: usize = 80;
 impl<'a> Lowering<'a, '_> {
     /// Lowers a variable, a choice or a lookup where nothing but a string or a list of them will do.
     pub(crate) fn open(&mut self, value: Value<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
-        let arena = self.cx.arena;
+        let arena = self.view.arena;
         match (value.as_term(), choice(value)) {
             (Some(Term::Variable(variable)), _) => self.variable(variable, kind),
             (Some(&Term::Lookup { name, table, key }), _) => match self.find_in_map(name, table, key)? {
@@ -41,7 +41,7 @@ impl<'a> Lowering<'a, '_> {
             Term::Lookup { table, key, .. }
                 if table.entries().iter().any(|(_, it)| it.as_text().is_none_or(str::is_empty)) =>
             {
-                choice(chain(self.cx.arena, table, key))
+                choice(chain(self.view.arena, table, key))
             }
             _ => choice(value),
         }
@@ -52,7 +52,7 @@ impl<'a> Lowering<'a, '_> {
         let branch = |this: &mut Self, value: Value<'a>| {
             if value.is_null() { Ok(Node::NO_VALUE) } else { this.document(value) }
         };
-        Ok(Node::If(self.cx.arena.alloc(self.branches(choice, branch)?)))
+        Ok(Node::If(self.view.arena.alloc(self.branches(choice, branch)?)))
     }
 
     fn branches<T>(
@@ -78,7 +78,7 @@ impl<'a> Lowering<'a, '_> {
 
     /// The name of a condition. Equal conditions have one name.
     pub(crate) fn condition(&mut self, test: Value<'a>) -> Result<&'a str, Gap> {
-        let (cx, arena) = (self.cx, self.cx.arena);
+        let (view, arena) = (self.view, self.view.arena);
         let (readable, condition) = match test.as_term() {
             Some(&Term::Equals(left, right)) => (
                 format!("{}Is{}", label(left), label(right)),
@@ -101,14 +101,14 @@ impl<'a> Lowering<'a, '_> {
         };
 
         let is_free = readable.len() <= LONGEST_CONDITION_NAME
-            && cx.condition_named(&readable).is_none_or(|other| other == condition);
+            && view.condition_named(&readable).is_none_or(|other| other == condition);
         let name = if is_free {
             arena.str(&readable)
         } else {
             let start = readable.get(..LONGEST_CONDITION_NAME).unwrap_or(&readable);
             arena.format(format_args!("{start}{}", names::hash(&format!("{condition:?}"))))
         };
-        cx.request_condition(name, test, condition);
+        view.request_condition(name, test, condition);
         Ok(name)
     }
 
@@ -129,11 +129,11 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn variable(&mut self, variable: &Variable<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
-        let (cx, Variable { name, field, planned }) = (self.cx, *variable);
+        let (view, Variable { name, field, planned }) = (self.view, *variable);
         let members =
             planned.as_items().map(|items| items.iter().filter_map(|it| it.as_text()).collect::<Vec<_>>());
         let default =
-            members.map_or(planned.as_text().unwrap_or_default(), |all| cx.arena.str(&all.join(",")));
+            members.map_or(planned.as_text().unwrap_or_default(), |all| view.arena.str(&all.join(",")));
         let kind = match (kind, planned) {
             (Kind::List, _) => ParameterKind::CommaDelimitedList,
             (_, Value::Number(_)) => ParameterKind::Number,
@@ -148,14 +148,14 @@ impl<'a> Lowering<'a, '_> {
             _ if is_lookup => format!("{name}.{field}"),
             "" => format!("var.{name}"),
             // A dot gives the parameter's name a hash, which it needs only if another could have that name.
-            _ if field.contains('.') || cx.lifted.variables.iter().any(is_rival) => {
+            _ if field.contains('.') || view.lifted.variables.iter().any(is_rival) => {
                 format!("var.{name}.{field}")
             }
             _ => format!("var.{name}_{field}"),
         };
         let reason = if is_lookup { ParameterReason::External } else { ParameterReason::Variable };
-        let requested = cx.request(cx.arena.str(&source), reason, parameter);
-        cx.request_variable(requested, *variable);
+        let requested = view.request(view.arena.str(&source), reason, parameter);
+        view.request_variable(requested, *variable);
         Ok(self.parameter(requested))
     }
 
@@ -166,7 +166,7 @@ impl<'a> Lowering<'a, '_> {
         table: Value<'a>,
         key: Value<'a>,
     ) -> Result<Option<Scalar<'a>>, Gap> {
-        let (arena, rows) = (self.cx.arena, table.entries());
+        let (arena, rows) = (self.view.arena, table.entries());
         let is_key = |key: &str| {
             (1..=quota::NAME_LENGTH).contains(&key.len())
                 && key.bytes().all(|it| it.is_ascii_alphanumeric() || matches!(it, b'.' | b'-'))
@@ -185,15 +185,15 @@ impl<'a> Lowering<'a, '_> {
         let Scalar::Read(key) = self.scalar(key)? else { return Ok(None) };
         let (title, column) = name.split_once('.').unwrap_or((name, "value"));
         let (title, column) = (words(title), arena.str(&words(column)));
-        let columns = self.cx.mapping_named(&title);
+        let columns = self.view.mapping_named(&title);
         let keys = |table: &Value<'a>| table.entries().iter().map(|(key, _)| *key);
         let is_free = columns.len() < quota::SECTION_ENTRIES
             && columns.get(column).is_none_or(|other| *other == table)
             && columns.values().all(|other| keys(other).eq(keys(&table)));
         let hash =
-            if is_free { String::new() } else { names::hash(&fingerprint::fingerprint(self.cx, table)) };
+            if is_free { String::new() } else { names::hash(&fingerprint::fingerprint(self.view, table)) };
         let title = arena.format(format_args!("{title}{hash}"));
-        self.cx.request_column(title, column, table);
+        self.view.request_column(title, column, table);
         Ok(Some(Scalar::FindInMap(arena.alloc((title, MapKey::Parameter(key.name), MapKey::Text(column))))))
     }
 }

@@ -1,16 +1,16 @@
 //! Asks for the parameter that stands for a secret, or for what is made outside the template.
 //! Each function gives the parameter's name, or says why no parameter can hold the value.
 
-use crate::map::gap::{Gap, Place, Step};
 use crate::map::lower::effects::Effects;
-use crate::map::view::View;
+use crate::map::model::gap::{Gap, Place, PlaceStep};
+use crate::map::model::view::View;
 use crate::report::ParameterReason;
 use crate::template::{Parameter, ParameterKind, is_dynamic_reference, quota};
 use crate::value::{Attribute, Kind, Secret, Value};
 
 /// A secret with no source is named after `place`, and the nearest `key` around it.
 pub(super) fn for_secret<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     effects: &mut Effects<'a>,
     (place, key): (Place<'a>, Option<&'a str>),
     secret: Secret<'a>,
@@ -23,21 +23,21 @@ pub(super) fn for_secret<'a>(
         ));
     }
     let place = match key {
-        Some(key) if place.step != Step::Entry(key) && !cx.secrets.is_in(key) => {
-            place.then(cx.arena, Step::Entry(key))
+        Some(key) if place.step != PlaceStep::Entry(key) && !view.secrets.is_in(key) => {
+            place.then(view.arena, PlaceStep::Entry(key))
         }
         _ => place,
     };
-    let source = secret.source.or_else(|| cx.secrets.source_of(secret.value.as_text()?));
-    let source = source.unwrap_or_else(|| name_after_place(cx, effects, place, secret.value));
-    let description = Some(cx.arena.format(format_args!("The secret value of {source}")));
+    let source = secret.source.or_else(|| view.secrets.source_of(secret.value.as_text()?));
+    let source = source.unwrap_or_else(|| name_after_place(view, effects, place, secret.value));
+    let description = Some(view.arena.format(format_args!("The secret value of {source}")));
     let parameter = Parameter { kind: kind_of(kind), description, no_echo: true, ..Parameter::default() };
-    Ok(cx.request(source, ParameterReason::Secret, parameter))
+    Ok(view.request(source, ParameterReason::Secret, parameter))
 }
 
 /// One place may hold several secrets, in a list or under one key. They are numbered.
 fn name_after_place<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     effects: &mut Effects<'a>,
     place: Place<'a>,
     value: Value<'a>,
@@ -48,17 +48,17 @@ fn name_after_place<'a>(
     if position == count {
         effects.secrets.push((place, value));
     }
-    let source = cx.source_of(place);
-    if position == 0 { source } else { cx.arena.format(format_args!("{source} ({})", position + 1)) }
+    let source = view.source_of(place);
+    if position == 0 { source } else { view.arena.format(format_args!("{source} ({})", position + 1)) }
 }
 
 pub(super) fn for_external<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     attribute: &Attribute<'a>,
     kind: Kind,
     is_secret: bool,
 ) -> Result<&'a str, Gap> {
-    let instance = &cx.plan[attribute.instance];
+    let instance = &view.plan[attribute.instance];
     if kind == Kind::Other || attribute.path.is_empty() {
         return Err(Gap::inexpressible(format!(
             "it reads a map or object of {}, which no parameter can hold",
@@ -66,7 +66,7 @@ pub(super) fn for_external<'a>(
         )));
     }
     let is_secret = is_secret || instance.values.at(attribute.path).is_some_and(|it| it.summary().has_secret);
-    let source = cx.arena.format(format_args!("{}.{}", instance.address, attribute.path));
+    let source = view.arena.format(format_args!("{}.{}", instance.address, attribute.path));
     let will_hold = instance.is_applied() || attribute.configured.is_some();
     let known = if will_hold { attribute.planned.and_then(Value::as_text) } else { None };
     if known.is_some_and(|text| text.len() > quota::PARAMETER_BYTES) {
@@ -75,16 +75,16 @@ pub(super) fn for_external<'a>(
         )));
     }
     let description =
-        cx.arena.format(format_args!("The value of {source}, which is made outside this stack"));
+        view.arena.format(format_args!("The value of {source}, which is made outside this stack"));
     let parameter = Parameter {
         kind: kind_of(kind),
         description: Some(description),
-        default: known.filter(|text| !is_secret && !is_dynamic_reference(text) && !cx.secrets.is_in(text)),
+        default: known.filter(|text| !is_secret && !is_dynamic_reference(text) && !view.secrets.is_in(text)),
         no_echo: is_secret,
         ..Parameter::default()
     };
     let reason = if is_secret { ParameterReason::Secret } else { ParameterReason::External };
-    Ok(cx.request(source, reason, parameter))
+    Ok(view.request(source, reason, parameter))
 }
 
 fn kind_of(kind: Kind) -> ParameterKind {

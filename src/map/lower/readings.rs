@@ -7,46 +7,46 @@ use smallvec::SmallVec;
 
 use crate::catalog::convention;
 use crate::catalog::rule::{Audience, Line, ReadLine};
-use crate::map::fields::{as_value, below, is_set};
-use crate::map::formula::{FormulaEvaluator, also_line};
-use crate::map::gap::Gap;
-use crate::map::scope::Scope;
-use crate::map::view::View;
-use crate::map::{conditions, content_hash};
+use crate::map::formula::scope::Scope;
+use crate::map::formula::{FormulaEvaluator, also_line, conditions};
+use crate::map::model::fields::{as_value, below, is_set};
+use crate::map::model::gap::Gap;
+use crate::map::model::view::View;
+use crate::map::names::content_hash;
 use crate::schema::cloudformation::ResourceType;
 use crate::value::{InstanceId, Kind, ReturnValue, Term, Value};
 
 /// What another resource gets for an attribute. `configured` is what the configuration gives it.
 pub(super) fn reading<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     id: InstanceId,
     path: &str,
     configured: Option<Value<'a>>,
 ) -> Option<Value<'a>> {
-    stated(cx, id, path, Audience::Anyone)
+    stated(view, id, path, Audience::Anyone)
         .or(configured)
-        .or_else(|| carried_argument(cx, id, path))
-        .or_else(|| conventional(cx, id, path))
+        .or_else(|| carried_argument(view, id, path))
+        .or_else(|| conventional(view, id, path))
 }
 
 /// What an attribute is inside its own resource, after a fold.
-pub(super) fn own_reading<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
-    stated(cx, id, path, Audience::Itself).or_else(|| prediction(cx, id, path))
+pub(super) fn own_reading<'a>(view: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
+    stated(view, id, path, Audience::Itself).or_else(|| prediction(view, id, path))
 }
 
 /// What an attribute will be, told without waiting for its resource.
-pub(crate) fn prediction<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
-    if cx.is_importing() {
-        return live_value(cx, id, path);
+pub(crate) fn prediction<'a>(view: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
+    if view.is_importing() {
+        return live_value(view, id, path);
     }
-    let value = stated(cx, id, path, Audience::Earlier).or_else(|| carried_argument(cx, id, path))?;
+    let value = stated(view, id, path, Audience::Earlier).or_else(|| carried_argument(view, id, path))?;
     if value.summary().has_unknown || refers_to(value, id) { None } else { Some(value) }
 }
 
 /// What an instance holds at a path, with a mark on a secret. A block of one may go without its
 /// index.
-pub(crate) fn live_value<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
-    let instance = &cx.plan[id];
+pub(crate) fn live_value<'a>(view: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
+    let instance = &view.plan[id];
     let without_indexes = || {
         let member = |value: Value<'a>, name| value.items().first().unwrap_or(&value).get(name);
         path.split('.').try_fold(instance.values, member)
@@ -57,8 +57,8 @@ pub(crate) fn live_value<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str) -> O
     }
     let in_schema = instance.schema.and_then(|schema| schema.get(path.split(['.', '[']).next()?));
     if in_schema.is_some_and(|attribute| attribute.sensitive) || value.as_term().is_some() {
-        let source = cx.arena.format(format_args!("{}.{path}", instance.address));
-        return Some(cx.arena.secret(value.revealed(), Some(source)));
+        let source = view.arena.format(format_args!("{}.{path}", instance.address));
+        return Some(view.arena.secret(value.revealed(), Some(source)));
     }
     Some(value)
 }
@@ -66,68 +66,68 @@ pub(crate) fn live_value<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str) -> O
 /// The logical ID and type of the resource that a top-level `also` makes, for an instance or its
 /// parent.
 pub(crate) fn part<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     id: InstanceId,
     name: &str,
 ) -> Option<(&'a str, &'static ResourceType)> {
-    let (owner, line, also) = also_line(cx, id, name)?;
+    let (owner, line, also) = also_line(view, id, name)?;
     let is_hashed = line.lines.index().is_hashed;
-    let hash = if is_hashed { content_hash::content_hash(cx, owner) } else { String::new() };
-    Some((cx.arena.format(format_args!("{}{name}{hash}", cx[owner].logical_id)), also.resource))
+    let hash = if is_hashed { content_hash::content_hash(view, owner) } else { String::new() };
+    Some((view.arena.format(format_args!("{}{name}{hash}", view[owner].logical_id)), also.resource))
 }
 
-pub(crate) fn refers_to_skipped(cx: &View<'_, '_>, target: InstanceId) -> Gap {
-    Gap::caused_by(target, format!("it refers to {}, which is skipped", cx.plan[target].address))
+pub(crate) fn refers_to_skipped(view: &View<'_, '_>, target: InstanceId) -> Gap {
+    Gap::caused_by(target, format!("it refers to {}, which is skipped", view.plan[target].address))
 }
 
 /// What the first line for an attribute gives, of those whose conditions hold.
-fn stated<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str, audience: Audience) -> Option<Value<'a>> {
-    lines_for(cx, id, path, audience).find_map(|(line, read)| {
-        let scope = Scope::of(cx, id);
-        if !conditions::holds(cx, &scope, &line.when).ok()? {
+fn stated<'a>(view: &View<'a, '_>, id: InstanceId, path: &str, audience: Audience) -> Option<Value<'a>> {
+    lines_for(view, id, path, audience).find_map(|(line, read)| {
+        let scope = Scope::of(view, id);
+        if !conditions::holds(view, &scope, &line.when).ok()? {
             return None;
         }
-        let mut evaluator = FormulaEvaluator::new(cx, &scope);
+        let mut evaluator = FormulaEvaluator::new(view, &scope);
         let value = evaluator.formula(&read.value)?;
         // An argument that is left out does not name the new resource.
-        let is_offered = evaluator.used.iter().all(|found| cx.offers(id, found.argument()));
+        let is_offered = evaluator.used.iter().all(|found| view.offers(id, found.argument()));
         if is_offered { Some(value) } else { None }
     })
 }
 
 fn lines_for<'p>(
-    cx: &View<'_, '_>,
+    view: &View<'_, '_>,
     id: InstanceId,
     path: &'p str,
     audience: Audience,
 ) -> impl Iterator<Item = (&'static Line, &'static ReadLine)> + use<'p> {
-    let all = cx[id].rule.into_iter().flat_map(|(_, rule)| &rule.lines.index().readings).copied();
+    let all = view[id].rule.into_iter().flat_map(|(_, rule)| &rule.lines.index().readings).copied();
     all.filter(move |(_, read)| read.audience == audience && read.attributes.contains(&path))
 }
 
 /// The value of an argument that the template carries.
-fn carried_argument<'a>(cx: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
+fn carried_argument<'a>(view: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
     let names: SmallVec<[_; 4]> = path.split('.').collect();
     let (first, rest) = names.split_first()?;
-    let field = cx[id].body.get(first)?;
-    if !cx.offers(id, first) {
+    let field = view[id].body.get(first)?;
+    if !view.offers(id, first) {
         return None;
     }
     match below(field, rest)[..] {
-        [only] if is_set(only) => Some(as_value(cx.arena, only.content)),
+        [only] if is_set(only) => Some(as_value(view.arena, only.content)),
         _ => None,
     }
 }
 
 /// The return value that has the attribute's name.
-fn conventional<'a>(cx: &View<'a, '_>, instance: InstanceId, path: &str) -> Option<Value<'a>> {
-    let getter = convention::reading(cx[instance].declares()?, path)?;
+fn conventional<'a>(view: &View<'a, '_>, instance: InstanceId, path: &str) -> Option<Value<'a>> {
+    let getter = convention::reading(view[instance].declares()?, path)?;
     // A `read` line whose condition fails says that the attribute cannot be read here.
-    if lines_for(cx, instance, path, Audience::Anyone).next().is_some() {
+    if lines_for(view, instance, path, Audience::Anyone).next().is_some() {
         return None;
     }
     let term = Term::ReturnValue(ReturnValue { instance, part: None, getter });
-    Some(cx.arena.symbol(term, Kind::String, None))
+    Some(view.arena.symbol(term, Kind::String, None))
 }
 
 /// Recursion is bounded by the depth of a value.

@@ -5,9 +5,9 @@
 //! find cycles and draft a reader again.
 
 use crate::map::formula::referred;
-use crate::map::gap::Gap;
 use crate::map::lower::{Destination, Edge, EdgeKind, Lowering, Reduced, parameters, readings};
-use crate::map::index;
+use crate::map::model::gap::Gap;
+use crate::map::model::index;
 use crate::report::{LossReason, SkipReason};
 use crate::request::Secrets;
 use crate::template::{Listing, Reference, Scalar};
@@ -15,19 +15,19 @@ use crate::value::{Attribute, Getter, InstanceId, Kind, ReturnValue, Secret, Ter
 
 impl<'a> Lowering<'a, '_> {
     pub(super) fn attribute(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
-        let (cx, target) = (self.cx, attribute.instance);
+        let (view, target) = (self.view, attribute.instance);
         self.note_read(target);
-        if !cx.is_live(target) {
+        if !view.is_live(target) {
             return self.absent(attribute, kind);
         }
         if attribute.configured.is_none()
             && let Some((list, index)) = split_index(attribute.path)
         {
             let list = Attribute { path: list, planned: None, ..*attribute };
-            return self.select(index, cx.arena.symbol(Term::Attribute(list), Kind::List, None));
+            return self.select(index, view.arena.symbol(Term::Attribute(list), Kind::List, None));
         }
         let path = if attribute.path.contains('[') {
-            cx.arena.str(&attribute.path.replace("[0]", ""))
+            view.arena.str(&attribute.path.replace("[0]", ""))
         } else {
             attribute.path
         };
@@ -51,8 +51,8 @@ impl<'a> Lowering<'a, '_> {
 
     /// What an attribute of a live instance reads as, from here. `path` has no `[0]` in it.
     fn read_as(&self, attribute: &Attribute<'a>, path: &str) -> Result<Value<'a>, Gap> {
-        let (cx, target) = (self.cx, attribute.instance);
-        let address = cx.plan[target].address;
+        let (view, target) = (self.view, attribute.instance);
+        let address = view.plan[target].address;
         let on_cycle = || {
             let detail = format!(
                 "it reads `{path}` of {address}, which cannot be made before it; \
@@ -61,12 +61,12 @@ impl<'a> Lowering<'a, '_> {
             Gap::new(LossReason::Cycle, detail)
         };
         if self.is_holder(target) {
-            return readings::own_reading(cx, target, path).ok_or_else(on_cycle);
+            return readings::own_reading(view, target, path).ok_or_else(on_cycle);
         }
         if self.is_predicted(target) {
-            return readings::prediction(cx, target, path).ok_or_else(on_cycle);
+            return readings::prediction(view, target, path).ok_or_else(on_cycle);
         }
-        readings::reading(cx, target, path, attribute.configured).ok_or_else(|| {
+        readings::reading(view, target, path, attribute.configured).ok_or_else(|| {
             let what = if path.is_empty() { "a whole resource".to_owned() } else { format!("`{path}`") };
             Gap::inexpressible(format!("it reads {what} of {address}, which CloudFormation does not give"))
         })
@@ -74,37 +74,37 @@ impl<'a> Lowering<'a, '_> {
 
     /// An attribute of something that is not in the template.
     fn absent(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
-        let (cx, target, path) = (self.cx, attribute.instance, attribute.path);
+        let (view, target, path) = (self.view, attribute.instance, attribute.path);
         let is_name = index::is_identifier(path) || path.ends_with("_name") || path.ends_with("_identifier");
-        match (&cx[target].skip, attribute.configured) {
+        match (&view[target].skip, attribute.configured) {
             (_, Some(configured)) if !is_name => self.reduce(configured),
-            (Some(skip), _) if !cx.placement(target).is_external() => {
+            (Some(skip), _) if !view.placement(target).is_external() => {
                 // What CloudFormation cannot make is made by other means under the same name, and a
                 // policy may name it already.
                 if self.is_loose
                     && matches!(skip.reason, SkipReason::NoEquivalent | SkipReason::Refused)
-                    && let Some(predicted) = readings::prediction(cx, target, path)
+                    && let Some(predicted) = readings::prediction(view, target, path)
                 {
                     return self.reduce(predicted);
                 }
-                Err(readings::refers_to_skipped(cx, target))
+                Err(readings::refers_to_skipped(view, target))
             }
-            _ => Ok(self.parameter(parameters::for_external(cx, attribute, kind, false)?)),
+            _ => Ok(self.parameter(parameters::for_external(view, attribute, kind, false)?)),
         }
     }
 
     /// Under `mode=import` everything exists, so a real value stands in wherever no intrinsic can.
     pub(super) fn existing(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
-        let (cx, target) = (self.cx, attribute.instance);
+        let (view, target) = (self.view, attribute.instance);
         let name = attribute.path.split(['.', '[']).next().unwrap_or_default();
-        let is_secret = cx.plan[target].values.member(name).summary().has_secret;
+        let is_secret = view.plan[target].values.member(name).summary().has_secret;
         let planned = if is_secret { None } else { attribute.planned };
-        let live = readings::live_value(cx, target, attribute.path).or(planned);
+        let live = readings::live_value(view, target, attribute.path).or(planned);
         let Some(live) = live.filter(|it| !it.summary().has_unknown) else {
             return self.attribute(attribute, kind);
         };
-        let stays_with_terraform = cx[target].skip.is_some() && !cx.placement(target).is_external();
-        let would_be_a_cycle = cx.is_live(target) && self.is_holder(target) || self.is_predicted(target);
+        let stays_with_terraform = view[target].skip.is_some() && !view.placement(target).is_external();
+        let would_be_a_cycle = view.is_live(target) && self.is_holder(target) || self.is_predicted(target);
         if !stays_with_terraform && !would_be_a_cycle {
             let (edges, mentioned) = (self.effects.edges.len(), self.effects.mentioned.len());
             let parameters = self.effects.parameters.len();
@@ -125,14 +125,14 @@ impl<'a> Lowering<'a, '_> {
 
     /// `Ref` or `Fn::GetAtt`.
     pub(super) fn return_value(&mut self, returned: ReturnValue<'a>) -> Result<Reduced<'a>, Gap> {
-        let (cx, target) = (self.cx, returned.instance);
-        let carrier = &cx[cx.carrier(target)];
+        let (view, target) = (self.view, returned.instance);
+        let carrier = &view[view.carrier(target)];
         let resource = match returned.part {
-            Some(part) => readings::part(cx, target, part),
+            Some(part) => readings::part(view, target, part),
             None => carrier.declares().map(|resource| (carrier.logical_id, resource)),
         };
         let Some((name, resource)) = resource else {
-            let address = cx.plan[target].address;
+            let address = view.plan[target].address;
             let detail = format!("it reads a part of {address} that the template does not have");
             return Err(Gap::inexpressible(detail));
         };
@@ -150,7 +150,7 @@ impl<'a> Lowering<'a, '_> {
             Getter::Ref => (None, false),
             Getter::GetAtt(attribute) => (Some(attribute), resource.attributes.contains(&(attribute, true))),
         };
-        let reference = cx.arena.alloc(Reference { name, attribute });
+        let reference = view.arena.alloc(Reference { name, attribute });
         Ok(if is_list {
             Reduced::Listing(Listing::Read(reference))
         } else {
@@ -160,23 +160,23 @@ impl<'a> Lowering<'a, '_> {
 
     /// A secret is a parameter, unless an intrinsic gives it or the caller wants it written out.
     pub(super) fn secret(&mut self, secret: Secret<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
-        let cx = self.cx;
+        let view = self.view;
         if let Some(attribute) = referred(secret.value) {
             if let Some(configured) = attribute.configured {
-                return self.reduce(cx.arena.secret(configured, secret.source));
+                return self.reduce(view.arena.secret(configured, secret.source));
             }
             // An intrinsic holds no secret, whatever it will give.
-            if cx.plan[attribute.instance].is_aws() && cx[attribute.instance].entry.is_some() {
+            if view.plan[attribute.instance].is_aws() && view[attribute.instance].entry.is_some() {
                 return self.reduce(secret.value);
             }
             self.note_read(attribute.instance);
-            return Ok(self.parameter(parameters::for_external(cx, attribute, kind, true)?));
+            return Ok(self.parameter(parameters::for_external(view, attribute, kind, true)?));
         }
-        if cx.options.secrets == Secrets::Inline && !secret.value.summary().has_unknown {
+        if view.options.secrets == Secrets::Inline && !secret.value.summary().has_unknown {
             return self.reduce(secret.value);
         }
         let place = self.destination.place().ok_or_else(Gap::secret_output)?;
-        let name = parameters::for_secret(cx, self.effects, (place, self.key), secret, kind)?;
+        let name = parameters::for_secret(view, self.effects, (place, self.key), secret, kind)?;
         Ok(self.parameter(name))
     }
 
@@ -188,13 +188,13 @@ impl<'a> Lowering<'a, '_> {
 
     /// Whether the result goes into the resource that carries this instance.
     fn is_holder(&self, id: InstanceId) -> bool {
-        self.destination.is_in(self.cx[self.cx.carrier(id)].logical_id)
+        self.destination.is_in(self.view[self.view.carrier(id)].logical_id)
     }
 
     /// Whether settling has this argument name the instance by prediction, to break a cycle.
     fn is_predicted(&self, id: InstanceId) -> bool {
         let Some(place) = self.destination.place() else { return false };
-        self.cx.predicted.contains(&(place.member, place.argument, id))
+        self.view.predicted.contains(&(place.member, place.argument, id))
     }
 }
 

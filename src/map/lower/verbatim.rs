@@ -1,7 +1,7 @@
 //! Reads an intrinsic that the caller wrote in `overrides`, and checks what it refers to.
 
-use crate::map::gap::Gap;
 use crate::map::lower::{Lowering, Reduced, readings};
+use crate::map::model::gap::Gap;
 use crate::template::{Listing, Reference, Scalar};
 use crate::value::{Getter, ReturnValue, Value};
 
@@ -11,7 +11,7 @@ const PSEUDO_PARAMETERS: [&str; 6] =
 impl<'a> Lowering<'a, '_> {
     /// Recursion is bounded by the depth of a value.
     pub(super) fn verbatim(&mut self, json: Value<'a>) -> Result<Reduced<'a>, Gap> {
-        let arena = self.cx.arena;
+        let arena = self.view.arena;
         let malformed = || {
             Gap::in_override(
                 "its override is not a well-formed Ref, GetAtt, Sub, Join, Split, Select, Base64, \
@@ -54,7 +54,7 @@ impl<'a> Lowering<'a, '_> {
     fn list_operand(&mut self, json: Value<'a>) -> Result<Listing<'a>, Gap> {
         if let Some(items) = json.as_items() {
             let items = items.iter().map(|item| self.operand(*item)).collect::<Result<Vec<_>, _>>()?;
-            return Ok(Listing::Items(self.cx.arena.slice(&items)));
+            return Ok(Listing::Items(self.view.arena.slice(&items)));
         }
         let Reduced::Listing(listing) = self.verbatim(json)? else {
             return Err(Gap::in_override("its override gives one string where a list is needed"));
@@ -69,7 +69,7 @@ impl<'a> Lowering<'a, '_> {
         {
             parts.push(Scalar::Text(before));
             parts.push(match (name.strip_prefix('!'), variables.get(name)) {
-                (Some(escaped), _) => Scalar::Text(self.cx.arena.format(format_args!("${{{escaped}}}"))),
+                (Some(escaped), _) => Scalar::Text(self.view.arena.format(format_args!("${{{escaped}}}"))),
                 (None, Some(variable)) => self.operand(variable)?,
                 (None, None) => self.dotted(name).and_then(|reduced| self.scalar_of(reduced))?,
             });
@@ -87,20 +87,20 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn named(&mut self, name: &'a str, attribute: Option<&'a str>) -> Result<Reduced<'a>, Gap> {
-        let cx = self.cx;
+        let view = self.view;
         if attribute.is_none() && PSEUDO_PARAMETERS.contains(&name) {
-            return Ok(Reduced::Scalar(Scalar::Read(cx.arena.alloc(Reference { name, attribute }))));
+            return Ok(Reduced::Scalar(Scalar::Read(view.arena.alloc(Reference { name, attribute }))));
         }
-        if attribute.is_none() && cx.parameter_named(name).is_some() {
+        if attribute.is_none() && view.parameter_named(name).is_some() {
             return Ok(self.parameter(name));
         }
         let unknown = || {
             Gap::in_override("its override names a resource or an attribute that the template does not have")
         };
-        let target = *cx.owners.get(name).ok_or_else(unknown)?;
-        let resource = cx[target].declares().ok_or_else(unknown)?;
-        if !cx.is_live(target) {
-            return Err(readings::refers_to_skipped(cx, target));
+        let target = *view.owners.get(name).ok_or_else(unknown)?;
+        let resource = view[target].declares().ok_or_else(unknown)?;
+        if !view.is_live(target) {
+            return Err(readings::refers_to_skipped(view, target));
         }
         if attribute.is_some_and(|wanted| !resource.attributes.iter().any(|(name, _)| *name == wanted)) {
             return Err(unknown());

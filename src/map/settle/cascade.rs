@@ -1,7 +1,7 @@
 //! Passes a skip on to all that cannot do without the instance.
 
-use crate::map::gap::Skip;
 use crate::map::model::Model;
+use crate::map::model::gap::Skip;
 use crate::map::select;
 use crate::map::settle::worklist::Worklist;
 use crate::report::SkipReason;
@@ -9,8 +9,8 @@ use crate::value::InstanceId;
 
 /// Skips an instance, unless it is skipped already.
 pub(super) fn skip(work: &mut Worklist<'_, '_, '_>, id: InstanceId, skip: Skip) {
-    if work.cx[id].skip.is_none() {
-        work.cx[id].skip = Some(skip);
+    if work.model[id].skip.is_none() {
+        work.model[id].skip = Some(skip);
         spread(work, id);
     }
 }
@@ -21,48 +21,48 @@ pub(super) fn spread(work: &mut Worklist<'_, '_, '_>, first: InstanceId) {
     while let Some(id) = pending.pop() {
         work.redraft(id);
         work.redraft_readers(id);
-        let is_guard = !work.resources_exist && is_lost_guard(work.cx, id);
-        let cx = &mut *work.cx;
-        let affected = if is_guard { cx[id].parents.clone() } else { cx[id].folds.clone() };
+        let is_guard = !work.resources_exist && is_lost_guard(work.model, id);
+        let model = &mut *work.model;
+        let affected = if is_guard { model[id].parents.clone() } else { model[id].folds.clone() };
         if affected.is_empty() {
             continue;
         }
-        let skip = if is_guard { for_its_guard(cx, id) } else { for_its_parent(cx, id) };
+        let skip = if is_guard { for_its_guard(model, id) } else { for_its_parent(model, id) };
         for other in affected {
-            if cx[other].skip.is_none() {
-                cx[other].skip = Some(skip.clone());
+            if model[other].skip.is_none() {
+                model[other].skip = Some(skip.clone());
                 pending.push(other);
             }
         }
     }
 }
 
-fn is_lost_guard(cx: &mut Model<'_, '_>, id: InstanceId) -> bool {
-    let Some((_, rule)) = cx[id].rule else { return false };
-    cx.placement(id).is_given_up()
-        && !cx[id].parents.is_empty()
-        && cx.read(|view| select::is_guard_fold(view, id, rule))
+fn is_lost_guard(model: &mut Model<'_, '_>, id: InstanceId) -> bool {
+    let Some((_, rule)) = model[id].rule else { return false };
+    model.placement(id).is_given_up()
+        && !model[id].parents.is_empty()
+        && model.read(|view| select::is_guard_fold(view, id, rule))
 }
 
-fn for_its_guard(cx: &Model<'_, '_>, guard: InstanceId) -> Skip {
-    let (address, cause) = (cx.plan[guard].address, cx.explain_cause(Some(guard)));
+fn for_its_guard(model: &Model<'_, '_>, guard: InstanceId) -> Skip {
+    let (address, cause) = (model.plan[guard].address, model.explain_cause(Some(guard)));
     Skip {
         reason: SkipReason::ReferencesSkipped,
         detail: format!("Its guard {address} is skipped, and it is not emitted without.{cause}"),
-        cause: Some(cx.first_cause(guard)),
+        cause: Some(model.first_cause(guard)),
     }
 }
 
 /// A fold lives where its parent does, if that is anywhere.
-fn for_its_parent(cx: &Model<'_, '_>, parent: InstanceId) -> Skip {
-    let (address, cause) = (cx.plan[parent].address, cx.explain_cause(Some(parent)));
-    let reason = match &cx[parent].skip {
-        Some(skip) if !cx.placement(parent).is_given_up() => skip.reason,
+fn for_its_parent(model: &Model<'_, '_>, parent: InstanceId) -> Skip {
+    let (address, cause) = (model.plan[parent].address, model.explain_cause(Some(parent)));
+    let reason = match &model[parent].skip {
+        Some(skip) if !model.placement(parent).is_given_up() => skip.reason,
         _ => SkipReason::FoldTargetMissing,
     };
     Skip {
         reason,
         detail: format!("It is a part of {address}, which is skipped.{cause}"),
-        cause: Some(cx.first_cause(parent)),
+        cause: Some(model.first_cause(parent)),
     }
 }

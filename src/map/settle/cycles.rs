@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::graph::components;
-use crate::map::gap::{Gap, Loss};
 use crate::map::lower::{Edge, EdgeKind, readings};
 use crate::map::model::Model;
+use crate::map::model::gap::{Gap, Loss};
+use crate::map::model::view::View;
 use crate::map::select;
 use crate::map::settle::failures::give_up;
 use crate::map::settle::worklist::Worklist;
-use crate::map::view::View;
 use crate::report::LossReason;
 use crate::value::InstanceId;
 
@@ -45,7 +45,7 @@ pub(super) fn break_cycles<'a>(work: &mut Worklist<'a, '_, '_>) -> bool {
     for edge in dangling {
         let detail = format!(
             "it reads a part of {} that the template does not have",
-            work.cx.plan[edge.target].address
+            work.model.plan[edge.target].address
         );
         give_up_edge(work, edge, Gap::inexpressible(detail));
     }
@@ -59,24 +59,24 @@ pub(super) fn break_cycles<'a>(work: &mut Worklist<'a, '_, '_>) -> bool {
     found_any
 }
 
-fn is_folded(cx: &Model<'_, '_>, edge: &Edge<'_>) -> bool {
-    !cx[edge.place.member].parents.is_empty()
+fn is_folded(model: &Model<'_, '_>, edge: &Edge<'_>) -> bool {
+    !model[edge.place.member].parents.is_empty()
 }
 
 /// Gives folds on the cycle their next rule, such as an attachment's into the policy and not the role.
 fn refold<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) -> bool {
     let mut folds: Vec<_> =
-        cycle.iter().filter(|edge| is_folded(work.cx, edge)).map(|edge| edge.place.member).collect();
+        cycle.iter().filter(|edge| is_folded(work.model, edge)).map(|edge| edge.place.member).collect();
     folds.dedup();
     let mut refolded = false;
     for id in folds {
-        let Some((position, _)) = work.cx[id].rule else { continue };
-        let Ok(selection) = work.cx.read(|view| select::choose(view, id, position + 1)) else { continue };
-        if selection.parents != work.cx[id].parents
-            && selection.parents.iter().all(|parent| work.cx.is_live(*parent))
+        let Some((position, _)) = work.model[id].rule else { continue };
+        let Ok(selection) = work.model.read(|view| select::choose(view, id, position + 1)) else { continue };
+        if selection.parents != work.model[id].parents
+            && selection.parents.iter().all(|parent| work.model.is_live(*parent))
         {
             work.redraft(id);
-            select::adopt(work.cx, id, selection);
+            select::adopt(work.model, id, selection);
             work.redraft(id);
             work.redraft_readers(id);
             refolded = true;
@@ -87,9 +87,9 @@ fn refold<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) -> bool {
 
 /// Names a resource by prediction where AWS does not check that it exists.
 fn predict<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) -> bool {
-    let references = work.cx.read(|view| predictable(view, cycle));
+    let references = work.model.read(|view| predictable(view, cycle));
     for &reference @ (reader, ..) in &references {
-        work.cx.predicted.insert(reference);
+        work.model.predicted.insert(reference);
         work.redraft(reader);
     }
     !references.is_empty()
@@ -97,20 +97,20 @@ fn predict<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) -> bool {
 
 /// The reader, argument and target of each reference to predict. A fold made its parent wait for
 /// more than it did in Terraform, so references to that parent are the first to go.
-fn predictable<'a>(cx: &View<'a, '_>, cycle: &[Edge<'a>]) -> Vec<(InstanceId, &'a str, InstanceId)> {
+fn predictable<'a>(view: &View<'a, '_>, cycle: &[Edge<'a>]) -> Vec<(InstanceId, &'a str, InstanceId)> {
     let key = |edge: &Edge<'a>| (edge.place.member, edge.place.argument, edge.target);
     let is_predictable = |edge: &Edge<'a>| match edge.kind {
-        EdgeKind::Value { loose: Some(path) } => readings::prediction(cx, edge.target, path).is_some(),
+        EdgeKind::Value { loose: Some(path) } => readings::prediction(view, edge.target, path).is_some(),
         _ => false,
     };
     // A prediction holds for a whole argument, so every reference in it must allow one.
     let unfit: FxHashSet<_> = cycle.iter().filter(|edge| !is_predictable(edge)).map(key).collect();
     let mut candidates: Vec<_> = cycle
         .iter()
-        .filter(|edge| !unfit.contains(&key(edge)) && !cx.predicted.contains(&key(edge)))
+        .filter(|edge| !unfit.contains(&key(edge)) && !view.predicted.contains(&key(edge)))
         .collect();
     let parents: FxHashSet<_> =
-        cycle.iter().filter(|edge| is_folded(cx, edge)).map(|edge| edge.from).collect();
+        cycle.iter().filter(|edge| is_folded(view, edge)).map(|edge| edge.from).collect();
     if candidates.iter().any(|edge| parents.contains(edge.to)) {
         candidates.retain(|edge| parents.contains(edge.to));
     }
@@ -119,27 +119,27 @@ fn predictable<'a>(cx: &View<'a, '_>, cycle: &[Edge<'a>]) -> Vec<(InstanceId, &'
 
 /// Gives up one argument on the cycle: a folded one, and no guard, if there is such.
 fn cut<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) {
-    let cx = &*work.cx;
+    let model = &*work.model;
     let cost = |edge: &&Edge<'a>| {
         let id = edge.place.member;
         (
-            cx[id].body.get(edge.place.argument).is_some_and(|field| cx.holds_restriction(id, field)),
-            !is_folded(work.cx, edge),
+            model[id].body.get(edge.place.argument).is_some_and(|field| model.holds_restriction(id, field)),
+            !is_folded(work.model, edge),
         )
     };
     if let Some(&edge) = cycle.iter().min_by_key(cost) {
-        give_up_edge(work, edge, cycle_gap(cx, edge.target));
+        give_up_edge(work, edge, cycle_gap(model, edge.target));
     }
 }
 
 fn give_up_edge<'a>(work: &mut Worklist<'a, '_, '_>, edge: Edge<'a>, gap: Gap) {
-    if work.cx.is_live(edge.place.member) {
+    if work.model.is_live(edge.place.member) {
         give_up(work, Loss { place: edge.place, gap });
     }
 }
 
-fn cycle_gap(cx: &Model<'_, '_>, target: InstanceId) -> Gap {
-    let address = cx.plan[target].address;
+fn cycle_gap(model: &Model<'_, '_>, target: InstanceId) -> Gap {
+    let address = model.plan[target].address;
     Gap::new(
         LossReason::Cycle,
         format!(

@@ -21,11 +21,11 @@ use crate::map::draft;
 use crate::map::model::Model;
 use crate::report::Error;
 
-pub(super) fn settle<'a, O: Operation>(cx: &mut Model<'a, '_>) -> Result<Drafts<'a>, Error> {
-    let plan = cx.plan;
-    let mut work = Worklist::new(cx, O::RESOURCES_EXIST);
+pub(super) fn settle<'a, O: Operation>(model: &mut Model<'a, '_>) -> Result<Drafts<'a>, Error> {
+    let plan = model.plan;
+    let mut work = Worklist::new(model, O::RESOURCES_EXIST);
     for (id, _) in plan.managed() {
-        if work.cx.is_live(id) {
+        if work.model.is_live(id) {
             work.redraft(id);
         } else {
             cascade::spread(&mut work, id);
@@ -34,7 +34,7 @@ pub(super) fn settle<'a, O: Operation>(cx: &mut Model<'a, '_>) -> Result<Drafts<
     let mut stand_ins = StandIns::default();
     loop {
         draft_queued::<O>(&mut work, &mut stand_ins)?;
-        let duplicates = O::duplicates(work.cx, &work.drafts);
+        let duplicates = O::duplicates(work.model, &work.drafts);
         if duplicates.is_empty() && !cycles::break_cycles(&mut work) {
             return Ok(work.drafts);
         }
@@ -51,9 +51,9 @@ fn draft_queued<'a, O: Operation>(
     // Holds what one draft needs only while it is made, so that each uses the same warm memory.
     let mut scratch = Bump::new();
     while let Some(id) = work.next() {
-        work.cx.cancel.check()?;
+        work.model.cancel.check()?;
         scratch.reset();
-        let mut draft = work.cx.read(|view| {
+        let mut draft = work.model.read(|view| {
             let mut draft = draft::draft(view, &scratch, id);
             if draft.failures.is_empty() {
                 O::complete(view, &mut draft);

@@ -4,11 +4,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::map::draft::Draft;
-use crate::map::gap::Skip;
 use crate::map::import;
 use crate::map::model::Model;
+use crate::map::model::gap::Skip;
+use crate::map::model::view::View;
 use crate::map::settle::worklist::Drafts;
-use crate::map::view::View;
 use crate::report::SkipReason;
 use crate::value::InstanceId;
 
@@ -21,7 +21,7 @@ pub(crate) trait Operation {
 
     /// The skip of each instance that is the same object in AWS as an earlier one. Terraform lets
     /// two resources write to one object, where a stack fails on the second.
-    fn duplicates<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>) -> Vec<(InstanceId, Skip)>;
+    fn duplicates<'a>(model: &Model<'a, '_>, drafts: &Drafts<'a>) -> Vec<(InstanceId, Skip)>;
 }
 
 pub(crate) struct Create;
@@ -29,7 +29,7 @@ pub(crate) struct Create;
 impl Operation for Create {
     const RESOURCES_EXIST: bool = false;
 
-    fn duplicates<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>) -> Vec<(InstanceId, Skip)> {
+    fn duplicates<'a>(model: &Model<'a, '_>, drafts: &Drafts<'a>) -> Vec<(InstanceId, Skip)> {
         let mut first = FxHashMap::with_capacity_and_hasher(drafts.len(), FxBuildHasher);
         let mut duplicates = Vec::new();
         for declared in drafts.iter().flatten().flat_map(|draft| &draft.resources) {
@@ -39,7 +39,7 @@ impl Operation for Create {
                 declared.resource.primary_identifier.iter().map(property).collect();
             let Some(identifier) = identifier else { continue };
             let id = declared.place.member;
-            if identifier.is_empty() || cx[id].condition.is_some() {
+            if identifier.is_empty() || model[id].condition.is_some() {
                 continue;
             }
             let earlier = *first.entry((declared.resource.name, identifier)).or_insert(id);
@@ -47,7 +47,7 @@ impl Operation for Create {
                 let detail = format!(
                     "It is the same object in AWS as {}, and a stack cannot make one twice. Rename \
                      or merge the two.",
-                    cx.plan[earlier].address
+                    model.plan[earlier].address
                 );
                 duplicates.push((id, Skip::new(SkipReason::Refused, detail)));
             }
@@ -61,16 +61,16 @@ pub(crate) struct Import;
 impl Operation for Import {
     const RESOURCES_EXIST: bool = true;
 
-    fn complete<'a>(cx: &View<'a, '_>, draft: &mut Draft<'a>) {
-        import::identify(cx, draft);
+    fn complete<'a>(view: &View<'a, '_>, draft: &mut Draft<'a>) {
+        import::identify(view, draft);
     }
 
-    fn duplicates<'a>(cx: &Model<'a, '_>, drafts: &Drafts<'a>) -> Vec<(InstanceId, Skip)> {
+    fn duplicates<'a>(model: &Model<'a, '_>, drafts: &Drafts<'a>) -> Vec<(InstanceId, Skip)> {
         let skip = |(id, earlier): (InstanceId, InstanceId)| {
             let detail = format!(
                 "It has an identifier that {} has too, and a stack holds each object once. Keep it \
                  in Terraform.",
-                cx.plan[earlier].address
+                model.plan[earlier].address
             );
             (id, Skip::new(SkipReason::NotImportable, detail))
         };

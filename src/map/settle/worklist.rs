@@ -12,7 +12,7 @@ use crate::value::InstanceId;
 pub(crate) type Drafts<'a> = Vec<Option<Box<Draft<'a>>>>;
 
 pub(super) struct Worklist<'a, 'p, 'm> {
-    pub(super) cx: &'m mut Model<'a, 'p>,
+    pub(super) model: &'m mut Model<'a, 'p>,
     pub(super) drafts: Drafts<'a>,
     /// What is skipped stays in force, and what is read has a real value.
     pub(super) resources_exist: bool,
@@ -25,10 +25,10 @@ pub(super) struct Worklist<'a, 'p, 'm> {
 }
 
 impl<'a, 'p, 'm> Worklist<'a, 'p, 'm> {
-    pub(super) fn new(cx: &'m mut Model<'a, 'p>, resources_exist: bool) -> Self {
-        let count = cx.plan.instance_count();
+    pub(super) fn new(model: &'m mut Model<'a, 'p>, resources_exist: bool) -> Self {
+        let count = model.plan.instance_count();
         Self {
-            cx,
+            model,
             drafts: std::iter::repeat_with(|| None).take(count).collect(),
             resources_exist,
             queue: BTreeSet::new(),
@@ -42,7 +42,7 @@ impl<'a, 'p, 'm> Worklist<'a, 'p, 'm> {
         loop {
             let (_, id) = self.queue.pop_first()?;
             self.is_queued[id.0] = false;
-            if self.cx.is_live(id) {
+            if self.model.is_live(id) {
                 return Some(id);
             }
         }
@@ -60,12 +60,12 @@ impl<'a, 'p, 'm> Worklist<'a, 'p, 'm> {
 
     /// Queues the drafts that hold an instance.
     pub(super) fn redraft(&mut self, id: InstanceId) {
-        let cx = &*self.cx;
-        let parents = cx[id].parents.as_slice();
+        let model = &*self.model;
+        let parents = model[id].parents.as_slice();
         for &group in if parents.is_empty() { std::slice::from_ref(&id) } else { parents } {
             self.drafts[group.0] = None;
-            if cx.is_live(group) && !std::mem::replace(&mut self.is_queued[group.0], true) {
-                self.queue.insert((cx[group].folds.len(), group));
+            if model.is_live(group) && !std::mem::replace(&mut self.is_queued[group.0], true) {
+                self.queue.insert((model[group].folds.len(), group));
             }
         }
     }

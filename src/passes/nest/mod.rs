@@ -17,8 +17,7 @@ use self::graph::ResourceGraph;
 use self::layout::StackLayout;
 use crate::deployment::{Deployment, StackPins, TEMPLATES_URL, files};
 use crate::passes::Inputs;
-use crate::report;
-use crate::report::{Error, ParameterReason, Report};
+use crate::report::{self, Error, ParameterReason, Report};
 use crate::request::{Options, Split};
 use crate::template::quota;
 

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use crate::deployment::names;
-use crate::deployment::{NestedStack, ResourceOrigin, Stack, TEMPLATES_URL};
+use crate::deployment::{NestedStack, ResourceOrigin, Stack, TEMPLATES_URL, names};
 use crate::passes::nest::graph::ResourceGraph;
 use crate::passes::nest::layout::StackLayout;
 use crate::report::Error;
@@ -28,7 +27,7 @@ pub(super) fn distribute<'a>(
     let mut whole = std::mem::take(&mut stack.template);
     let resources = std::mem::take(&mut whole.resources);
     let child = |name| Child { logical_id: arena.format(format_args!("{name}Stack")), ..Child::default() };
-    let mut nesting = Nesting {
+    let mut nesting = SplitTemplates {
         arena,
         graph,
         layout,
@@ -45,7 +44,7 @@ pub(super) fn distribute<'a>(
     }
     nesting.add_outputs();
 
-    let Nesting { mut root, mut children, .. } = nesting;
+    let SplitTemplates { mut root, mut children, .. } = nesting;
     for (&origin, home) in origins.iter().zip(&layout.stack_of) {
         match *home {
             Some(child) => children[child].origins.push(origin),
@@ -66,7 +65,7 @@ pub(super) fn distribute<'a>(
 
 /// The templates while they are written. A "home" is a position in `children`, or `None` for the
 /// root.
-struct Nesting<'a, 'n> {
+struct SplitTemplates<'a, 'n> {
     arena: &'a Arena,
     graph: &'n ResourceGraph<'a>,
     layout: &'n StackLayout<'a>,
@@ -97,7 +96,7 @@ struct Child<'a> {
     lists: BTreeSet<&'a str>,
 }
 
-impl<'a> Nesting<'a, '_> {
+impl<'a> SplitTemplates<'a, '_> {
     fn check_names(&self) -> Result<(), Error> {
         let in_root = |name: &str| self.graph.positions.get(name).is_some_and(|it| self.home(*it).is_none());
         let mut own = self.children.iter().map(|child| child.logical_id).chain([TEMPLATES_URL]);

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::address::{Reference, Resource, Step, Subject};
-use crate::plan::{Body, Expression, ModuleConfig, Plan};
+use crate::plan::{self, Body, Expression, ModuleConfig, Plan};
 use crate::report::{Warning, WarningCode};
 use crate::value::InstanceId;
 
@@ -52,7 +52,7 @@ impl HiddenBlocks {
 
     /// The least, since the plan lists them in no fixed order.
     fn unexplained_read<'a>(&self, plan: &Plan<'a>) -> Option<(usize, Resource<'a>, &'a str)> {
-        let mut unexplained: FxHashSet<_> = crate::plan::relevant_attributes(plan).collect();
+        let mut unexplained: FxHashSet<_> = plan::relevant_attributes(plan).collect();
         if unexplained.is_empty() {
             return None;
         }

@@ -1,8 +1,8 @@
 //! Corrects the marks on one instance's arguments, by what each of them refers to.
 
-use super::{Flow, is_in_stack, marked_where, texts};
 use crate::plan::Expression;
 use crate::resolve::infer::{Evidence, ExpressionScope};
+use crate::resolve::secrets::{Flow, is_in_stack, marked_where, texts};
 use crate::schema::provider::{self, Nesting, Type};
 use crate::value::{Basis, InstanceId, Value};
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::texts::{decoded, has_word};
+use crate::resolve::secrets::texts::{decoded, has_word};
 use crate::value::{Arena, Value};
 
 /// Shorter text turns up by chance, and is hidden only where it flows.

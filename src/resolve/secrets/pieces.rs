@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::texts::has_word;
+use crate::resolve::secrets::texts::has_word;
 use crate::value::{Arena, Term, Value, parse_json};
 
 const SEPARATORS: &[char] = &[':', '/', '@', '?', '&', ';', ',', ' ', '\t', '\r', '\n'];

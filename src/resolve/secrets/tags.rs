@@ -3,11 +3,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::texts::SecretTexts;
-use super::{Flow, is_in_stack};
 use crate::plan::{ModuleId, Written};
 use crate::resolve::generated::Referent;
 use crate::resolve::infer::{Evidence, ExpressionScope};
+use crate::resolve::secrets::texts::SecretTexts;
+use crate::resolve::secrets::{Flow, is_in_stack};
 use crate::value::{Basis, InstanceId, Value};
 
 impl<'a> Flow<'a, '_> {

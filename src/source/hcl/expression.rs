@@ -1,8 +1,8 @@
 //! HCL's expressions.
 
-use super::parser::{ParseResult, Parser, list, object};
-use super::template::Terminator;
-use super::{Call, Expr, For, Node, Step};
+use crate::source::hcl::parser::{ParseResult, Parser, list, object};
+use crate::source::hcl::template::Terminator;
+use crate::source::hcl::{Call, Expr, For, Node, Step};
 use crate::value::{Value, parse_json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use std::fmt;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::parser::{ParseResult, list, object};
-use super::{Block, Body, Expr, Node, Position, SyntaxError, parse_expression, parse_template};
+use crate::source::hcl::parser::{ParseResult, list, object};
+use crate::source::hcl::{Block, Body, Expr, Node, Position, SyntaxError, parse_expression, parse_template};
 use crate::value::{Arena, Value, parse_json};
 
 pub(crate) fn parse_json_body<'a>(

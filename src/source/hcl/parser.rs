@@ -1,7 +1,7 @@
 //! The cursor over a text, and HCL's structure: arguments and blocks.
 
-use super::template::Terminator;
-use super::{Block, Body, Expr, Node, Position};
+use crate::source::hcl::template::Terminator;
+use crate::source::hcl::{Block, Body, Expr, Node, Position};
 use crate::value::{Arena, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,8 +5,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::parser::{ParseResult, Parser};
-use super::{Expr, For, Node};
+use crate::source::hcl::parser::{ParseResult, Parser};
+use crate::source::hcl::{Expr, For, Node};
 use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use self::search::GuardSearch;
 use crate::address::Address;
 use crate::deployment::{Deployment, SkippedGuard};
 use crate::map::model::Model;
-use crate::map::view::View;
+use crate::map::model::view::View;
 use crate::report::SkipReason;
 use crate::value::InstanceId;
 

@@ -10,12 +10,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::show;
 use crate::request::{Cancel, Input, Limits, Sources};
+use crate::resolve::evaluate::tests::show;
 use crate::resolve::evaluate::{PassInputs, Pins, run};
 use crate::resolve::reconcile::findings::Agreement;
 use crate::source::Source;
 use crate::value::Arena;
+use crate::{plan, resolve};
 
 #[test]
 
@@ -62,8 +63,8 @@ fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Agreement, usize> {
     let input = Input { tfplan: Some(&tfplan), sources, ..Input::new(&plan) };
     let (limits, cancel) = (&Limits::default(), &Cancel::new());
     let arena = &Arena::new(0, limits.max_value_bytes, limits.max_json_depth);
-    let mut plan = crate::plan::read(arena, input.plan).unwrap();
-    crate::resolve::mark_secrets(arena, &mut plan, true, cancel).unwrap();
+    let mut plan = plan::read(arena, input.plan).unwrap();
+    resolve::mark_secrets(arena, &mut plan, true, cancel).unwrap();
     let plan = &plan;
     let source = &Source::read(arena, &input, plan, limits).unwrap().unwrap();
     assert_eq!(source.warnings, []);

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use serde_json::{Value as Json, json};
 
-use super::Case;
 use crate::report::ErrorCode;
+use crate::resolve::evaluate::tests::Case;
 
 #[test]
 fn the_language_gives_what_terraform_gives() {

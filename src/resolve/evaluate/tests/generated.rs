@@ -6,9 +6,10 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use super::Case;
 use crate::eval::functions;
 use crate::plan::Plan;
+use crate::resolve;
+use crate::resolve::evaluate::tests::Case;
 use crate::value::{Arena, Term, Type, Value, parse_json};
 
 const RECORDED: &str = include_str!("../../../../tests/expressions/recorded.tsv");
@@ -105,7 +106,7 @@ fn as_deployed<'a>(arena: &'a Arena, plan: &Plan<'a>, attempt: Value<'a>) -> Our
         parse_json(arena, json).ok()
     });
     let json = known.map_or("a stack would fail".to_owned(), |known| {
-        let encoded = crate::resolve::call(arena, &|_| None, "jsonencode", &[known]);
+        let encoded = resolve::call(arena, &|_| None, "jsonencode", &[known]);
         encoded.as_str().unwrap().to_owned()
     });
     Ours::Value { ty: spelled(arena.type_of(value)), json, is_symbolic: !value.is_known() }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Case, Pins, Printed};
+use crate::resolve::evaluate::tests::{Case, Pins, Printed};
 
 /// The value of an expression over `var.on`, `var.name` and a topic that `var.on` switches.
 fn open(expression: &str) -> Printed {

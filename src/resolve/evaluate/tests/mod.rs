@@ -8,10 +8,10 @@ mod resources;
 
 use serde_json::{Value as Json, json};
 
-use super::{Evaluation, Pins, evaluate};
-use crate::plan::Plan;
+use crate::plan::{self, Plan};
 use crate::report::Error;
 use crate::request::{Cancel, Input, Limits, Sources};
+use crate::resolve::evaluate::{Evaluation, Pins, evaluate};
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::source::Source;
 use crate::value::{Arena, Term, Value};
@@ -106,7 +106,7 @@ impl Case {
         stacker::grow(256 << 20, || {
             let arena = Arena::new(0, self.limits.max_value_bytes, self.limits.max_json_depth);
             let input = Input { sources: Some(Sources::Files(&self.files)), ..Input::new(plan.as_bytes()) };
-            let plan = crate::plan::read(&arena, input.plan)?;
+            let plan = plan::read(&arena, input.plan)?;
             let source = Source::read(&arena, &input, &plan, &self.limits)?.unwrap();
             assert_eq!(source.warnings, []);
             Ok(read(

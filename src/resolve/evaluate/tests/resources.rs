@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::Case;
+use crate::resolve::evaluate::tests::Case;
 
 const VPC: &str = "resource \"aws_vpc\" \"v\" { cidr_block = \"10.0.0.0/16\" }\n";
 

@@ -8,10 +8,10 @@ use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
 use crate::eval;
-use crate::map::choices::each_variable;
-use crate::map::fields::as_value;
 use crate::map::model::Model;
-use crate::map::requests::{Columns, ParameterRequest, Requests};
+use crate::map::model::choices::each_variable;
+use crate::map::model::fields::as_value;
+use crate::map::model::requests::{Columns, ParameterRequest, Requests};
 use crate::resolve::Field;
 use crate::template::Condition;
 use crate::value::{self, InstanceId, Site, Term, Value, Variable};

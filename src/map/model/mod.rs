@@ -3,6 +3,16 @@
 //! The steps of `map` change the model one after another, each through `&mut`. Whatever interprets
 //! a rule reads it through a `View`, and so cannot change it. The only cells are caches.
 
+pub(crate) mod choices;
+pub(crate) mod fields;
+pub(crate) mod gap;
+pub(crate) mod index;
+pub(crate) mod overrides;
+mod parameters;
+pub(crate) mod requests;
+mod variables;
+pub(crate) mod view;
+
 use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
 
@@ -13,11 +23,10 @@ use crate::address::Mode;
 use crate::catalog::convention::Conventions;
 use crate::catalog::rule::{Head, Rule};
 use crate::catalog::{self, CatalogEntry};
-use crate::map::fields;
-use crate::map::gap::{Gap, Loss, Place, Skip, Step};
-use crate::map::index::Links;
-use crate::map::overrides::Overrides;
-use crate::map::requests::Requests;
+use crate::map::model::gap::{Gap, Loss, Place, PlaceStep, Skip};
+use crate::map::model::index::Links;
+use crate::map::model::overrides::Overrides;
+use crate::map::model::requests::Requests;
 use crate::place::Placement;
 use crate::plan::Plan;
 use crate::report::{SkipReason, Warning};
@@ -130,7 +139,7 @@ impl<'a, 'p> Model<'a, 'p> {
         if !plan.is_rewound {
             for unset in resolution.possible_fallbacks.chunk_by(|one, next| one.instance == next.instance) {
                 let assumed = unset.iter().map(|it| Assumption {
-                    place: Place::of(it.instance).then(arena, Step::Field(it.argument)),
+                    place: Place::of(it.instance).then(arena, PlaceStep::Field(it.argument)),
                     taken: Taken::Unset(it.name),
                 });
                 if let Some(member) = unset.first().and_then(|it| members.get_mut(it.instance.0)) {

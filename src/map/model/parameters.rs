@@ -1,8 +1,8 @@
 //! Names the parameters that a view is asked for.
 
 use crate::deployment::names;
-use crate::map::requests::ParameterRequest;
-use crate::map::view::View;
+use crate::map::model::requests::ParameterRequest;
+use crate::map::model::view::View;
 use crate::report::ParameterReason;
 use crate::template::{Parameter, is_dynamic_reference};
 use crate::value::{Kind, Term, Value};

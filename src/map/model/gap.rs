@@ -13,11 +13,11 @@ pub(crate) struct Place<'a> {
     /// The top-level argument that holds it. Empty for what a rule adds by itself.
     pub(crate) argument: &'a str,
     pub(crate) outer: Option<&'a Place<'a>>,
-    pub(crate) step: Step<'a>,
+    pub(crate) step: PlaceStep<'a>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Step<'a> {
+pub(crate) enum PlaceStep<'a> {
     Resource,
     Field(&'a str),
     Block(&'a str, usize),
@@ -54,12 +54,12 @@ pub(crate) struct Skip {
 
 impl<'a> Place<'a> {
     pub(crate) fn of(member: InstanceId) -> Self {
-        Self { member, argument: "", outer: None, step: Step::Resource }
+        Self { member, argument: "", outer: None, step: PlaceStep::Resource }
     }
 
-    pub(crate) fn then(self, arena: &'a Arena, step: Step<'a>) -> Self {
+    pub(crate) fn then(self, arena: &'a Arena, step: PlaceStep<'a>) -> Self {
         match (self.step, step) {
-            (Step::Resource, Step::Field(argument) | Step::Block(argument, _)) => {
+            (PlaceStep::Resource, PlaceStep::Field(argument) | PlaceStep::Block(argument, _)) => {
                 Self { argument, step, ..self }
             }
             _ => Self { outer: Some(arena.alloc(self)), step, ..self },
@@ -67,7 +67,7 @@ impl<'a> Place<'a> {
     }
 
     /// The steps from the resource down.
-    pub(crate) fn steps(&self) -> Vec<Step<'a>> {
+    pub(crate) fn steps(&self) -> Vec<PlaceStep<'a>> {
         let mut steps: Vec<_> =
             std::iter::successors(Some(self), |place| place.outer).map(|place| place.step).collect();
         steps.reverse();
@@ -80,10 +80,10 @@ impl fmt::Display for Place<'_> {
         self.outer.iter().try_for_each(|outer| outer.fmt(f))?;
         let dot = if self.outer.is_some() { "." } else { "" };
         match self.step {
-            Step::Resource => Ok(()),
-            Step::Field(name) => write!(f, "{dot}{name}"),
-            Step::Block(name, index) => write!(f, "{dot}{name}[{index}]"),
-            Step::Entry(key) => Key::String(key.into()).fmt(f),
+            PlaceStep::Resource => Ok(()),
+            PlaceStep::Field(name) => write!(f, "{dot}{name}"),
+            PlaceStep::Block(name, index) => write!(f, "{dot}{name}[{index}]"),
+            PlaceStep::Entry(key) => Key::String(key.into()).fmt(f),
         }
     }
 }

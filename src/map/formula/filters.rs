@@ -6,13 +6,13 @@
 use base64::Engine;
 
 use crate::catalog::expression::{CollectionFilter, Filter, MemberFilter, Replacement};
-use crate::map::choices;
-use crate::map::conditions::outline;
+use crate::eval;
 use crate::map::formula::FormulaEvaluator;
-use crate::map::view::View;
+use crate::map::formula::conditions::outline;
+use crate::map::model::choices;
+use crate::map::model::view::View;
 use crate::template::is_dynamic_reference;
 use crate::value::{Arena, Cause, Kind, Term, Value};
-use crate::eval;
 
 pub(crate) fn apply<'a>(
     evaluator: &mut FormulaEvaluator<'a, '_>,
@@ -20,7 +20,7 @@ pub(crate) fn apply<'a>(
     filters: &[Filter],
 ) -> Option<Value<'a>> {
     filters.iter().try_fold(value, |value, filter| {
-        if evaluator.cx.options.portable {
+        if evaluator.view.options.portable {
             to_each_branch(evaluator, value, filter)
         } else {
             to_value(evaluator, value, filter)
@@ -34,7 +34,7 @@ fn to_each_branch<'a>(
     value: Value<'a>,
     filter: &Filter,
 ) -> Option<Value<'a>> {
-    let arena = evaluator.cx.arena;
+    let arena = evaluator.view.arena;
     let filtered = choices::distribute(arena, value, &mut |branch| {
         if let Filter::Member(MemberFilter::Unless(words)) = filter
             && let Some(optional) = choices::without_words(arena, branch, words)
@@ -52,29 +52,29 @@ fn to_value<'a>(
     filter: &Filter,
 ) -> Option<Value<'a>> {
     match filter {
-        Filter::Collection(filter) => to_collection(evaluator.cx, value, filter),
+        Filter::Collection(filter) => to_collection(evaluator.view, value, filter),
         Filter::Member(filter) => to_each_member(evaluator, value, filter),
     }
 }
 
-fn to_collection<'a>(cx: &View<'a, '_>, value: Value<'a>, filter: &CollectionFilter) -> Option<Value<'a>> {
+fn to_collection<'a>(view: &View<'a, '_>, value: Value<'a>, filter: &CollectionFilter) -> Option<Value<'a>> {
     Some(match (filter, value) {
         (CollectionFilter::Join(separator), Value::List(_) | Value::Set(_)) => {
-            cx.call("join", &[Value::String(separator), cx.arena.list(value.items())])
+            view.call("join", &[Value::String(separator), view.arena.list(value.items())])
         }
         (CollectionFilter::Join(separator), Value::Symbol(symbol)) if symbol.kind == Kind::List => {
-            cx.call("join", &[Value::String(separator), value])
+            view.call("join", &[Value::String(separator), value])
         }
         (CollectionFilter::First, Value::List(_) | Value::Set(_)) => *value.items().first()?,
         // Only lowering knows whether a return value is a list. A single value selects as itself.
         (CollectionFilter::First, Value::Symbol(symbol))
             if symbol.kind == Kind::List || matches!(symbol.term, Term::ReturnValue(_)) =>
         {
-            cx.arena.symbol(Term::Select { index: 0, list: value }, Kind::String, symbol.site)
+            view.arena.symbol(Term::Select { index: 0, list: value }, Kind::String, symbol.site)
         }
         (CollectionFilter::Join(_) | CollectionFilter::First, _) | (_, Value::Unknown(_)) => value,
-        (CollectionFilter::Count, _) => cx.call("length", &[value]),
-        (CollectionFilter::Encode, _) => cx.call("jsonencode", &[value]),
+        (CollectionFilter::Count, _) => view.call("length", &[value]),
+        (CollectionFilter::Encode, _) => view.call("jsonencode", &[value]),
     })
 }
 
@@ -89,7 +89,7 @@ fn to_each_member<'a>(
         Value::List(list) | Value::Set(list) => {
             let kept = list.items.iter().filter_map(|item| to_each_member(evaluator, *item, filter));
             let kept: Vec<_> = kept.collect();
-            if kept.is_empty() { None } else { Some(evaluator.cx.arena.list(&kept)) }
+            if kept.is_empty() { None } else { Some(evaluator.view.arena.list(&kept)) }
         }
         _ => to_member(evaluator, value, filter),
     }
@@ -100,8 +100,8 @@ fn to_member<'a>(
     value: Value<'a>,
     filter: &MemberFilter,
 ) -> Option<Value<'a>> {
-    let (cx, arena) = (evaluator.cx, evaluator.cx.arena);
-    let known = || cx.concrete(value).and_then(Value::as_text);
+    let (view, arena) = (evaluator.view, evaluator.view.arena);
+    let known = || view.concrete(value).and_then(Value::as_text);
     let derived = |result, why_not| derived_from(arena, value, result, why_not);
     Some(match filter {
         MemberFilter::Map { cases, otherwise } => {
@@ -117,8 +117,8 @@ fn to_member<'a>(
         }
         MemberFilter::Unless(words) if known().is_some_and(|text| words.contains(&text)) => return None,
         MemberFilter::Unless(_) => value,
-        MemberFilter::Upper => cx.call("upper", &[value]),
-        MemberFilter::Lower => cx.call("lower", &[value]),
+        MemberFilter::Upper => view.call("upper", &[value]),
+        MemberFilter::Lower => view.call("lower", &[value]),
         MemberFilter::Not => {
             derived(known().map(|text| Value::Bool(text != "true")), "CloudFormation takes its opposite")
         }
@@ -132,9 +132,9 @@ fn to_member<'a>(
             let text = group.map(|group| Value::String(group.as_str()));
             derived(text, "it does not have the form that CloudFormation takes a part of")
         }
-        MemberFilter::Split(separator) => cx.call("split", &[Value::String(separator), value]),
+        MemberFilter::Split(separator) => view.call("split", &[Value::String(separator), value]),
         &MemberFilter::Part { separator, index } => {
-            match cx.call("split", &[Value::String(separator), value]) {
+            match view.call("split", &[Value::String(separator), value]) {
                 Value::List(parts) => *parts.items.get(index)?,
                 list @ Value::Symbol(_) => arena.symbol(Term::Select { index, list }, Kind::String, None),
                 unknown => unknown,
@@ -142,11 +142,11 @@ fn to_member<'a>(
         }
         MemberFilter::Decode => {
             let decode = |text| eval::decode_document(arena, text);
-            decoded(cx, value, decode, "it is not JSON that can be taken apart")
+            decoded(view, value, decode, "it is not JSON that can be taken apart")
         }
         MemberFilter::Yaml => {
             let decode = |text| eval::decode_document(arena, text).or_else(|| eval::decode_yaml(arena, text));
-            decoded(cx, value, decode, "it is not JSON or plain YAML that can be taken apart")
+            decoded(view, value, decode, "it is not JSON or plain YAML that can be taken apart")
         }
         MemberFilter::With { path, member } => match evaluator.operand(member) {
             Some(member) => with(arena, value, path, member),
@@ -156,8 +156,8 @@ fn to_member<'a>(
             path.iter().try_fold(value, |value, name| value.get(name)).filter(|it| !it.is_null())?
         }
         MemberFilter::Base64 { once: true } if is_base64(value) => value,
-        MemberFilter::Base64 { .. } => base64(cx, value),
-        MemberFilter::Within(zone) => within(cx, value, evaluator.operand(zone)),
+        MemberFilter::Base64 { .. } => base64(view, value),
+        MemberFilter::Within(zone) => within(view, value, evaluator.operand(zone)),
         MemberFilter::Pairs { key: key_name, value: value_name } => pairs(arena, value, key_name, value_name),
     })
 }
@@ -181,12 +181,13 @@ fn derived_from<'a>(
 
 /// The structure in a text: with its symbols if that can be, and else in what it is known to be.
 fn decoded<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     text: Value<'a>,
     decode: impl Fn(Value<'a>) -> Option<Value<'a>>,
     why_not: &str,
 ) -> Value<'a> {
-    decode(text).unwrap_or_else(|| derived_from(cx.arena, text, cx.concrete(text).and_then(decode), why_not))
+    decode(text)
+        .unwrap_or_else(|| derived_from(view.arena, text, view.concrete(text).and_then(decode), why_not))
 }
 
 fn is_base64(value: Value<'_>) -> bool {
@@ -194,36 +195,36 @@ fn is_base64(value: Value<'_>) -> bool {
     matches!(value.as_term(), Some(Term::Base64(_))) || value.revealed().as_str().is_some_and(decodes)
 }
 
-fn base64<'a>(cx: &View<'a, '_>, value: Value<'a>) -> Value<'a> {
+fn base64<'a>(view: &View<'a, '_>, value: Value<'a>) -> Value<'a> {
     if value.as_str().is_some_and(is_dynamic_reference) {
-        cx.call("base64encode", &[value])
+        view.call("base64encode", &[value])
     } else {
         // The stack encodes it, so that the template stays readable.
-        cx.arena.symbol(Term::Base64(value), Kind::String, None)
+        view.arena.symbol(Term::Base64(value), Kind::String, None)
     }
 }
 
 /// A DNS name in full. The provider adds the zone's name to one that lacks it, and CloudFormation
 /// does not.
-fn within<'a>(cx: &View<'a, '_>, name: Value<'a>, zone: Option<Value<'a>>) -> Value<'a> {
-    if zone.is_some_and(|zone| cx.is_planned_within(name, zone)) {
+fn within<'a>(view: &View<'a, '_>, name: Value<'a>, zone: Option<Value<'a>>) -> Value<'a> {
+    if zone.is_some_and(|zone| view.is_planned_within(name, zone)) {
         return name;
     }
-    let plain = |value| outline(cx, value).map(|text| text.trim_end_matches('.').to_ascii_lowercase());
+    let plain = |value| outline(view, value).map(|text| text.trim_end_matches('.').to_ascii_lowercase());
     let Some(plain_name) = plain(name) else { return name };
-    let ends_in_reference = cx.concrete(name).is_none() && plain_name.ends_with('*');
+    let ends_in_reference = view.concrete(name).is_none() && plain_name.ends_with('*');
     match zone.and_then(|zone| Some((zone, plain(zone)?))) {
         _ if ends_in_reference => name,
         Some((_, plain_zone)) if plain_name.ends_with(&plain_zone) => name,
         Some((zone, _)) if plain_name.is_empty() => zone,
         Some((zone, _)) => {
             let dot = Value::String(".");
-            cx.arena.concat(&[cx.call("trimsuffix", &[name, dot]), dot, zone], None)
+            view.arena.concat(&[view.call("trimsuffix", &[name, dot]), dot, zone], None)
         }
         None if plain_name.contains('.') => name,
         None => {
             let detail = "it is relative to a zone whose name the plan does not hold";
-            cx.arena.unknown(Cause::Unresolved, detail, None)
+            view.arena.unknown(Cause::Unresolved, detail, None)
         }
     }
 }

@@ -8,8 +8,8 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use crate::address::Mode;
-use crate::map::gap::{Place, Step};
 use crate::map::model::Model;
+use crate::map::model::gap::{Place, PlaceStep};
 use crate::resolve::{Piece, with_values_replaced};
 use crate::schema::provider::{self, Type};
 use crate::value::{Basis, Secret, Term, Value, parse_json};
@@ -20,20 +20,20 @@ pub(crate) struct Shown<'a>(OnceCell<FxHashSet<&'a str>>);
 
 /// Marks the pieces of one argument.
 pub(crate) struct Pieces<'a, 'c> {
-    cx: &'c Model<'a, 'c>,
+    model: &'c Model<'a, 'c>,
     shown: &'c Shown<'a>,
     /// The names given so far. Two pieces with one name would be one parameter.
     named: FxHashSet<&'a str>,
 }
 
 impl<'a, 'c> Pieces<'a, 'c> {
-    pub(crate) fn new(cx: &'c Model<'a, 'c>, shown: &'c Shown<'a>) -> Self {
-        Self { cx, shown, named: FxHashSet::default() }
+    pub(crate) fn new(model: &'c Model<'a, 'c>, shown: &'c Shown<'a>) -> Self {
+        Self { model, shown, named: FxHashSet::default() }
     }
 
     /// The value of an argument that the provider calls sensitive.
     pub(crate) fn of_sensitive(&mut self, value: Value<'a>, place: Place<'a>) -> Value<'a> {
-        let arena = self.cx.arena;
+        let arena = self.model.arena;
         match value {
             Value::List(_) | Value::Set(_) | Value::Object(_) => {
                 arena.map_members(value, |_, key, member| self.of_sensitive(member, self.entry(place, key)))
@@ -50,7 +50,7 @@ impl<'a, 'c> Pieces<'a, 'c> {
 
     /// Any other value, with the marks that it has.
     pub(crate) fn of_marked(&mut self, value: Value<'a>, place: Place<'a>) -> Value<'a> {
-        let arena = self.cx.arena;
+        let arena = self.model.arena;
         match (value, value.as_secret()) {
             _ if !value.summary().has_secret => value,
             (_, Some(Secret { basis: Basis::Document, value: document, .. })) => self.of_document(document),
@@ -64,13 +64,13 @@ impl<'a, 'c> Pieces<'a, 'c> {
     }
 
     fn entry(&self, place: Place<'a>, key: Option<&'a str>) -> Place<'a> {
-        key.filter(|key| !self.cx.secrets.is_in(key))
-            .map_or(place, |key| place.then(self.cx.arena, Step::Entry(key)))
+        key.filter(|key| !self.model.secrets.is_in(key))
+            .map_or(place, |key| place.then(self.model.arena, PlaceStep::Entry(key)))
     }
 
     /// A document of which only some values are secret.
     fn of_document(&self, document: Value<'a>) -> Value<'a> {
-        let (arena, known) = (self.cx.arena, &self.cx.secrets);
+        let (arena, known) = (self.model.arena, &self.model.secrets);
         with_values_replaced(arena, document, &mut |piece| {
             let Some(text) = self.unescaped(piece.value) else { return piece.value };
             let is_secret = if piece.is_key {
@@ -85,14 +85,14 @@ impl<'a, 'c> Pieces<'a, 'c> {
     }
 
     fn unescaped(&self, piece: Value<'a>) -> Option<&'a str> {
-        let (arena, text) = (self.cx.arena, piece.as_str()?);
+        let (arena, text) = (self.model.arena, piece.as_str()?);
         let parsed = || parse_json(arena, arena.format(format_args!("\"{text}\""))).ok()?.as_str();
         Some(if text.contains('\\') { parsed().unwrap_or(text) } else { text })
     }
 
     /// Recursion is bounded by the depth of a value.
     fn split(&mut self, text: Value<'a>, place: Place<'a>) -> Value<'a> {
-        let arena = self.cx.arena;
+        let arena = self.model.arena;
         match text.as_term() {
             None if text.as_items().is_some() => {
                 arena.map_members(text, |_, _, item| self.split(item, place))
@@ -102,7 +102,7 @@ impl<'a, 'c> Pieces<'a, 'c> {
             }
             _ => {
                 // A password may hold what looks like structure.
-                let known = &self.cx.secrets;
+                let known = &self.model.secrets;
                 let text = arena.map_operands(text, |part| {
                     part.as_str().and_then(|it| known.marked(arena, it)).unwrap_or(part)
                 });
@@ -112,17 +112,18 @@ impl<'a, 'c> Pieces<'a, 'c> {
     }
 
     fn piece(&mut self, piece: &Piece<'a, '_>, place: Place<'a>) -> Value<'a> {
-        let (cx, value) = (self.cx, piece.value);
+        let (model, value) = (self.model, piece.value);
         match value.as_term() {
-            None if piece.is_key && !self.unescaped(value).is_some_and(|key| cx.secrets.is_in(key)) => {
+            None if piece.is_key && !self.unescaped(value).is_some_and(|key| model.secrets.is_in(key)) => {
                 return value;
             }
-            None if self.unescaped(value).is_some_and(|text| self.shown.holds(cx, text)) => return value,
+            None if self.unescaped(value).is_some_and(|text| self.shown.holds(model, text)) => return value,
             Some(Term::Context(_) | Term::Verbatim(_) | Term::Secret(Secret { source: Some(_), .. })) => {
                 return value;
             }
             Some(Term::Attribute(it))
-                if cx.plan[it.instance].is_aws() && cx.plan[it.instance].resource.mode == Mode::Managed =>
+                if model.plan[it.instance].is_aws()
+                    && model.plan[it.instance].resource.mode == Mode::Managed =>
             {
                 return value;
             }
@@ -131,26 +132,26 @@ impl<'a, 'c> Pieces<'a, 'c> {
             }
             _ => {}
         }
-        let origin = value.revealed().as_text().and_then(|text| cx.secrets.source_of(text));
+        let origin = value.revealed().as_text().and_then(|text| model.secrets.source_of(text));
         let source = origin.unwrap_or_else(|| self.name(piece, place));
-        cx.arena.secret(value.revealed(), Some(source))
+        model.arena.secret(value.revealed(), Some(source))
     }
 
     /// Says which piece a parameter stands for: by its path, and else by its number and its neighbour.
     fn name(&mut self, piece: &Piece<'a, '_>, place: Place<'a>) -> &'a str {
-        let cx = self.cx;
-        let is_secret = |key: &str| cx.secrets.is_in(key);
+        let model = self.model;
+        let is_secret = |key: &str| model.secrets.is_in(key);
         let path = if piece.path.split('"').any(is_secret) { "" } else { piece.path };
-        let mut name = cx.arena.format(format_args!("{}{path}", cx.source_of(place)));
+        let mut name = model.arena.format(format_args!("{}{path}", model.source_of(place)));
         if path.is_empty() || !piece.is_whole || self.named.contains(name) {
             let neighbour = piece.before.and_then(|it| match it.revealed().as_term() {
                 Some(Term::Attribute(attribute)) => {
-                    Some(format!("{}.{}", cx.plan[attribute.instance].address, attribute.path))
+                    Some(format!("{}.{}", model.plan[attribute.instance].address, attribute.path))
                 }
                 _ => it.as_secret()?.source.map(str::to_owned),
             });
             let before = neighbour.map(|it| format!(", before {it}")).unwrap_or_default();
-            name = cx.arena.format(format_args!("{name} (part {}{before})", self.named.len() + 1));
+            name = model.arena.format(format_args!("{name} (part {}{before})", self.named.len() + 1));
         }
         self.named.insert(name);
         name
@@ -178,10 +179,10 @@ fn holds_reference(value: Value<'_>) -> bool {
 }
 
 impl<'a> Shown<'a> {
-    fn holds(&self, cx: &Model<'a, '_>, text: &str) -> bool {
+    fn holds(&self, model: &Model<'a, '_>, text: &str) -> bool {
         let shown = self.0.get_or_init(|| {
             let mut shown = FxHashSet::default();
-            for (_, instance) in cx.plan.managed() {
+            for (_, instance) in model.plan.managed() {
                 instance
                     .schema
                     .into_iter()

@@ -9,10 +9,12 @@ use crate::catalog::flattened;
 use crate::catalog::rule::{AwaitLine, Instruction};
 use crate::deployment::names;
 use crate::map::formula::FormulaEvaluator;
-use crate::map::scope::Scope;
+use crate::map::formula::scope::Scope;
+use crate::map::links;
+use crate::map::model::view::View;
+use crate::map::model::{fields, index};
+use crate::map::names::code;
 use crate::map::spelling::{SpelledArgument, SpelledBlock, Speller, block_owns_short_spelling};
-use crate::map::view::View;
-use crate::map::{code, fields, index, links};
 use crate::request::Secrets;
 use crate::resolve::{Block, Content, Origin};
 use crate::value::{Attribute, InstanceId, Term, Value};
@@ -22,28 +24,29 @@ const NOT_CONTENT: [&str; 5] =
     ["tags", "timeouts", "reserved_concurrent_executions", "skip_destroy", "region"];
 
 /// A hash of what the user wrote for a resource and for all that it awaits.
-pub(crate) fn content_hash(cx: &View<'_, '_>, id: InstanceId) -> String {
-    let speller = Speller { address_of: &|id| cx.plan[id].address };
+pub(crate) fn content_hash(view: &View<'_, '_>, id: InstanceId) -> String {
+    let speller = Speller { address_of: &|id| view.plan[id].address };
     let mut members: Vec<_> =
-        members(cx, id).into_iter().map(|id| (id, arguments(cx, cx[id].body))).collect();
+        members(view, id).into_iter().map(|id| (id, arguments(view, view[id].body))).collect();
 
     let mut text = String::new();
     for (_, arguments) in &members {
         speller.short_block(arguments, &mut text);
     }
     // A deployment holds all that it awaits. A version holds only its function.
-    if !cx[id].rule.is_some_and(|(_, rule)| rule.lines.index().is_hashed) {
+    if !view[id].rule.is_some_and(|(_, rule)| rule.lines.index().is_hashed) {
         members.truncate(1);
     }
-    let are_apart = members.iter().zip(members.iter().skip(1)).all(|(one, next)| is_apart(cx, one, &next.1));
+    let are_apart =
+        members.iter().zip(members.iter().skip(1)).all(|(one, next)| is_apart(view, one, &next.1));
     if !are_apart || !members.iter().all(|(_, arguments)| block_owns_short_spelling(arguments)) {
         for (member, arguments) in &members {
-            text.extend(["\n", cx.plan[*member].resource.type_name]);
+            text.extend(["\n", view.plan[*member].resource.type_name]);
             speller.full_block(arguments, &mut text);
         }
     }
 
-    let mut behind = Behind { cx, members: members.iter().map(|(id, _)| *id).collect(), found: Vec::new() };
+    let mut behind = Behind { view, members: members.iter().map(|(id, _)| *id).collect(), found: Vec::new() };
     for (_, arguments) in &members {
         behind.block(arguments);
     }
@@ -51,36 +54,36 @@ pub(crate) fn content_hash(cx: &View<'_, '_>, id: InstanceId) -> String {
         text.push('\n');
         speller.full(value, &mut text);
     }
-    if let Some(digest) = code::undeclared_digest(cx, id) {
+    if let Some(digest) = code::undeclared_digest(view, id) {
         text.extend(["\ncode ", digest]);
     }
     names::hash(&text)
 }
 
-fn members(cx: &View<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
-    let scope = Scope::of(cx, id);
+fn members(view: &View<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
+    let scope = Scope::of(view, id);
     let mut members = vec![id];
-    for line in cx[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines)) {
+    for line in view[id].rule.iter().flat_map(|(_, rule)| flattened(&rule.lines)) {
         if let Instruction::Await(AwaitLine { type_name, theirs, mine, .. }) = &line.instruction
-            && let Some(value) = FormulaEvaluator::new(cx, &scope).operand(mine)
+            && let Some(value) = FormulaEvaluator::new(view, &scope).operand(mine)
         {
-            members.extend(links::matching(cx, type_name, theirs, &links::keys_of(cx, value)));
+            members.extend(links::matching(view, type_name, theirs, &links::keys_of(view, value)));
         }
     }
     members
 }
 
 /// Recursion is bounded by the depth of a value.
-fn arguments<'a>(cx: &View<'a, '_>, block: Block<'a>) -> SpelledBlock<'a> {
+fn arguments<'a>(view: &View<'a, '_>, block: Block<'a>) -> SpelledBlock<'a> {
     let mut arguments = Vec::new();
     for field in block.fields {
         if field.origin != Origin::Written || !fields::is_set(field) || NOT_CONTENT.contains(&field.name) {
             continue;
         }
         let argument = match field.content {
-            Content::Value(value) => SpelledArgument::Value(cx.with_planned_inputs(value)),
+            Content::Value(value) => SpelledArgument::Value(view.with_planned_inputs(value)),
             Content::Blocks(blocks) => {
-                SpelledArgument::Blocks(blocks.iter().map(|it| self::arguments(cx, *it)).collect())
+                SpelledArgument::Blocks(blocks.iter().map(|it| self::arguments(view, *it)).collect())
             }
         };
         arguments.push((field.name, argument));
@@ -89,15 +92,19 @@ fn arguments<'a>(cx: &View<'a, '_>, block: Block<'a>) -> SpelledBlock<'a> {
 }
 
 /// Whether the first argument of the next member cannot be read as one more of this member's.
-fn is_apart(cx: &View<'_, '_>, (id, own): &(InstanceId, SpelledBlock<'_>), next: &SpelledBlock<'_>) -> bool {
+fn is_apart(
+    view: &View<'_, '_>,
+    (id, own): &(InstanceId, SpelledBlock<'_>),
+    next: &SpelledBlock<'_>,
+) -> bool {
     let (Some((last, _)), Some((first, _))) = (own.last(), next.first()) else { return false };
-    let attribute = cx.plan[*id].schema.and_then(|schema| schema.get(first));
+    let attribute = view.plan[*id].schema.and_then(|schema| schema.get(first));
     first <= last || !attribute.is_some_and(|it| it.required || it.optional)
 }
 
 /// Collects what the template holds in place of a symbol, which a spelling shows only by its name.
 struct Behind<'a, 'c> {
-    cx: &'c View<'a, 'c>,
+    view: &'c View<'a, 'c>,
     members: BTreeSet<InstanceId>,
     found: Vec<Value<'a>>,
 }
@@ -117,7 +124,7 @@ impl<'a> Behind<'a, '_> {
         let hidden = match value.as_term() {
             Some(Term::Secret(secret)) => {
                 let is_reference = secret.source.is_none() && self.is_made_here(secret.value);
-                let is_inline = self.cx.options.secrets == Secrets::Inline && secret.value.is_known();
+                let is_inline = self.view.options.secrets == Secrets::Inline && secret.value.is_known();
                 if is_reference || is_inline { Some(secret.value) } else { None }
             }
             Some(Term::Attribute(attribute)) => self.copied_setting(attribute),
@@ -128,7 +135,7 @@ impl<'a> Behind<'a, '_> {
     }
 
     fn is_made_here(&self, value: Value<'a>) -> bool {
-        matches!(value.as_term(), Some(Term::Attribute(it)) if self.cx[it.instance].entry.is_some())
+        matches!(value.as_term(), Some(Term::Attribute(it)) if self.view[it.instance].entry.is_some())
     }
 
     /// Another resource's argument, such as a port. A name stands for its resource, and is spelled by the address.
@@ -142,10 +149,10 @@ impl<'a> Behind<'a, '_> {
             return None;
         }
         // What the provider fills in may be known only after an apply, and the hash must not change with that.
-        let field = self.cx[attribute.instance].body.get(path)?;
+        let field = self.view[attribute.instance].body.get(path)?;
         match field.content {
             Content::Value(value) if field.origin == Origin::Written => {
-                Some(self.cx.with_planned_inputs(value)).filter(|it| it.is_known())
+                Some(self.view.with_planned_inputs(value)).filter(|it| it.is_known())
             }
             _ => None,
         }

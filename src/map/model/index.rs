@@ -11,14 +11,14 @@ use crate::value::{InstanceId, Value};
 
 /// One way of naming a thing. Two values name the same thing if they share a key.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Key<'a> {
+pub(crate) enum NameKey<'a> {
     Text(&'a str),
     Instance(InstanceId),
     Attribute(InstanceId, &'a str),
     NotSet,
 }
 
-pub(crate) type Index<'a> = FxHashMap<Key<'a>, Vec<InstanceId>>;
+pub(crate) type Index<'a> = FxHashMap<NameKey<'a>, Vec<InstanceId>>;
 
 #[derive(Default)]
 pub(crate) struct Links<'a> {
@@ -41,7 +41,7 @@ impl<'a> Links<'a> {
     }
 
     /// The managed instances that a key names.
-    pub(crate) fn named(&self, plan: &Plan<'a>, key: Key<'a>) -> Vec<InstanceId> {
+    pub(crate) fn named(&self, plan: &Plan<'a>, key: NameKey<'a>) -> Vec<InstanceId> {
         let by_name = || {
             let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for (id, instance) in plan.managed() {
@@ -54,9 +54,9 @@ impl<'a> Links<'a> {
             by_name
         };
         match key {
-            Key::Instance(id) | Key::Attribute(id, _) => vec![id],
-            Key::Text(text) => self.by_name.get_or_init(by_name).get(text).cloned().unwrap_or_default(),
-            Key::NotSet => Vec::new(),
+            NameKey::Instance(id) | NameKey::Attribute(id, _) => vec![id],
+            NameKey::Text(text) => self.by_name.get_or_init(by_name).get(text).cloned().unwrap_or_default(),
+            NameKey::NotSet => Vec::new(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use crate::deployment::parse_path;
-use crate::map::gap::{Place, Step};
+use crate::map::model::gap::{Place, PlaceStep};
 use crate::report::{Error, ErrorCode, Warning, WarningCode};
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::template::quota;
@@ -148,21 +148,21 @@ fn with_intrinsics<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
 pub(crate) fn replaced<'a>(
     arena: &'a Arena,
     block: Block<'a>,
-    steps: &[Step<'a>],
+    steps: &[PlaceStep<'a>],
     value: Option<Value<'a>>,
 ) -> Block<'a> {
     let change = |field: &Field<'a>| {
         let content = match (steps, field.content) {
-            ([Step::Field(name)], _) if *name == field.name => {
+            ([PlaceStep::Field(name)], _) if *name == field.name => {
                 content_of(arena, value.unwrap_or(Value::NULL), field.name)
             }
-            ([Step::Field(name), Step::Entry(key)], Content::Value(map)) if *name == field.name => {
+            ([PlaceStep::Field(name), PlaceStep::Entry(key)], Content::Value(map)) if *name == field.name => {
                 let others = map.entries().iter().filter(|(other, _)| other != key).copied();
                 Content::Value(
                     arena.object(&others.chain(value.map(|value| (*key, value))).collect::<Vec<_>>()),
                 )
             }
-            ([Step::Block(name, index), rest @ ..], Content::Blocks(blocks)) if *name == field.name => {
+            ([PlaceStep::Block(name, index), rest @ ..], Content::Blocks(blocks)) if *name == field.name => {
                 let nested = |(at, it): (usize, &Block<'a>)| {
                     if at == *index { replaced(arena, *it, rest, value) } else { *it }
                 };

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use smallvec::{SmallVec, smallvec};
 
 use crate::catalog::expression::ArgumentName;
-use crate::map::gap::{Place, Step};
-use crate::map::view::View;
+use crate::map::model::gap::{Place, PlaceStep};
+use crate::map::model::view::View;
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::provider::{self, Type};
 use crate::value::{Arena, InstanceId, Value, position_of};
@@ -31,10 +31,10 @@ pub(crate) struct Found<'a, 's> {
 }
 
 impl<'a, 's> Scope<'a, 's> {
-    pub(crate) fn of(cx: &View<'a, '_>, id: InstanceId) -> Self {
-        cx.start_reading(id);
-        let schema = cx[id].entry.and_then(|entry| entry.schema);
-        Self::new(cx[id].body, Place::of(id), schema, None)
+    pub(crate) fn of(view: &View<'a, '_>, id: InstanceId) -> Self {
+        view.start_reading(id);
+        let schema = view[id].entry.and_then(|entry| entry.schema);
+        Self::new(view[id].body, Place::of(id), schema, None)
     }
 
     fn new(
@@ -66,7 +66,7 @@ impl<'a, 's> Scope<'a, 's> {
             .and_then(|it| if let Type::Nested(nested) = &it.ty { Some(nested.body()) } else { None });
         Self::new(
             block,
-            found.scope.place.then(arena, Step::Block(found.field.name, index)),
+            found.scope.place.then(arena, PlaceStep::Block(found.field.name, index)),
             schema,
             Some(self),
         )
@@ -132,7 +132,7 @@ impl<'a> Found<'a, '_> {
         if self.scope.is_loop {
             self.scope.place
         } else {
-            self.scope.place.then(arena, Step::Field(self.field.name))
+            self.scope.place.then(arena, PlaceStep::Field(self.field.name))
         }
     }
 

@@ -5,11 +5,11 @@
 
 use crate::address::Mode;
 use crate::catalog::expression::{Check, Clause, Operand, Predicate, When};
-use crate::map::fields::below;
+use crate::map::formula::scope::Scope;
 use crate::map::formula::{FormulaEvaluator, referred};
-use crate::map::gap::{Gap, Place};
-use crate::map::scope::Scope;
-use crate::map::view::View;
+use crate::map::model::fields::below;
+use crate::map::model::gap::{Gap, Place};
+use crate::map::model::view::View;
 use crate::resolve::{Content, Field, Origin};
 use crate::value::{Attribute, Kind, Term, Value};
 
@@ -17,13 +17,13 @@ use crate::value::{Attribute, Kind, Term, Value};
 pub(crate) struct Undecided<'a>(pub(crate) Place<'a>, pub(crate) Gap);
 
 pub(crate) fn holds<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     scope: &Scope<'a, '_>,
     when: &When,
 ) -> Result<bool, Undecided<'a>> {
     let mut answer = Ok(when.is_always());
     for clauses in &when.0 {
-        match all_hold(cx, scope, clauses) {
+        match all_hold(view, scope, clauses) {
             Ok(true) => return Ok(true),
             Ok(false) => {}
             undecided => answer = undecided,
@@ -32,10 +32,14 @@ pub(crate) fn holds<'a>(
     answer
 }
 
-fn all_hold<'a>(cx: &View<'a, '_>, scope: &Scope<'a, '_>, clauses: &[Clause]) -> Result<bool, Undecided<'a>> {
+fn all_hold<'a>(
+    view: &View<'a, '_>,
+    scope: &Scope<'a, '_>,
+    clauses: &[Clause],
+) -> Result<bool, Undecided<'a>> {
     let mut answer = Ok(true);
     for clause in clauses {
-        match is_true(cx, scope, &clause.predicate) {
+        match is_true(view, scope, &clause.predicate) {
             Ok(is_true) if is_true == clause.negated => return Ok(false),
             Ok(_) => {}
             undecided => answer = undecided,
@@ -45,23 +49,23 @@ fn all_hold<'a>(cx: &View<'a, '_>, scope: &Scope<'a, '_>, clauses: &[Clause]) ->
 }
 
 fn is_true<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     scope: &Scope<'a, '_>,
     predicate: &Predicate,
 ) -> Result<bool, Undecided<'a>> {
     match predicate {
-        Predicate::Importing => Ok(cx.is_importing()),
-        Predicate::Present(name) => Ok(cx.plan[scope.place.member].values.get(name.first).is_some()),
+        Predicate::Importing => Ok(view.is_importing()),
+        Predicate::Present(name) => Ok(view.plan[scope.place.member].values.get(name.first).is_some()),
         Predicate::Written(name) => {
             let Some(found) = scope.find(name) else { return Ok(false) };
             Ok(below(found.field, &name.rest).iter().any(|field| field.origin == Origin::Written))
         }
-        Predicate::Value(subject, check) => check_subject(cx, scope, subject, check),
+        Predicate::Value(subject, check) => check_subject(view, scope, subject, check),
     }
 }
 
 fn check_subject<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     scope: &Scope<'a, '_>,
     subject: &Operand,
     check: &Check,
@@ -70,19 +74,19 @@ fn check_subject<'a>(
         Operand::Argument(name) => (scope.find(name), &name.rest[..]),
         _ => (None, &[][..]),
     };
-    let value = match FormulaEvaluator::new(cx, scope).operand(subject) {
+    let value = match FormulaEvaluator::new(view, scope).operand(subject) {
         Some(value) => value,
         // A provider's 0 is not carried, but it can be compared.
         None if found.is_some_and(|it| is_default_zero(it.field)) => Value::Number("0"),
         None => return Ok(false),
     };
     let is_from_several_blocks = !path.is_empty() && found.is_some_and(|it| below(it.field, path).len() > 1);
-    passes(cx, check, value, is_from_several_blocks).ok_or_else(|| {
+    passes(view, check, value, is_from_several_blocks).ok_or_else(|| {
         let gap = match value.first_unknown() {
             Some(unknown) => Gap::from(unknown),
             None => Gap::inexpressible("it decides the form of the resource, and is known only after apply"),
         };
-        Undecided(found.map_or(scope.place, |found| found.place(cx.arena)), gap)
+        Undecided(found.map_or(scope.place, |found| found.place(view.arena)), gap)
     })
 }
 
@@ -92,7 +96,7 @@ fn is_default_zero(field: &Field<'_>) -> bool {
 
 /// `None` if that cannot be told. A list passes if a member does.
 fn passes<'a>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     check: &Check,
     value: Value<'a>,
     is_from_several_blocks: bool,
@@ -102,13 +106,13 @@ fn passes<'a>(
         members.iter().try_fold(false, |found, member| Some(found || test(*member)?))
     };
     match check {
-        Check::IsSet if is_from_several_blocks => Some(members.iter().any(|member| is_on(cx, *member))),
-        Check::IsSet => Some(is_on(cx, value)),
-        Check::OneOf(words) => any(&|member| is_one_of(cx, member, words)),
-        Check::Above(least) if (0.0..1.0).contains(least) && cx.keeps_positive(value) => Some(true),
+        Check::IsSet if is_from_several_blocks => Some(members.iter().any(|member| is_on(view, *member))),
+        Check::IsSet => Some(is_on(view, value)),
+        Check::OneOf(words) => any(&|member| is_one_of(view, member, words)),
+        Check::Above(least) if (0.0..1.0).contains(least) && view.keeps_positive(value) => Some(true),
         Check::Above(least) => {
             let is_above = |text: &str| text.parse::<f64>().is_ok_and(|number| number > *least);
-            any(&|member| text_passes(cx, member, is_above))
+            any(&|member| text_passes(view, member, is_above))
         }
         Check::CountAbove(least) => match value {
             Value::Object(map) => Some(map.entries.len() > *least),
@@ -117,12 +121,12 @@ fn passes<'a>(
             _ => Some(members.len() > *least),
         },
         Check::Matches(pattern) => any(&|member| {
-            let in_outline = || Some(pattern.is_match(&outline(cx, member)?));
-            cx.whatever_the_inputs(member, |text| pattern.is_match(text)).or_else(in_outline)
+            let in_outline = || Some(pattern.is_match(&outline(view, member)?));
+            view.whatever_the_inputs(member, |text| pattern.is_match(text)).or_else(in_outline)
         }),
         Check::RefersTo(types) => {
             Some(members.iter().filter_map(|member| referred(*member)).any(|attribute| {
-                let resource = cx.plan[attribute.instance].resource;
+                let resource = view.plan[attribute.instance].resource;
                 resource.mode == Mode::Managed && types.contains(&resource.type_name)
             }))
         }
@@ -130,25 +134,25 @@ fn passes<'a>(
 }
 
 /// Whether a value is anything but `false` and `0`.
-fn is_on<'a>(cx: &View<'a, '_>, value: Value<'a>) -> bool {
+fn is_on<'a>(view: &View<'a, '_>, value: Value<'a>) -> bool {
     let may_be_off =
         matches!(value, Value::Symbol(symbol) if matches!(symbol.kind, Kind::Bool | Kind::Number));
-    let known = if may_be_off && !cx.keeps_positive(value) { cx.concrete(value) } else { Some(value) };
+    let known = if may_be_off && !view.keeps_positive(value) { view.concrete(value) } else { Some(value) };
     !matches!(known, Some(Value::Bool(false) | Value::Number("0")))
 }
 
-fn is_one_of<'a>(cx: &View<'a, '_>, value: Value<'a>, words: &[&str]) -> Option<bool> {
+fn is_one_of<'a>(view: &View<'a, '_>, value: Value<'a>, words: &[&str]) -> Option<bool> {
     let is_listed = |text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     if matches!(value.as_term(), Some(Term::Concat([_, _, ..])))
-        && let Some(answer) = cx.whatever_the_inputs(value, is_listed)
+        && let Some(answer) = view.whatever_the_inputs(value, is_listed)
     {
         return Some(answer);
     }
-    text_passes(cx, value, is_listed)
+    text_passes(view, value, is_listed)
 }
 
-fn text_passes<'a>(cx: &View<'a, '_>, value: Value<'a>, test: impl Fn(&str) -> bool) -> Option<bool> {
-    match cx.concrete(value) {
+fn text_passes<'a>(view: &View<'a, '_>, value: Value<'a>, test: impl Fn(&str) -> bool) -> Option<bool> {
+    match view.concrete(value) {
         Some(known) => Some(test(known.as_text().unwrap_or_default())),
         None if value.summary().has_unknown => None,
         // A generated identifier is no number, and none of the words that a rule lists.
@@ -158,14 +162,14 @@ fn text_passes<'a>(cx: &View<'a, '_>, value: Value<'a>, test: impl Fn(&str) -> b
 
 /// The text of a value, with a star for what a reference will fill in. Recursion is bounded by the
 /// depth of a value.
-pub(crate) fn outline<'a>(cx: &View<'a, '_>, value: Value<'a>) -> Option<String> {
-    if let Some(known) = cx.concrete(value) {
+pub(crate) fn outline<'a>(view: &View<'a, '_>, value: Value<'a>) -> Option<String> {
+    if let Some(known) = view.concrete(value) {
         return Some(known.as_text().unwrap_or_default().to_owned());
     }
     match value.revealed().as_term()? {
-        Term::Concat(parts) => parts.iter().map(|part| outline(cx, *part)).collect(),
-        Term::Json { text, .. } => outline(cx, *text),
-        Term::Attribute(Attribute { configured: Some(configured), .. }) => outline(cx, *configured),
+        Term::Concat(parts) => parts.iter().map(|part| outline(view, *part)).collect(),
+        Term::Json { text, .. } => outline(view, *text),
+        Term::Attribute(Attribute { configured: Some(configured), .. }) => outline(view, *configured),
         Term::Attribute(attribute) if is_arn(attribute) => Some("arn:*".to_owned()),
         _ => Some("*".to_owned()),
     }

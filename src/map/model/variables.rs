@@ -1,6 +1,6 @@
 //! What a rule can be told of an open variable without pinning it.
 
-use crate::map::view::View;
+use crate::map::model::view::View;
 use crate::value::{Kind, Term, Value, Variable};
 use crate::{eval, resolve};
 

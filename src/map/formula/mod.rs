@@ -4,16 +4,19 @@
 //! unknown. Nothing is lowered here. With `filters` and `conditions` this is one recursion, which
 //! is bounded by the rule.
 
+pub(crate) mod conditions;
+pub(crate) mod filters;
+pub(crate) mod scope;
+
 use smallvec::SmallVec;
 
 use crate::address::Mode;
 use crate::catalog::expression::{ArgumentName, Formula, Operand, Primary, TextPiece};
 use crate::catalog::rule::{Also, Line};
-use crate::map::fields::{as_value, below, is_set};
-use crate::map::gap::Step;
-use crate::map::scope::{Found, Scope};
-use crate::map::view::View;
-use crate::map::{conditions, filters};
+use crate::map::formula::scope::{Found, Scope};
+use crate::map::model::fields::{as_value, below, is_set};
+use crate::map::model::gap::PlaceStep;
+use crate::map::model::view::View;
 use crate::provider::certificates;
 use crate::resolve::{Content, Origin};
 use crate::value::{Attribute, InstanceId, Kind, ReturnValue, Term, Value};
@@ -22,14 +25,14 @@ use crate::value::{Attribute, InstanceId, Kind, ReturnValue, Term, Value};
 ///
 /// Each method gives `None` for what names an argument that is not set, or a filter leaves out.
 pub(crate) struct FormulaEvaluator<'a, 'r> {
-    pub(crate) cx: &'r View<'a, 'r>,
+    pub(crate) view: &'r View<'a, 'r>,
     scope: &'r Scope<'a, 'r>,
     pub(crate) used: SmallVec<[Found<'a, 'r>; 2]>,
 }
 
 impl<'a, 'r> FormulaEvaluator<'a, 'r> {
-    pub(crate) fn new(cx: &'r View<'a, 'r>, scope: &'r Scope<'a, 'r>) -> Self {
-        Self { cx, scope, used: SmallVec::new() }
+    pub(crate) fn new(view: &'r View<'a, 'r>, scope: &'r Scope<'a, 'r>) -> Self {
+        Self { view, scope, used: SmallVec::new() }
     }
 
     pub(crate) fn formula(&mut self, formula: &Formula) -> Option<Value<'a>> {
@@ -39,7 +42,7 @@ impl<'a, 'r> FormulaEvaluator<'a, 'r> {
             Primary::EmptyObject => Value::EMPTY_OBJECT,
             Primary::List(operands) => {
                 let items: Vec<_> = operands.iter().filter_map(|it| self.operand(it)).collect();
-                self.cx.arena.list(&items)
+                self.view.arena.list(&items)
             }
             Primary::Either(operands) => self.either(operands)?,
             Primary::Text(pieces) => self.text(pieces, None)?,
@@ -61,7 +64,7 @@ impl<'a, 'r> FormulaEvaluator<'a, 'r> {
             };
             parts.push(if let [only] = value.items() { *only } else { value });
         }
-        Some(self.cx.arena.concat(&parts, None))
+        Some(self.view.arena.concat(&parts, None))
     }
 
     fn either(&mut self, operands: &[Operand]) -> Option<Value<'a>> {
@@ -69,57 +72,61 @@ impl<'a, 'r> FormulaEvaluator<'a, 'r> {
     }
 
     pub(crate) fn operand(&mut self, operand: &Operand) -> Option<Value<'a>> {
-        let (cx, scope) = (self.cx, self.scope);
+        let (view, scope) = (self.view, self.scope);
         let instance = scope.place.member;
         Some(match *operand {
             Operand::Argument(ref name) => {
-                let (found, value) = argument(cx, scope, name)?;
+                let (found, value) = argument(view, scope, name)?;
                 self.used.push(found);
                 value
             }
             Operand::Own { part, getter } => {
                 if let Some(part) = part {
-                    also_line(cx, instance, part)?;
+                    also_line(view, instance, part)?;
                 }
-                cx.arena.symbol(Term::ReturnValue(ReturnValue { instance, part, getter }), Kind::String, None)
+                view.arena.symbol(
+                    Term::ReturnValue(ReturnValue { instance, part, getter }),
+                    Kind::String,
+                    None,
+                )
             }
             Operand::Through { argument: ref name, attribute } => {
-                let (_, value) = argument(cx, scope, name)?;
-                through(cx, value, attribute)?
+                let (_, value) = argument(view, scope, name)?;
+                through(view, value, attribute)?
             }
-            Operand::Live(ref path) => scope.outward().find_map(|scope| planned_below(cx, scope, path))?,
-            Operand::Context(context) => cx.arena.symbol(Term::Context(context), Kind::String, None),
-            Operand::StackName => cx.reference_to("AWS::StackName", Kind::String),
-            Operand::LogicalId => Value::String(cx[instance].logical_id),
+            Operand::Live(ref path) => scope.outward().find_map(|scope| planned_below(view, scope, path))?,
+            Operand::Context(context) => view.arena.symbol(Term::Context(context), Kind::String, None),
+            Operand::StackName => view.reference_to("AWS::StackName", Kind::String),
+            Operand::LogicalId => Value::String(view[instance].logical_id),
             Operand::Position => {
-                let Step::Block(_, index) = scope.place.step else { return None };
-                cx.arena.integer(index as u64 + 1)
+                let PlaceStep::Block(_, index) = scope.place.step else { return None };
+                view.arena.integer(index as u64 + 1)
             }
-            Operand::AssetBucket => cx.asset_bucket(),
+            Operand::AssetBucket => view.asset_bucket(),
         })
     }
 }
 
 /// The field that a name starts with, and the value that the whole name gives.
 pub(crate) fn argument<'a, 's>(
-    cx: &View<'a, '_>,
+    view: &View<'a, '_>,
     scope: &'s Scope<'a, 's>,
     name: &ArgumentName,
 ) -> Option<(Found<'a, 's>, Value<'a>)> {
     let found = scope.find(name)?;
     let value = match (found.field.content, &name.rest[..]) {
         (_, []) if !is_set(found.field) => return None,
-        (content, []) => as_value(cx.arena, content),
+        (content, []) => as_value(view.arena, content),
         (Content::Value(map @ Value::Object(_)), keys) => {
             keys.iter().try_fold(map, |map, key| map.get(key))?
         }
         (_, path) => {
             let fields = below(found.field, path).into_iter().filter(|field| is_set(field));
-            let values: Vec<_> = fields.map(|field| as_value(cx.arena, field.content)).collect();
+            let values: Vec<_> = fields.map(|field| as_value(view.arena, field.content)).collect();
             match values[..] {
                 [] => return None,
                 [only] => only,
-                _ => cx.arena.list(&values),
+                _ => view.arena.list(&values),
             }
         }
     };
@@ -134,16 +141,16 @@ pub(crate) fn referred(value: Value<'_>) -> Option<&Attribute<'_>> {
 /// The top-level `also` that makes one part of this name, for an instance or else for its parent,
 /// and which of the two that is.
 pub(crate) fn also_line(
-    cx: &View<'_, '_>,
+    view: &View<'_, '_>,
     id: InstanceId,
     name: &str,
 ) -> Option<(InstanceId, &'static Line, &'static Also)> {
-    for owner in [id, cx.carrier(id)] {
-        let Some((_, rule)) = cx[owner].rule else { continue };
+    for owner in [id, view.carrier(id)] {
+        let Some((_, rule)) = view[owner].rule else { continue };
         for &(line, also) in &rule.lines.index().parts {
             if also.name == name
                 && also.each.is_none()
-                && conditions::holds(cx, &Scope::of(cx, owner), &line.when).unwrap_or(false)
+                && conditions::holds(view, &Scope::of(view, owner), &line.when).unwrap_or(false)
             {
                 return Some((owner, line, also));
             }
@@ -153,12 +160,12 @@ pub(crate) fn also_line(
 }
 
 /// An attribute of the resource or data source that a value refers to.
-fn through<'a>(cx: &View<'a, '_>, value: Value<'a>, name: &'a str) -> Option<Value<'a>> {
+fn through<'a>(view: &View<'a, '_>, value: Value<'a>, name: &'a str) -> Option<Value<'a>> {
     let Some(&Attribute { instance: id, path, .. }) = referred(value) else {
-        let of_data_source = || cx.links.data_attribute(cx.plan, cx.concrete(value)?.as_str()?, name);
-        return cx.looked_up_with(value, name).or_else(of_data_source);
+        let of_data_source = || view.links.data_attribute(view.plan, view.concrete(value)?.as_str()?, name);
+        return view.looked_up_with(value, name).or_else(of_data_source);
     };
-    let instance = &cx.plan[id];
+    let instance = &view.plan[id];
     if let Some(option) = certificates::validation_option(path) {
         return certificates::validated(instance.values, option, name);
     }
@@ -166,29 +173,29 @@ fn through<'a>(cx: &View<'a, '_>, value: Value<'a>, name: &'a str) -> Option<Val
     if instance.resource.mode == Mode::Data {
         return planned.filter(|it| it.is_known());
     }
-    if let Some(field) = cx[id].body.get(name)
+    if let Some(field) = view[id].body.get(name)
         && field.origin != Origin::Computed
     {
-        return Some(as_value(cx.arena, field.content)).filter(|it| !it.is_blank());
+        return Some(as_value(view.arena, field.content)).filter(|it| !it.is_blank());
     }
-    let in_schema = cx[id].entry.and_then(|entry| entry.schema?.get(name));
+    let in_schema = view[id].entry.and_then(|entry| entry.schema?.get(name));
     let is_unset_argument = in_schema.is_some_and(|it| !it.computed);
     if is_unset_argument || planned?.is_blank() {
         return None;
     }
     let planned = planned.filter(|it| it.is_known());
     let attribute = Attribute { instance: id, path: name, planned, configured: None, guessed: false };
-    Some(cx.arena.symbol(Term::Attribute(attribute), Kind::String, None))
+    Some(view.arena.symbol(Term::Attribute(attribute), Kind::String, None))
 }
 
 /// What the plan holds at a path below a scope's block.
-fn planned_below<'a>(cx: &View<'a, '_>, scope: &Scope<'a, '_>, path: &[&str]) -> Option<Value<'a>> {
-    let mut value = cx.plan[scope.place.member].values;
+fn planned_below<'a>(view: &View<'a, '_>, scope: &Scope<'a, '_>, path: &[&str]) -> Option<Value<'a>> {
+    let mut value = view.plan[scope.place.member].values;
     for step in scope.place.steps() {
         value = match step {
-            Step::Resource => value,
-            Step::Block(name, index) => *value.get(name)?.items().get(index)?,
-            Step::Field(_) | Step::Entry(_) => return None,
+            PlaceStep::Resource => value,
+            PlaceStep::Block(name, index) => *value.get(name)?.items().get(index)?,
+            PlaceStep::Field(_) | PlaceStep::Entry(_) => return None,
         };
     }
     for name in path {

@@ -3,54 +3,56 @@
 //! Afterwards every managed instance has a rule or a skip. A guard whose parent cannot be told
 //! takes with it every resource that it might belong to.
 
+mod parents;
+
 use std::fmt::Display;
 
 use crate::address::Subject;
 use crate::catalog::flattened;
 use crate::catalog::rule::{FoldKey, Head, Instruction, Rule};
-use crate::map::conditions::{self, Undecided};
-use crate::map::gap::{Gap, Skip};
+use crate::map::formula::conditions::{self, Undecided};
+use crate::map::formula::scope::Scope;
 use crate::map::model::Model;
-use crate::map::parents::find_parents;
-use crate::map::scope::Scope;
-use crate::map::view::View;
+use crate::map::model::gap::{Gap, Skip};
+use crate::map::model::view::View;
+use crate::map::select::parents::find_parents;
 use crate::report::{Error, SkipReason};
 use crate::resolve::Content;
 use crate::value::InstanceId;
 
-pub(crate) fn select(cx: &mut Model<'_, '_>) -> Result<(), Error> {
-    let plan = cx.plan;
+pub(crate) fn select(model: &mut Model<'_, '_>) -> Result<(), Error> {
+    let plan = model.plan;
     let mut doubtful_guards = Vec::new();
     for (id, _) in plan.managed() {
-        cx.cancel.check()?;
-        if cx[id].skip.is_none() {
-            cx[id].skip = without_rule(cx, id);
+        model.cancel.check()?;
+        if model[id].skip.is_none() {
+            model[id].skip = without_rule(model, id);
         }
-        if cx[id].skip.is_some() {
+        if model[id].skip.is_some() {
             continue;
         }
-        match cx.read(|view| choose(view, id, 0)) {
-            Ok(selection) => adopt(cx, id, selection),
+        match model.read(|view| choose(view, id, 0)) {
+            Ok(selection) => adopt(model, id, selection),
             Err(Unselected { skip, doubtful_guard }) => {
                 doubtful_guards.extend(doubtful_guard.map(|rule| (id, rule)));
-                cx[id].skip = Some(skip);
+                model[id].skip = Some(skip);
             }
         }
     }
     for (id, rule) in doubtful_guards {
-        skip_candidates(cx, id, rule);
+        skip_candidates(model, id, rule);
     }
     Ok(())
 }
 
 /// The skip of an instance that no rule can be tried on.
-fn without_rule(cx: &Model<'_, '_>, id: InstanceId) -> Option<Skip> {
-    let instance = &cx.plan[id];
+fn without_rule(model: &Model<'_, '_>, id: InstanceId) -> Option<Skip> {
+    let instance = &model.plan[id];
     if !instance.is_aws() {
         let detail = "It belongs to another provider. Keep it in Terraform.";
         return Some(Skip::new(SkipReason::NotAws, detail));
     }
-    if cx[id].entry.is_none() {
+    if model[id].entry.is_none() {
         let detail = format!(
             "There is no rule for {}. Add it to the template yourself, or keep it in Terraform.",
             instance.resource.type_name
@@ -58,8 +60,8 @@ fn without_rule(cx: &Model<'_, '_>, id: InstanceId) -> Option<Skip> {
         return Some(Skip::new(SkipReason::NoMapping, detail));
     }
     // An action that we do not know may leave no values to convert, and no certainty that it exists.
-    let has_unknown_action = cx.plan.unknown_changes.contains(instance.address);
-    if has_unknown_action && (instance.values.is_blank() || cx.plan.is_rewound) {
+    let has_unknown_action = model.plan.unknown_changes.contains(instance.address);
+    if has_unknown_action && (instance.values.is_blank() || model.plan.is_rewound) {
         let detail = "This release does not know what the plan does to it. Upgrade tf2cfn, or apply \
                       the plan and plan again.";
         return Some(Skip::new(SkipReason::Refused, detail));
@@ -100,11 +102,11 @@ impl Unselected {
 }
 
 /// The first rule, from position `first` on, whose condition holds and whose parents are found.
-pub(crate) fn choose(cx: &View<'_, '_>, id: InstanceId, first: usize) -> Result<Selection, Unselected> {
-    let scope = Scope::of(cx, id);
+pub(crate) fn choose(view: &View<'_, '_>, id: InstanceId, first: usize) -> Result<Selection, Unselected> {
+    let scope = Scope::of(view, id);
     let mut failure: Option<Unselected> = None;
-    for (position, rule) in cx[id].entry.iter().flat_map(|entry| &entry.rules).enumerate().skip(first) {
-        match conditions::holds(cx, &scope, &rule.when) {
+    for (position, rule) in view[id].entry.iter().flat_map(|entry| &entry.rules).enumerate().skip(first) {
+        match conditions::holds(view, &scope, &rule.when) {
             Ok(true) => {}
             Ok(false) => continue,
             Err(Undecided(place, gap)) => return Err(Unselected::undecided(place, &gap)),
@@ -119,7 +121,7 @@ pub(crate) fn choose(cx: &View<'_, '_>, id: InstanceId, first: usize) -> Result<
                     _ => Unselected::new(SkipReason::NoEquivalent, *advice),
                 });
             }
-            Head::Fold { parents: types, on } => match find_parents(cx, id, types, on) {
+            Head::Fold { parents: types, on } => match find_parents(view, id, types, on) {
                 Ok(parents) if !parents.is_empty() => {
                     return Ok(Selection { rule: (position, rule), parents });
                 }
@@ -128,7 +130,7 @@ pub(crate) fn choose(cx: &View<'_, '_>, id: InstanceId, first: usize) -> Result<
                 }
                 Err((argument, gap)) => {
                     let mut doubt = Unselected::undecided(argument, &gap);
-                    if is_guard_fold(cx, id, rule) {
+                    if is_guard_fold(view, id, rule) {
                         doubt.doubtful_guard = Some(rule);
                     }
                     failure = Some(doubt);
@@ -140,31 +142,31 @@ pub(crate) fn choose(cx: &View<'_, '_>, id: InstanceId, first: usize) -> Result<
     Err(failure.unwrap_or_else(|| Unselected::new(SkipReason::Refused, detail)))
 }
 
-pub(crate) fn adopt(cx: &mut Model<'_, '_>, id: InstanceId, selection: Selection) {
-    for parent in std::mem::take(&mut cx[id].parents) {
-        cx[parent].folds.retain(|fold| *fold != id);
+pub(crate) fn adopt(model: &mut Model<'_, '_>, id: InstanceId, selection: Selection) {
+    for parent in std::mem::take(&mut model[id].parents) {
+        model[parent].folds.retain(|fold| *fold != id);
     }
     for &parent in &selection.parents {
-        let position = cx[parent].folds.partition_point(|fold| *fold < id);
-        cx[parent].folds.insert(position, id);
+        let position = model[parent].folds.partition_point(|fold| *fold < id);
+        model[parent].folds.insert(position, id);
     }
-    (cx[id].rule, cx[id].parents) = (Some(selection.rule), selection.parents);
+    (model[id].rule, model[id].parents) = (Some(selection.rule), selection.parents);
 }
 
 /// Whether the parent is skipped with this fold.
-pub(crate) fn is_guard_fold(cx: &View<'_, '_>, id: InstanceId, rule: &'static Rule) -> bool {
-    let scope = Scope::of(cx, id);
+pub(crate) fn is_guard_fold(view: &View<'_, '_>, id: InstanceId, rule: &'static Rule) -> bool {
+    let scope = Scope::of(view, id);
     flattened(&rule.lines).any(|line| {
         matches!(line.instruction, Instruction::Guard)
-            && !matches!(conditions::holds(cx, &scope, &line.when), Ok(false))
+            && !matches!(conditions::holds(view, &scope, &line.when), Ok(false))
     })
 }
 
 /// Skips every resource that a guard could belong to, since none may be emitted without it.
-fn skip_candidates(cx: &mut Model<'_, '_>, guard: InstanceId, rule: &'static Rule) {
+fn skip_candidates(model: &mut Model<'_, '_>, guard: InstanceId, rule: &'static Rule) {
     let Head::Fold { parents: types, on } = &rule.head else { return };
-    let plan = cx.plan;
-    let is_unknown = |pair: &&FoldKey| match cx[guard].body.get(pair.mine).map(|field| field.content) {
+    let plan = model.plan;
+    let is_unknown = |pair: &&FoldKey| match model[guard].body.get(pair.mine).map(|field| field.content) {
         Some(Content::Value(value)) => value.summary().has_unknown,
         _ => false,
     };
@@ -178,15 +180,15 @@ fn skip_candidates(cx: &mut Model<'_, '_>, guard: InstanceId, rule: &'static Rul
             )
         })
     });
-    let mut candidates: Vec<_> = if is_direct { cx[guard].after.to_vec() } else { Vec::new() };
+    let mut candidates: Vec<_> = if is_direct { model[guard].after.to_vec() } else { Vec::new() };
     candidates.retain(|id| types.contains(&plan[*id].resource.type_name));
     if candidates.is_empty() {
         candidates =
-            types.iter().flat_map(|type_name| cx.links.of_type(cx.plan, type_name)).copied().collect();
+            types.iter().flat_map(|type_name| model.links.of_type(model.plan, type_name)).copied().collect();
     }
     // What exists already has an ID that the plan knows, so an unknown one is not its.
     for id in candidates.into_iter().filter(|id| !plan[*id].is_applied()) {
-        cx[id].skip.get_or_insert_with(|| Skip {
+        model[id].skip.get_or_insert_with(|| Skip {
             reason: SkipReason::UnresolvedRequired,
             detail: format!(
                 "The guard {} may belong to it, and nothing says whether it does. Also send the \

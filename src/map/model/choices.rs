@@ -1,7 +1,7 @@
 //! Values that depend on an open variable: choices, look-ups, and the conditions that decide them.
 
-use crate::value::{Arena, Kind, Symbol, Term, Value, Variable};
 use crate::eval;
+use crate::value::{Arena, Kind, Symbol, Term, Value, Variable};
 
 /// The condition and the two results, if the value is a choice. A condition is one between booleans.
 pub(crate) fn choice(value: Value<'_>) -> Option<[Value<'_>; 3]> {

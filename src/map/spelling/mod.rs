@@ -6,6 +6,8 @@
 //! *full* spelling, which no two contents share. So different content gives different text, and
 //! ordinary content keeps its deployed name.
 
+pub(crate) mod fingerprint;
+
 use std::fmt::Write;
 use std::sync::LazyLock;
 

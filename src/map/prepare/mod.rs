@@ -1,40 +1,44 @@
 //! Readies each body for the rules: merges tags, marks secrets, and accepts or rejects guesses.
 
+pub(crate) mod open_bodies;
+mod secrets;
+
 use smallvec::SmallVec;
 
 use crate::address::Mode;
 use crate::catalog::{CatalogEntry, convention};
-use crate::map::gap::{Place, Step};
+use crate::map::model::gap::{Place, PlaceStep};
+use crate::map::model::overrides::replaced;
 use crate::map::model::{Assumption, Model, Taken};
-use crate::map::overrides::replaced;
-use crate::map::secrets::{Pieces, Shown};
+use crate::map::prepare::secrets::{Pieces, Shown};
 use crate::provider::type_names;
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::cloudformation::{self, Shape};
 use crate::value::{Arena, Attribute, Cause, InstanceId, Term, Value};
 
-pub(crate) fn prepare(cx: &mut Model<'_, '_>) {
-    let (plan, shown) = (cx.plan, Shown::default());
+pub(crate) fn prepare(model: &mut Model<'_, '_>) {
+    let (plan, shown) = (model.plan, Shown::default());
     for (id, _) in plan.managed() {
-        let mut fields = std::mem::take(&mut cx[id].fields);
-        if let Some(entry) = cx[id].entry {
-            keep_empty_objects(cx, id, &mut fields);
-            merge_tags(cx.arena, &mut fields);
-            let mut preparation = Preparation { cx, entry, shown: &shown, assumed: cx[id].assumed.into() };
+        let mut fields = std::mem::take(&mut model[id].fields);
+        if let Some(entry) = model[id].entry {
+            keep_empty_objects(model, id, &mut fields);
+            merge_tags(model.arena, &mut fields);
+            let mut preparation =
+                Preparation { model, entry, shown: &shown, assumed: model[id].assumed.into() };
             preparation.fields(&mut fields, Place::of(id));
             let assumed = preparation.assumed;
-            cx[id].assumed = cx.arena.slice(&assumed);
+            model[id].assumed = model.arena.slice(&assumed);
         }
-        cx[id].body = Block { fields: cx.arena.slice(&fields) };
-        if cx[id].entry.is_some() {
-            fill_unknowns(cx, id);
+        model[id].body = Block { fields: model.arena.slice(&fields) };
+        if model[id].entry.is_some() {
+            fill_unknowns(model, id);
         }
     }
 }
 
 /// The awscc provider has objects where others have blocks, and like a block an empty one says something.
-fn keep_empty_objects<'a>(cx: &Model<'a, '_>, id: InstanceId, fields: &mut [Field<'a>]) {
-    let type_name = cx.plan[id].resource.type_name;
+fn keep_empty_objects<'a>(model: &Model<'a, '_>, id: InstanceId, fields: &mut [Field<'a>]) {
+    let type_name = model.plan[id].resource.type_name;
     if !type_names::is_awscc(type_name) {
         return;
     }
@@ -46,7 +50,7 @@ fn keep_empty_objects<'a>(cx: &Model<'a, '_>, id: InstanceId, fields: &mut [Fiel
     for field in fields {
         let is_empty = matches!(field.content, Content::Value(value @ Value::Object(_)) if value.is_blank());
         if is_empty && field.origin == Origin::Written && takes_object(field.name) {
-            field.content = Content::Blocks(cx.arena.slice(&[Block::default()]));
+            field.content = Content::Blocks(model.arena.slice(&[Block::default()]));
         }
     }
 }
@@ -68,7 +72,7 @@ fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
 }
 
 struct Preparation<'a, 'c> {
-    cx: &'c Model<'a, 'c>,
+    model: &'c Model<'a, 'c>,
     entry: &'static CatalogEntry,
     shown: &'c Shown<'a>,
     assumed: SmallVec<[Assumption<'a>; 4]>,
@@ -77,13 +81,13 @@ struct Preparation<'a, 'c> {
 impl<'a> Preparation<'a, '_> {
     /// Recursion is bounded by the depth of a value.
     fn fields(&mut self, fields: &mut [Field<'a>], place: Place<'a>) {
-        let arena = self.cx.arena;
+        let arena = self.model.arena;
         for field in fields.iter_mut().filter(|field| needs_work(field)) {
             field.content = match field.content {
                 Content::Blocks(blocks) => {
                     let nested = |(index, block): (usize, &Block<'a>)| {
                         let mut fields = block.fields.to_vec();
-                        self.fields(&mut fields, place.then(arena, Step::Block(field.name, index)));
+                        self.fields(&mut fields, place.then(arena, PlaceStep::Block(field.name, index)));
                         Block { fields: arena.slice(&fields) }
                     };
                     Content::Blocks(arena.collect(blocks.iter().enumerate().map(nested)))
@@ -98,12 +102,14 @@ impl<'a> Preparation<'a, '_> {
                 }
                 Content::Value(value) => {
                     let value = if has_guess(value) {
-                        self.guesses(value, field.name, place.then(arena, Step::Field(field.name)))
+                        self.guesses(value, field.name, place.then(arena, PlaceStep::Field(field.name)))
                     } else {
                         value
                     };
-                    let (mut pieces, place) =
-                        (Pieces::new(self.cx, self.shown), place.then(arena, Step::Field(field.name)));
+                    let (mut pieces, place) = (
+                        Pieces::new(self.model, self.shown),
+                        place.then(arena, PlaceStep::Field(field.name)),
+                    );
                     let is_secret = field.sensitive && !self.entry.is_public(field.name);
                     Content::Value(if is_secret {
                         pieces.of_sensitive(value, place)
@@ -116,7 +122,7 @@ impl<'a> Preparation<'a, '_> {
     }
 
     fn guesses(&mut self, value: Value<'a>, argument: &str, place: Place<'a>) -> Value<'a> {
-        let (arena, plan) = (self.cx.arena, self.cx.plan);
+        let (arena, plan) = (self.model.arena, self.model.plan);
         let Value::Symbol(symbol) = value else {
             return arena.map_members(value, |_, _, member| self.guesses(member, argument, place));
         };
@@ -143,7 +149,7 @@ impl<'a> Preparation<'a, '_> {
                     return arena.unknown(Cause::Unresolved, detail, None);
                 };
                 // What exists is imported as it is, so there a value that matches is no guess.
-                if !self.cx.is_importing() {
+                if !self.model.is_importing() {
                     let taken = if has_same_value { Taken::BySameValue } else { Taken::ByOnlyReference };
                     self.assumed.push(Assumption { place, taken: taken(guess.instance, path) });
                 }
@@ -177,16 +183,19 @@ fn is_digest(field: &Field<'_>) -> bool {
 }
 
 /// Fills the top-level arguments that are unknown now, since they may decide the rule or the parent.
-fn fill_unknowns(cx: &mut Model<'_, '_>, id: InstanceId) {
-    if cx.overrides.is_empty() {
+fn fill_unknowns(model: &mut Model<'_, '_>, id: InstanceId) {
+    if model.overrides.is_empty() {
         return;
     }
-    for field in
-        cx[id].body.fields.iter().filter(|field| matches!(field.content, Content::Value(Value::Unknown(_))))
+    for field in model[id]
+        .body
+        .fields
+        .iter()
+        .filter(|field| matches!(field.content, Content::Value(Value::Unknown(_))))
     {
-        let place = Place::of(id).then(cx.arena, Step::Field(field.name));
-        if let Some(value) = cx.overrides.value_for(cx.arena, cx.plan[id].address, place) {
-            cx[id].body = replaced(cx.arena, cx[id].body, &place.steps(), Some(value));
+        let place = Place::of(id).then(model.arena, PlaceStep::Field(field.name));
+        if let Some(value) = model.overrides.value_for(model.arena, model.plan[id].address, place) {
+            model[id].body = replaced(model.arena, model[id].body, &place.steps(), Some(value));
         }
     }
 }
