@@ -1,4 +1,5 @@
-//! What the targets in `fuzz/` cannot reach through `convert` alone. No other build has this module.
+//! What the targets in `fuzz/` cannot reach through `convert` alone. No other build has this
+//! module.
 
 use crate::address::{Address, Reference};
 
@@ -7,7 +8,10 @@ pub fn address(text: &str) {
     let Some(address) = Address::parse(text) else { return };
     let printed = address.to_string();
     assert_eq!(Address::parse(&printed).as_ref(), Some(&address));
-    assert!(address.contains(&address) && address.without_keys().without_keys() == address.without_keys());
+    assert!(
+        address.contains(&address)
+            && address.without_keys().without_keys() == address.without_keys()
+    );
 }
 
 /// Asserts that a reference with one more attribute is a longer form of the same.

@@ -39,10 +39,10 @@ mod value;
 
 pub use convert::{Conversion, ResourceType, convert, resource_types};
 pub use report::{
-    Asset, Assumed, Error, ErrorCode, Folded, LossReason, Lost, Mapped, Move, Parameter, ParameterReason,
-    Report, SkipReason, Skipped, Support, Use, Verdict, Warning, WarningCode,
+    Asset, Assumed, Error, ErrorCode, Folded, LossReason, Lost, Mapped, Move, Parameter,
+    ParameterReason, Report, SkipReason, Skipped, Support, Use, Verdict, Warning, WarningCode,
 };
 pub use request::{
-    Cancel, Data, Format, Input, Limits, LogicalIds, Mode, OnUnresolved, Options, Output, Secrets, Sources,
-    Split,
+    Cancel, Data, Format, Input, Limits, LogicalIds, Mode, OnUnresolved, Options, Output, Secrets,
+    Sources, Split,
 };

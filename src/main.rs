@@ -8,7 +8,8 @@ mod http;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// A larger block is mapped by itself. It leaves no gaps among the small ones, and goes back when it is freed.
+/// A larger block is mapped by itself. It leaves no gaps among the small ones, and goes back when
+/// it is freed.
 const LARGEST_POOLED_KIB: std::ffi::c_long = 12 << 10;
 
 fn main() -> std::process::ExitCode {

@@ -132,8 +132,16 @@ fn stages() -> Outcome {
         let [scan, read, resolved, built, whole] = timed(
             41,
             [
-                &|| assert!(black_box(serde_json::from_slice::<serde::de::IgnoredAny>(&plan)).is_ok()),
-                &|| assert!(tf2cfn::convert(&input, &unsplit, &Limits::default(), &cancelled).is_err()),
+                &|| {
+                    assert!(
+                        black_box(serde_json::from_slice::<serde::de::IgnoredAny>(&plan)).is_ok()
+                    )
+                },
+                &|| {
+                    assert!(
+                        tf2cfn::convert(&input, &unsplit, &Limits::default(), &cancelled).is_err()
+                    )
+                },
                 &|| convert_with(&input, &elsewhere),
                 &|| convert_with(&input, &unsplit),
                 &|| convert_with(&input, &Options::default()),
@@ -142,7 +150,8 @@ fn stages() -> Outcome {
         .map(|times| times.fastest());
         let (resolving, settling, splitting) = (resolved - read, built - resolved, whole - built);
         println!(
-            "  {name}: read {read:.1} ms (a bare scan takes {scan:.1}), resolve and report {resolving:.1}, settle and write {settling:.1}, split {splitting:.1}"
+            "  {name}: read {read:.1} ms (a bare scan takes {scan:.1}), resolve and report \
+             {resolving:.1}, settle and write {settling:.1}, split {splitting:.1}"
         );
     }
     Ok(())

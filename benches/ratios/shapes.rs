@@ -39,8 +39,9 @@ impl Module {
         self.hcl += &(lines.join("\n") + "\n}\n");
         let change = json!({"actions": ["create"], "after": after, "after_unknown": unknown});
         self.changes.push(json!({"address": format!("{}{type_name}.{name}", self.prefix), "mode": "managed", "change": change}));
-        self.blocks
-            .push(json!({"mode": "managed", "type": type_name, "name": name, "expressions": expressions}));
+        self.blocks.push(
+            json!({"mode": "managed", "type": type_name, "name": name, "expressions": expressions}),
+        );
     }
 
     fn into_root(self) -> Shape {
@@ -123,7 +124,9 @@ pub(crate) fn repeated_fleet(plan: &[u8], times: usize) -> serde_json::Result<Sh
             &entries.iter().filter(|it| it["address"] != "aws_sns_topic.jobs").collect::<Vec<_>>(),
         )?;
         for copy in 1..times {
-            entries.extend(serde_json::from_str::<Vec<Value>>(&workers.replace("w0", &format!("w{copy}")))?);
+            entries.extend(serde_json::from_str::<Vec<Value>>(
+                &workers.replace("w0", &format!("w{copy}")),
+            )?);
         }
     }
     let names = format!(
@@ -132,7 +135,9 @@ pub(crate) fn repeated_fleet(plan: &[u8], times: usize) -> serde_json::Result<Sh
     let root = include_str!("../fleet/config/main.tf")
         .replace(r#"[for n in range(var.workers) : format("w%04d", n)]"#, &names);
     let worker = include_bytes!("../fleet/config/worker/main.tf");
-    let files =
-        vec![("main.tf".to_owned(), root.into_bytes()), ("worker/main.tf".to_owned(), worker.to_vec())];
+    let files = vec![
+        ("main.tf".to_owned(), root.into_bytes()),
+        ("worker/main.tf".to_owned(), worker.to_vec()),
+    ];
     Ok(Shape { plan: serde_json::to_vec(&plan)?, files })
 }

@@ -76,7 +76,8 @@ impl<'a> Address<'a> {
 
     /// Whether `other` is this address or lies inside it. A step with no key holds every key.
     pub(crate) fn contains(&self, other: &Address<'_>) -> bool {
-        let holds = |outer: Option<&Key<'_>>, inner: Option<&Key<'_>>| outer.is_none() || outer == inner;
+        let holds =
+            |outer: Option<&Key<'_>>, inner: Option<&Key<'_>>| outer.is_none() || outer == inner;
         let in_module = self.module.len() <= other.module.len()
             && (self.module.iter().zip(&other.module)).all(|(outer, inner)| {
                 outer.name == inner.name && holds(outer.key.as_ref(), inner.key.as_ref())
@@ -154,7 +155,9 @@ impl Display for Key<'_> {
                 '\n' => f.write_str("\\n")?,
                 '\r' => f.write_str("\\r")?,
                 '\t' => f.write_str("\\t")?,
-                '$' | '%' if characters.peek() == Some(&'{') => write!(f, "{character}{character}")?,
+                '$' | '%' if characters.peek() == Some(&'{') => {
+                    write!(f, "{character}{character}")?
+                }
                 _ if character.is_control() => write!(f, "\\u{:04x}", u32::from(character))?,
                 _ => f.write_char(character)?,
             }
@@ -189,9 +192,18 @@ mod tests {
 
     #[test]
     fn malformed_addresses_are_refused() {
-        for text in
-            ["", "aws_vpc", "module", "module.a.", "a.b[", "a.b[\"x]", "a.b[-1]", "a.b.c", "data.a", "a.b[*]"]
-        {
+        for text in [
+            "",
+            "aws_vpc",
+            "module",
+            "module.a.",
+            "a.b[",
+            "a.b[\"x]",
+            "a.b[-1]",
+            "a.b.c",
+            "data.a",
+            "a.b[*]",
+        ] {
             assert_eq!(Address::parse(text), None, "{text}");
         }
     }
@@ -205,9 +217,12 @@ mod tests {
     #[test]
     fn containment_follows_target() {
         let inner = address("module.a[\"k\"].module.b.aws_vpc.v[1]");
-        for outer in
-            ["module.a", "module.a[\"k\"]", "module.a.module.b", "module.a[\"k\"].module.b.aws_vpc.v"]
-        {
+        for outer in [
+            "module.a",
+            "module.a[\"k\"]",
+            "module.a.module.b",
+            "module.a[\"k\"].module.b.aws_vpc.v",
+        ] {
             assert!(address(outer).contains(&inner), "{outer}");
         }
         for other in [

@@ -35,13 +35,16 @@ pub(crate) fn property(
     let exact = object.properties.iter().find(|property| same_letters(property.name, argument));
     exact.or_else(|| {
         let wanted = squashed(argument);
-        let find =
-            |wanted: &str| object.properties.iter().find(|it| is_plural_or_same(&squashed(it.name), wanted));
+        let find = |wanted: &str| {
+            object.properties.iter().find(|it| is_plural_or_same(&squashed(it.name), wanted))
+        };
         find(&wanted).or_else(|| {
             let noun = squashed(top?.name.rsplit(':').next()?);
-            let exactly = |wanted: &str| object.properties.iter().find(|it| squashed(it.name) == wanted);
+            let exactly =
+                |wanted: &str| object.properties.iter().find(|it| squashed(it.name) == wanted);
             // `vpc_id` on a type named `Vpc…` is not its `Id`, so only a name drops the noun.
-            let without_noun = wanted.strip_prefix(&noun).filter(|rest| *rest != "id" && *rest != "arn");
+            let without_noun =
+                wanted.strip_prefix(&noun).filter(|rest| *rest != "id" && *rest != "arn");
             exactly(&format!("{noun}{wanted}"))
                 .or_else(|| exactly(without_noun?))
                 .or_else(|| only_tags(object, argument))
@@ -51,7 +54,8 @@ pub(crate) fn property(
 
 fn only_tags(object: &'static Object, argument: &str) -> Option<&'static Property> {
     let holds_tags = |it: &&Property| {
-        it.name.ends_with("Tags") && matches!(it.shape, Shape::List(_) | Shape::Map(_) | Shape::Json { .. })
+        it.name.ends_with("Tags")
+            && matches!(it.shape, Shape::List(_) | Shape::Map(_) | Shape::Json { .. })
     };
     let mut candidates = object.properties.iter().filter(holds_tags);
     match (candidates.next(), candidates.next()) {
@@ -79,8 +83,9 @@ pub(crate) fn reading(resource: &ResourceType, attribute: &str) -> Option<Getter
 }
 
 pub(crate) fn same_letters(one: &str, other: &str) -> bool {
-    let letters =
-        |text| str::bytes(text).filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
+    let letters = |text| {
+        str::bytes(text).filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
+    };
     letters(one).eq(letters(other))
 }
 
@@ -154,10 +159,17 @@ pub(crate) fn is_terraforms_own(argument: &str) -> bool {
 }
 
 /// The attribute that an argument named after a type takes: `vpc_id` takes an `aws_vpc`'s `id`.
-pub(super) fn takes<'a>(argument: &str, target: &str, attribute: Option<&'a str>) -> Option<&'a str> {
-    let singular = argument.strip_suffix('s').filter(|rest| !rest.ends_with('s')).unwrap_or(argument);
+pub(super) fn takes<'a>(
+    argument: &str,
+    target: &str,
+    attribute: Option<&'a str>,
+) -> Option<&'a str> {
+    let singular =
+        argument.strip_suffix('s').filter(|rest| !rest.ends_with('s')).unwrap_or(argument);
     let (stem, suffix) = match singular.rsplit_once('_') {
-        Some((stem, suffix @ ("id" | "arn" | "name" | "url" | "identifier"))) => (stem, Some(suffix)),
+        Some((stem, suffix @ ("id" | "arn" | "name" | "url" | "identifier"))) => {
+            (stem, Some(suffix))
+        }
         _ => (singular, None),
     };
     let noun = stem.rsplit('_').next()?;
@@ -171,7 +183,8 @@ pub(super) fn takes<'a>(argument: &str, target: &str, attribute: Option<&'a str>
     })?;
     // Some arguments want a log group's ARN with `:*` after it, which the references do not show.
     let is_doubtful = target == "aws_cloudwatch_log_group" && attribute == "arn";
-    let identifies = matches!(attribute, "id" | "arn" | "name" | "url" | "key_id") || attribute == singular;
+    let identifies =
+        matches!(attribute, "id" | "arn" | "name" | "url" | "key_id") || attribute == singular;
     let fits_suffix = suffix != Some("arn") || attribute.ends_with("arn") || attribute == "id";
     let same_name = attribute == singular && suffix.is_some();
     let is_taken = named_after && identifies && fits_suffix || same_name;
@@ -201,6 +214,9 @@ mod tests {
         assert_eq!(takes("role", "aws_iam_role", Some("arn")), Some("arn"));
         assert_eq!(takes("value", "aws_s3_bucket", Some("arn")), None);
         assert_eq!(takes("source_arn", "aws_apigatewayv2_api", Some("execution_arn")), None);
-        assert_eq!(takes("cloud_watch_logs_group_arn", "aws_cloudwatch_log_group", Some("arn")), None);
+        assert_eq!(
+            takes("cloud_watch_logs_group_arn", "aws_cloudwatch_log_group", Some("arn")),
+            None
+        );
     }
 }

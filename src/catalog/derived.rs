@@ -22,11 +22,14 @@ type DerivedType = (&'static str, &'static str, OnceLock<Option<CatalogEntry>>);
 
 static PAIRS: LazyLock<Vec<DerivedType>> = LazyLock::new(|| {
     let rows = include_str!("derived.txt").lines().filter(|line| !line.starts_with('#'));
-    rows.filter_map(|line| line.split_once(' ')).map(|(name, rest)| (name, rest, OnceLock::new())).collect()
+    rows.filter_map(|line| line.split_once(' '))
+        .map(|(name, rest)| (name, rest, OnceLock::new()))
+        .collect()
 });
 
-static AWSCC: LazyLock<Vec<DerivedType>> =
-    LazyLock::new(|| cloudformation::awscc_types().map(|name| (name, "", OnceLock::new())).collect());
+static AWSCC: LazyLock<Vec<DerivedType>> = LazyLock::new(|| {
+    cloudformation::awscc_types().map(|name| (name, "", OnceLock::new())).collect()
+});
 
 pub(super) fn type_names() -> impl Iterator<Item = &'static str> {
     PAIRS.iter().map(|(name, ..)| *name).filter(|name| entry(name).is_some())
@@ -35,7 +38,8 @@ pub(super) fn type_names() -> impl Iterator<Item = &'static str> {
 pub(super) fn entry(type_name: &str) -> Option<&'static CatalogEntry> {
     let is_awscc = type_names::is_awscc(type_name);
     let rows: &'static [DerivedType] = if is_awscc { &AWSCC } else { &PAIRS };
-    let (name, rest, entry) = rows.get(rows.binary_search_by_key(&type_name, |(name, ..)| name).ok()?)?;
+    let (name, rest, entry) =
+        rows.get(rows.binary_search_by_key(&type_name, |(name, ..)| name).ok()?)?;
     let make = || {
         let rule = if is_awscc { awscc(name)? } else { pair(name, rest)? };
         Some(CatalogEntry::derived(name, rule))
@@ -121,7 +125,8 @@ fn rename(lines: &mut Vec<Line>, argument: &'static str, property: &'static str)
         None => (argument, None),
     };
     if (inner, property) == (None, "-") {
-        return lines.push(line(Instruction::Mark { mark: Mark::Lost(None), arguments: vec![first] }));
+        return lines
+            .push(line(Instruction::Mark { mark: Mark::Lost(None), arguments: vec![first] }));
     }
     let is_for_first = |line: &Line| line.carried().is_some_and(|it| it.first == first);
     if !lines.iter().any(is_for_first) {

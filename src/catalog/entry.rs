@@ -28,7 +28,9 @@ impl CatalogEntry {
                 restrictions.extend(arguments.iter().map(|name| (*name, *mark == Mark::Restricts)));
             }
             Instruction::Carry(carry) if carry.flags.is_public => public.push(carry.argument.first),
-            Instruction::Takes { argument, identifiers } => takes.push((*argument, identifiers.clone())),
+            Instruction::Takes { argument, identifiers } => {
+                takes.push((*argument, identifiers.clone()))
+            }
             _ => {}
         });
         let is_for_region = |line: &Line| line.carried().is_some_and(|it| it.first == "region");

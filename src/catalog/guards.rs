@@ -48,9 +48,21 @@ pub(crate) const IDENTITY_POLICIES: &[IdentityPolicy] = {
         gives("aws_iam_user_policy_attachment", &[("user", User)], Managed("policy_arn")),
         gives("aws_iam_group_policy_attachment", &[("group", Group)], Managed("policy_arn")),
         gives("aws_iam_policy_attachment", ALL, Managed("policy_arn")),
-        gives("aws_iam_role_policy_attachments_exclusive", &[("role_name", Role)], Managed("policy_arns")),
-        gives("aws_iam_user_policy_attachments_exclusive", &[("user_name", User)], Managed("policy_arns")),
-        gives("aws_iam_group_policy_attachments_exclusive", &[("group_name", Group)], Managed("policy_arns")),
+        gives(
+            "aws_iam_role_policy_attachments_exclusive",
+            &[("role_name", Role)],
+            Managed("policy_arns"),
+        ),
+        gives(
+            "aws_iam_user_policy_attachments_exclusive",
+            &[("user_name", User)],
+            Managed("policy_arns"),
+        ),
+        gives(
+            "aws_iam_group_policy_attachments_exclusive",
+            &[("group_name", Group)],
+            Managed("policy_arns"),
+        ),
         gives("aws_iam_user_group_membership", &[("user", User)], Unseen),
         gives("aws_iam_group_membership", &[("users", User)], Unseen),
         gives("aws_ssoadmin_managed_policy_attachment", SET, Unseen),
@@ -79,7 +91,8 @@ impl IamIdentity {
     }
 }
 
-const DISKS: &[&str] = &["AWS::EC2::Volume", "AWS::EC2::Instance", "AWS::AutoScaling::AutoScalingGroup"];
+const DISKS: &[&str] =
+    &["AWS::EC2::Volume", "AWS::EC2::Instance", "AWS::AutoScaling::AutoScalingGroup"];
 const CATALOG: &[&str] = &["AWS::Glue::Database", "AWS::Glue::Table", "AWS::Glue::Connection"];
 
 /// Settings of an account or a region. They name nothing, and guard every resource of these types,
@@ -88,7 +101,10 @@ pub(crate) const ACCOUNT_GUARDS: &[(&str, &[&str])] = &[
     ("aws_cloudwatch_log_account_policy", &["AWS::Logs::LogGroup"]),
     ("aws_ebs_default_kms_key", DISKS),
     ("aws_ebs_encryption_by_default", DISKS),
-    ("aws_ec2_instance_metadata_defaults", &["AWS::EC2::Instance", "AWS::AutoScaling::AutoScalingGroup"]),
+    (
+        "aws_ec2_instance_metadata_defaults",
+        &["AWS::EC2::Instance", "AWS::AutoScaling::AutoScalingGroup"],
+    ),
     ("aws_emr_block_public_access_configuration", &["AWS::EMR::Cluster"]),
     ("aws_glue_data_catalog_encryption_settings", CATALOG),
     ("aws_glue_resource_policy", CATALOG),
@@ -140,7 +156,8 @@ pub(crate) fn is_named_as_guard(type_name: &str) -> bool {
 /// content.
 pub(crate) fn may_name_guarded(argument: &str) -> bool {
     let is_document = argument.ends_with("policy") || argument.ends_with("document");
-    !is_document && !matches!(argument, "id" | "name" | "description" | "region" | "tags" | "tags_all")
+    !is_document
+        && !matches!(argument, "id" | "name" | "description" | "region" | "tags" | "tags_all")
 }
 
 #[cfg(test)]
@@ -156,7 +173,8 @@ mod tests {
                 Policy::Unseen => None,
             };
             for argument in entry.holders.iter().map(|(argument, _)| *argument).chain(policy) {
-                let in_aws = provider::resource(entry.type_name).is_some_and(|it| it.get(argument).is_some());
+                let in_aws = provider::resource(entry.type_name)
+                    .is_some_and(|it| it.get(argument).is_some());
                 let in_awscc = cloudformation::awscc_resource(entry.type_name).is_some_and(|it| {
                     crate::catalog::convention::property(it.properties(), None, argument).is_some()
                 });
@@ -165,8 +183,9 @@ mod tests {
         }
         for (guard, guarded) in ACCOUNT_GUARDS {
             assert!(provider::resource(guard).is_some(), "{guard}");
-            let exists =
-                |name: &&str| cloudformation::resource(name).is_some() || provider::resource(name).is_some();
+            let exists = |name: &&str| {
+                cloudformation::resource(name).is_some() || provider::resource(name).is_some()
+            };
             assert!(guarded.iter().all(exists), "{guard}");
         }
     }

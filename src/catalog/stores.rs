@@ -46,7 +46,9 @@ impl Store {
     fn add(&mut self, line: &'static str) -> Option<()> {
         let (keyword, rest) = line.split_once(' ')?;
         match (keyword, rest.split_once(" = ")) {
-            ("disposable", None) => self.disposable.push(Disposable { argument: rest, value: None }),
+            ("disposable", None) => {
+                self.disposable.push(Disposable { argument: rest, value: None })
+            }
             ("disposable", Some((argument, value))) => {
                 self.disposable.push(Disposable { argument, value: Some(value) })
             }
@@ -64,7 +66,8 @@ impl Store {
 /// An error is the line at fault.
 fn parse(text: &'static str) -> Result<BTreeMap<&'static str, Store>, &'static str> {
     let mut stores = BTreeMap::new();
-    let mut lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
+    let mut lines =
+        text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
     while let Some(header) = lines.next() {
         let mut store = Store::default();
         while let Some(line) = lines.next_if(|line| line.starts_with(' ')) {
@@ -103,9 +106,11 @@ mod tests {
             let resource = cloudformation::resource(name).unwrap();
             let disposable = store.disposable.iter().map(|it| it.argument);
             for argument in disposable.chain(store.if_deleted.map(|(argument, _)| argument)) {
-                let in_aws =
-                    schemas.iter().any(|(types, it)| types.contains(name) && it.get(argument).is_some());
-                let in_awscc = convention::property(resource.properties(), None, argument).is_some();
+                let in_aws = schemas
+                    .iter()
+                    .any(|(types, it)| types.contains(name) && it.get(argument).is_some());
+                let in_awscc =
+                    convention::property(resource.properties(), None, argument).is_some();
                 assert!(in_aws || in_awscc, "{name} {argument}");
             }
         }

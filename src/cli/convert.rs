@@ -136,7 +136,10 @@ fn read(path: &Path, max_bytes: usize) -> Result<Vec<u8>, Problem> {
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Problem {
-    Problem::new(ProblemCause::UnreadableFile, format!("{} cannot be read: {error}.", path.display()))
+    Problem::new(
+        ProblemCause::UnreadableFile,
+        format!("{} cannot be read: {error}.", path.display()),
+    )
 }
 
 /// The route's options as flags, made from the same list as its OpenAPI parameters.
@@ -153,8 +156,10 @@ impl OptionFlags {
 impl Args for OptionFlags {
     fn augment_args(command: clap::Command) -> clap::Command {
         command.args(OPTIONS.iter().map(|option| {
-            let mut flag =
-                Arg::new(option.name).long(option.flag).help(option.help).help_heading("Conversion");
+            let mut flag = Arg::new(option.name)
+                .long(option.flag)
+                .help(option.help)
+                .help_heading("Conversion");
             if option.flag != option.name {
                 flag = flag.alias(option.name);
             }

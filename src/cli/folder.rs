@@ -26,7 +26,9 @@ struct FolderEntry {
 /// up, so that a large build product never crowds out a template.
 pub(super) fn read(root: &Path, limits: &Limits) -> io::Result<Folder> {
     let (mut entries, unread) = list(&root.canonicalize()?)?;
-    entries.sort_by_cached_key(|entry| (!is_configuration(&entry.name), entry.size, entry.name.clone()));
+    entries.sort_by_cached_key(|entry| {
+        (!is_configuration(&entry.name), entry.size, entry.name.clone())
+    });
     let mut folder = Folder { files: Vec::new(), unread, past_limits: 0 };
     let mut bytes_left = limits.max_archive_bytes;
     for entry in entries {
@@ -61,7 +63,8 @@ fn list(root: &Path) -> io::Result<(Vec<FolderEntry>, Vec<String>)> {
             }
         };
         for child in children.flatten() {
-            let Some(name) = child.file_name().to_str().map(|name| format!("{prefix}{name}")) else {
+            let Some(name) = child.file_name().to_str().map(|name| format!("{prefix}{name}"))
+            else {
                 continue;
             };
             if is_tooling(Path::new(&name)) {
@@ -94,7 +97,8 @@ fn list(root: &Path) -> io::Result<(Vec<FolderEntry>, Vec<String>)> {
 /// Where a link leads, if that is something inside the root that would be read anyway.
 fn link_target(link: &Path, root: &Path) -> Option<PathBuf> {
     let target = link.canonicalize().ok()?;
-    let is_ignored = target.strip_prefix(root).ok()?.ancestors().any(|it| is_tooling(it) || is_state(it));
+    let is_ignored =
+        target.strip_prefix(root).ok()?.ancestors().any(|it| is_tooling(it) || is_state(it));
     if is_ignored { None } else { Some(target) }
 }
 
@@ -108,7 +112,9 @@ fn is_state(path: &Path) -> bool {
 }
 
 fn is_configuration(name: &str) -> bool {
-    [".tf", ".tf.json", ".tofu", ".tofu.json", "modules/modules.json"].iter().any(|end| name.ends_with(end))
+    [".tf", ".tf.json", ".tofu", ".tofu.json", "modules/modules.json"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }
 
 #[cfg(test)]
@@ -161,10 +167,21 @@ mod tests {
             names(&folder),
             [".terraform/modules/vpc/main.tf", "alias/user.tpl", "lib/user.tpl", "main.tf"]
         );
-        for path in
-            ["escape", "up/", "lib/loop/", "alias/loop/", "git", "state", "dangling", "terraform.tfstate"]
-        {
-            assert!(folder.unread.iter().any(|it| it == path), "{path} is not in {:?}", folder.unread);
+        for path in [
+            "escape",
+            "up/",
+            "lib/loop/",
+            "alias/loop/",
+            "git",
+            "state",
+            "dangling",
+            "terraform.tfstate",
+        ] {
+            assert!(
+                folder.unread.iter().any(|it| it == path),
+                "{path} is not in {:?}",
+                folder.unread
+            );
         }
     }
 

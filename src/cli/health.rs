@@ -28,5 +28,9 @@ pub(super) fn check(arguments: &HealthArguments) -> io::Result<()> {
     stream.write_all(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")?;
     let mut status = [0; 12];
     stream.read_exact(&mut status)?;
-    if &status == b"HTTP/1.1 200" { Ok(()) } else { Err(io::Error::other("/healthz did not answer 200")) }
+    if &status == b"HTTP/1.1 200" {
+        Ok(())
+    } else {
+        Err(io::Error::other("/healthz did not answer 200"))
+    }
 }

@@ -44,7 +44,9 @@ pub(crate) fn run() -> ExitCode {
         Command::Convert(arguments) => return convert::run(&arguments),
         Command::Serve(settings) => http::serve(settings),
         Command::HealthCheck(arguments) => health::check(&arguments),
-        Command::Openapi => http::openapi_document().and_then(|document| print(document.as_bytes())),
+        Command::Openapi => {
+            http::openapi_document().and_then(|document| print(document.as_bytes()))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "tf2cfn", &mut script);

@@ -8,7 +8,8 @@ use tf2cfn::{Report, SkipReason};
 const SHOWN: usize = 5;
 
 pub(super) fn of(report: &Report) -> String {
-    let (mapped, folded, skipped) = (report.mapped.len(), report.folded.len(), report.skipped.len());
+    let (mapped, folded, skipped) =
+        (report.mapped.len(), report.folded.len(), report.skipped.len());
     let mut lines = vec![format!(
         "Converted {} of {} resources: {mapped} mapped, {folded} folded, {skipped} skipped.",
         mapped + folded,
@@ -22,7 +23,8 @@ pub(super) fn of(report: &Report) -> String {
     let why = report.shortfall().map(|shortfall| format!(": {shortfall}")).unwrap_or_default();
     row("verdict", format!("{}{why}", report.verdict));
     row("skipped", tally(report.skipped.iter().map(|entry| entry.reason.as_str())));
-    let mut first_causes: Vec<_> = report.skipped.iter().filter(|entry| entry.cause.is_none()).collect();
+    let mut first_causes: Vec<_> =
+        report.skipped.iter().filter(|entry| entry.cause.is_none()).collect();
     // These skips are expected, and must not crowd out those that can be mended.
     let expected = [SkipReason::NotTargeted, SkipReason::NotAws, SkipReason::OtherRegion];
     first_causes.sort_by_key(|entry| entry.accepted || expected.contains(&entry.reason));

@@ -21,7 +21,8 @@ pub(super) fn finish<'a>(
     assembled: link::Assembly<'a>,
 ) -> Result<Conversion, Error> {
     let options = model.options;
-    let inputs = &Inputs { arena: model.arena, plan: model.plan, source, options, cancel: model.cancel };
+    let inputs =
+        &Inputs { arena: model.arena, plan: model.plan, source, options, cancel: model.cancel };
     let mut deployment = match options.mode {
         Mode::Create => create(model, drafts, assembled, inputs)?,
         Mode::Import => adopt(model, drafts, assembled, inputs)?,

@@ -96,8 +96,13 @@ pub struct ResourceType {
 pub fn resource_types() -> Vec<ResourceType> {
     let describe = |name: &str| {
         let entry = catalog::entry(name)?;
-        let cloudformation_types = entry.cloudformation_types().into_iter().map(str::to_owned).collect();
-        Some(ResourceType { type_name: name.to_owned(), support: entry.support(), cloudformation_types })
+        let cloudformation_types =
+            entry.cloudformation_types().into_iter().map(str::to_owned).collect();
+        Some(ResourceType {
+            type_name: name.to_owned(),
+            support: entry.support(),
+            cloudformation_types,
+        })
     };
     catalog::type_names().into_iter().filter_map(describe).collect()
 }

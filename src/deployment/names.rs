@@ -27,7 +27,8 @@ pub(crate) fn of_address(address: &str, style: LogicalIds) -> String {
     name
 }
 
-/// The name of a root variable or output. Plain snake case needs no hash, since no other name gives the same.
+/// The name of a root variable or output. Plain snake case needs no hash, since no other name gives
+/// the same.
 pub(crate) fn of_identifier(identifier: &str) -> String {
     let is_word = |word: &str| {
         word.starts_with(|first: char| first.is_ascii_lowercase())
@@ -35,7 +36,10 @@ pub(crate) fn of_identifier(identifier: &str) -> String {
     };
     let mut name = String::new();
     push_words(&mut name, identifier);
-    if !identifier.split('_').all(is_word) || name.len() > READABLE_LENGTH || identifier == "asset_bucket" {
+    if !identifier.split('_').all(is_word)
+        || name.len() > READABLE_LENGTH
+        || identifier == "asset_bucket"
+    {
         name.truncate(READABLE_LENGTH);
         name += &hash(identifier);
     }
@@ -67,7 +71,8 @@ pub(crate) fn of_nested_stack(address: &Address<'_>, style: LogicalIds) -> Strin
 
 pub(crate) fn collision(name: &str, one: &str, other: &str) -> Error {
     let detail = format!(
-        "{one} and {other} would both be named {name}. Use `logical_ids=hashed`, or give one a `$logical_id` in `overrides`."
+        "{one} and {other} would both be named {name}. Use `logical_ids=hashed`, or give one a \
+         `$logical_id` in `overrides`."
     );
     Error::new(ErrorCode::LogicalIdCollision, detail)
 }

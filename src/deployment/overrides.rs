@@ -10,7 +10,8 @@ pub(crate) type StackPins<'a> = FxHashMap<InstanceId, &'a str>;
 
 /// One `$accept`.
 pub(crate) struct Acceptance<'a> {
-    /// Of a module, a resource or an instance, as the caller wrote it. It may be no address at all.
+    /// Of a module, a resource or an instance, as the caller wrote it. It may be no address at
+    /// all.
     pub(crate) address: &'a str,
     pub(crate) accepted: Accepted,
     /// It has matched a finding.

@@ -22,7 +22,9 @@ pub(crate) fn answer(
     let (body, content_type) = match options.output {
         Output::Full => (full_json(deployment)?, "application/json"),
         Output::Template => (only_template(deployment, options)?, files::media_type(options)),
-        Output::Markdown => (deployment.report.to_markdown().into_bytes(), "text/markdown; charset=utf-8"),
+        Output::Markdown => {
+            (deployment.report.to_markdown().into_bytes(), "text/markdown; charset=utf-8")
+        }
         Output::Bundle => (bundle::bundle(deployment, options, cancel)?, "application/zip"),
     };
     Ok(Answer { body, content_type })

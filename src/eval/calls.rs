@@ -29,7 +29,11 @@ pub(super) fn eval_call<'a>(env: &mut impl Environment<'a>, call: &Call<'a>) -> 
     }
 }
 
-fn call_with_values<'a>(env: &mut impl Environment<'a>, name: &str, call: &Call<'a>) -> Outcome<'a> {
+fn call_with_values<'a>(
+    env: &mut impl Environment<'a>,
+    name: &str,
+    call: &Call<'a>,
+) -> Outcome<'a> {
     let mut arguments = env.eval_all(call.arguments)?;
     if call.expands
         && let Some(last) = arguments.pop()
@@ -64,13 +68,19 @@ fn first_success<'a>(env: &mut impl Environment<'a>, attempts: &[Expr<'a>]) -> O
         match outcome {
             // It may yet be an error, and then a later attempt is the result.
             Ok(value) if may_fail => {
-                let mut operands: Vec<_> = rest.map(|attempt| env.argument(Some(attempt))).collect();
+                let mut operands: Vec<_> =
+                    rest.map(|attempt| env.argument(Some(attempt))).collect();
                 operands.push(value);
-                let fallback = || env.unresolved("a part of what `try` attempts could not be evaluated");
+                let fallback =
+                    || env.unresolved("a part of what `try` attempts could not be evaluated");
                 let unknown = value.first_unknown().map_or_else(fallback, Value::Unknown);
                 let unknown = env.propagate(unknown, &operands);
                 // A secret that is only unknown to us keeps the name of where it comes from.
-                return Ok(if value.revealed() == unknown { value } else { env.marked_like(unknown, value) });
+                return Ok(if value.revealed() == unknown {
+                    value
+                } else {
+                    env.marked_like(unknown, value)
+                });
             }
             Ok(value) => return Ok(value),
             Err(_) => {}

@@ -58,7 +58,8 @@ fn type_of_untaken<'a>(env: &mut impl Environment<'a>, expr: &Expr<'a>) -> Type<
     let ty = env.speculate(|env| type_of_expression(env, expr));
     env.progress().at = at;
     // A type that is in doubt may have nothing in common with the other, which is an error.
-    env.progress().has_met_unknown = had_met_unknown || env.progress().has_met_unknown && !ty.is_primitive();
+    env.progress().has_met_unknown =
+        had_met_unknown || env.progress().has_met_unknown && !ty.is_primitive();
     ty
 }
 
@@ -90,16 +91,21 @@ fn type_of_expression<'a>(env: &mut impl Environment<'a>, expr: &Expr<'a>) -> Ty
 }
 
 fn type_of_failure<'a>(env: &mut impl Environment<'a>, expr: &Expr<'a>) -> Type<'a> {
-    let first_splat = |steps: &[Step<'a>]| steps.iter().position(|step| matches!(step, Step::Splat(_)));
+    let first_splat =
+        |steps: &[Step<'a>]| steps.iter().position(|step| matches!(step, Step::Splat(_)));
     let source = match expr.node {
         Node::Object(entries) => return type_of_failed_object(env, entries),
         Node::Conditional(parts) => return type_of_failed_conditional(env, parts),
         Node::For(source) => match env.eval(&source.collection) {
-            Err(_) if type_of_failure(env, &source.collection) != Type::Any => Ok(Value::EMPTY_LIST),
+            Err(_) if type_of_failure(env, &source.collection) != Type::Any => {
+                Ok(Value::EMPTY_LIST)
+            }
             collection => collection,
         },
         Node::Reference(root, steps) => match first_splat(steps) {
-            Some(end) => traversal::follow_reference(env, root, steps.get(..end).unwrap_or_default()),
+            Some(end) => {
+                traversal::follow_reference(env, root, steps.get(..end).unwrap_or_default())
+            }
             None => return Type::Any,
         },
         Node::Traversal(start, steps) => match env.eval(start) {
@@ -120,7 +126,10 @@ fn type_of_failure<'a>(env: &mut impl Environment<'a>, expr: &Expr<'a>) -> Type<
     }
 }
 
-fn type_of_failed_object<'a>(env: &mut impl Environment<'a>, entries: &[(Expr<'a>, Expr<'a>)]) -> Type<'a> {
+fn type_of_failed_object<'a>(
+    env: &mut impl Environment<'a>,
+    entries: &[(Expr<'a>, Expr<'a>)],
+) -> Type<'a> {
     let mut attributes = BTreeMap::new();
     for (key, value) in entries {
         let name = match env.eval(key) {
@@ -142,14 +151,17 @@ fn type_of_failed_conditional<'a>(
     match types {
         [Type::Any, other] if env.eval(then).is_ok_and(Value::is_null) => other,
         [other, Type::Any] if env.eval(otherwise).is_ok_and(Value::is_null) => other,
-        [Type::Any, _] | [_, Type::Any] => match env.eval(condition).ok().and_then(Value::as_text) {
-            Some("true") => types[0],
-            Some("false") => types[1],
-            _ => Type::Any,
-        },
+        [Type::Any, _] | [_, Type::Any] => {
+            match env.eval(condition).ok().and_then(Value::as_text) {
+                Some("true") => types[0],
+                Some("false") => types[1],
+                _ => Type::Any,
+            }
+        }
         [one, other] => {
             let null = Value::Null(env.arena().alloc(one));
-            functions::to_result_type(env, null, other).map_or(Type::Any, |it| env.arena().type_of(it))
+            functions::to_result_type(env, null, other)
+                .map_or(Type::Any, |it| env.arena().type_of(it))
         }
     }
 }

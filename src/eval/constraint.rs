@@ -20,14 +20,17 @@ pub(crate) fn constrain<'a>(
     functions::to_type(env, value, constraint.ty)
 }
 
-fn constraint_of<'a>(env: &mut impl Environment<'a>, expr: &'a Expr<'a>) -> Option<TypeConstraint<'a>> {
+fn constraint_of<'a>(
+    env: &mut impl Environment<'a>,
+    expr: &'a Expr<'a>,
+) -> Option<TypeConstraint<'a>> {
     let key = std::ptr::from_ref(expr).addr();
     if let Some(known) = env.progress().constraints.get(&key) {
         return *known;
     }
     let mut has_optional = false;
-    let constraint =
-        read_type(env.arena(), expr, &mut has_optional).map(|ty| TypeConstraint { ty, has_optional });
+    let constraint = read_type(env.arena(), expr, &mut has_optional)
+        .map(|ty| TypeConstraint { ty, has_optional });
     env.progress().constraints.insert(key, constraint);
     constraint
 }
@@ -52,9 +55,12 @@ fn read_type<'a>(arena: &'a Arena, expr: &Expr<'a>, has_optional: &mut bool) -> 
         "list" => Type::List(arena.alloc(read(inner)?)),
         "set" => Type::Set(arena.alloc(read(inner)?)),
         "map" => Type::Map(arena.alloc(read(inner)?)),
-        "tuple" => Type::Tuple(arena.slice(&inner.items().iter().map(read).collect::<Option<Vec<_>>>()?)),
+        "tuple" => {
+            Type::Tuple(arena.slice(&inner.items().iter().map(read).collect::<Option<Vec<_>>>()?))
+        }
         "object" => {
-            let attributes = attributes(inner).iter().map(|(name, ty)| Some((name.as_name()?, read(ty)?)));
+            let attributes =
+                attributes(inner).iter().map(|(name, ty)| Some((name.as_name()?, read(ty)?)));
             let mut attributes = attributes.collect::<Option<Vec<_>>>()?;
             attributes.sort_by_key(|(name, _)| *name);
             Type::Object(arena.slice(&attributes))
@@ -64,9 +70,17 @@ fn read_type<'a>(arena: &'a Arena, expr: &Expr<'a>, has_optional: &mut bool) -> 
 }
 
 /// The value with each optional attribute that is missing or null set to its default.
-fn with_defaults<'a>(env: &mut impl Environment<'a>, value: Value<'a>, expr: &'a Expr<'a>) -> Outcome<'a> {
-    let Node::Call(&Call { name, arguments: [inner, ..], .. }) = expr.node else { return Ok(value) };
-    let Some(TypeConstraint { ty, has_optional: true }) = constraint_of(env, expr) else { return Ok(value) };
+fn with_defaults<'a>(
+    env: &mut impl Environment<'a>,
+    value: Value<'a>,
+    expr: &'a Expr<'a>,
+) -> Outcome<'a> {
+    let Node::Call(&Call { name, arguments: [inner, ..], .. }) = expr.node else {
+        return Ok(value);
+    };
+    let Some(TypeConstraint { ty, has_optional: true }) = constraint_of(env, expr) else {
+        return Ok(value);
+    };
     if !env.charge(1) {
         return Ok(value);
     }
@@ -75,10 +89,13 @@ fn with_defaults<'a>(env: &mut impl Environment<'a>, value: Value<'a>, expr: &'a
             return Ok(Value::Null(env.arena().alloc(with_attributes_of(env.arena(), *own, ty))));
         }
         (_, Some(&Term::If { condition, then, otherwise })) => {
-            let (then, otherwise) = (with_defaults(env, then, expr)?, with_defaults(env, otherwise, expr)?);
+            let (then, otherwise) =
+                (with_defaults(env, then, expr)?, with_defaults(env, otherwise, expr)?);
             return Ok(functions::choose(env.arena(), condition, then, otherwise, env.site()));
         }
-        (Value::Symbol(symbol), _) if matches!(symbol.kind, Kind::List | Kind::Other) => env.open(value),
+        (Value::Symbol(symbol), _) if matches!(symbol.kind, Kind::List | Kind::Other) => {
+            env.open(value)
+        }
         _ => value,
     };
     if name == "object" {
@@ -87,7 +104,8 @@ fn with_defaults<'a>(env: &mut impl Environment<'a>, value: Value<'a>, expr: &'a
     let value = if matches!(ty, Type::List(_)) { functions::to_listed(env, value)? } else { value };
     let mut failure = None;
     let filled = env.arena().map_members(env.arena().structural(value), |position, _, member| {
-        let inner = if name == "tuple" { inner.items().get(position).unwrap_or(inner) } else { inner };
+        let inner =
+            if name == "tuple" { inner.items().get(position).unwrap_or(inner) } else { inner };
         with_defaults(env, member, inner).unwrap_or_else(|invalid| {
             failure = Some(invalid);
             member
@@ -103,20 +121,26 @@ fn with_attributes_of<'a>(arena: &'a Arena, own: Type<'a>, declared: Type<'a>) -
         arena.alloc(with_attributes_of(arena, *element, declared.element().unwrap_or(Type::Any)))
     };
     match (own, declared) {
-        (Type::Object(_), Type::Object(all)) => Type::Object(arena.collect(all.iter().map(|&(name, ty)| {
-            (
-                name,
-                functions::attribute_type(own, name)
-                    .map_or(Type::Any, |it| with_attributes_of(arena, it, ty)),
-            )
-        }))),
+        (Type::Object(_), Type::Object(all)) => {
+            Type::Object(arena.collect(all.iter().map(|&(name, ty)| {
+                (
+                    name,
+                    functions::attribute_type(own, name)
+                        .map_or(Type::Any, |it| with_attributes_of(arena, it, ty)),
+                )
+            })))
+        }
         (Type::List(element), Type::List(_) | Type::Set(_)) => Type::List(inner(element)),
         (Type::Set(element), Type::List(_) | Type::Set(_)) => Type::Set(inner(element)),
-        (Type::Map(element), Type::Object(all)) if element.is_primitive() => Type::Object(arena.collect(
-            all.iter().map(|&(name, ty)| (name, if ty.element().is_some() { Type::Any } else { *element })),
-        )),
+        (Type::Map(element), Type::Object(all)) if element.is_primitive() => {
+            Type::Object(arena.collect(all.iter().map(|&(name, ty)| {
+                (name, if ty.element().is_some() { Type::Any } else { *element })
+            })))
+        }
         (Type::Map(element), Type::Map(_)) => Type::Map(inner(element)),
-        (Type::Tuple(_) | Type::Object(_), Type::List(_) | Type::Set(_) | Type::Map(_)) => Type::Any,
+        (Type::Tuple(_) | Type::Object(_), Type::List(_) | Type::Set(_) | Type::Map(_)) => {
+            Type::Any
+        }
         _ => own,
     }
 }
@@ -160,7 +184,11 @@ pub(crate) fn or_default<'a>(
     or_default_value(env, value, default)
 }
 
-pub(crate) fn or_default_value<'a>(host: &impl Host<'a>, value: Value<'a>, default: Value<'a>) -> Value<'a> {
+pub(crate) fn or_default_value<'a>(
+    host: &impl Host<'a>,
+    value: Value<'a>,
+    default: Value<'a>,
+) -> Value<'a> {
     match (value, value.as_term()) {
         (Value::Null(_), _) => default,
         (_, Some(&Term::If { condition, then, otherwise })) => {

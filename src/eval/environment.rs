@@ -60,7 +60,8 @@ pub(crate) trait Environment<'a>: Host<'a> + Sized {
         let value = self.eval_node(expr)?;
         let progress = self.progress();
         progress.at = outer;
-        progress.has_met_unknown |= matches!(value.revealed(), Value::Unknown(_)) && value != NO_ELEMENT;
+        progress.has_met_unknown |=
+            matches!(value.revealed(), Value::Unknown(_)) && value != NO_ELEMENT;
         Ok(value)
     }
 
@@ -77,7 +78,11 @@ pub(crate) trait Environment<'a>: Host<'a> + Sized {
     }
 
     /// Does the work with the variables of a loop set.
-    fn with_bindings<T>(&mut self, names: &[(&'a str, Value<'a>)], work: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_bindings<T>(
+        &mut self,
+        names: &[(&'a str, Value<'a>)],
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.progress().bindings.len();
         self.progress().bindings.extend(names);
         let result = work(self);
@@ -134,5 +139,8 @@ pub(crate) const HALTED: Value<'static> =
     Value::Unknown(&Unknown { cause: Cause::Unresolved, detail: "evaluation stopped", site: None });
 
 /// What the variables of a loop over nothing hold.
-pub(super) const NO_ELEMENT: Value<'static> =
-    Value::Unknown(&Unknown { cause: Cause::Unresolved, detail: "the loop has no member", site: None });
+pub(super) const NO_ELEMENT: Value<'static> = Value::Unknown(&Unknown {
+    cause: Cause::Unresolved,
+    detail: "the loop has no member",
+    site: None,
+});

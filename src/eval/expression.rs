@@ -108,9 +108,10 @@ fn build_object<'a>(
     for &(key, value) in rows {
         let known = env.concrete(key, "an object's key");
         if let Value::Unknown(_) = known {
-            return Ok(
-                env.propagate(known, &rows.iter().flat_map(|(key, it)| [*key, *it]).collect::<Vec<_>>())
-            );
+            return Ok(env.propagate(
+                known,
+                &rows.iter().flat_map(|(key, it)| [*key, *it]).collect::<Vec<_>>(),
+            ));
         }
         let text = known.as_text().ok_or(Invalid("an object's key is no string"))?;
         env.note_key(text, key);
@@ -127,7 +128,9 @@ fn build_object<'a>(
             .collect();
     }
     match env.arena().object(&entries) {
-        Value::Object(object) if repeats == Repeats::Fail && object.entries.len() < entries.len() => {
+        Value::Object(object)
+            if repeats == Repeats::Fail && object.entries.len() < entries.len() =>
+        {
             Err(Invalid("`for` gives one key twice"))
         }
         object => Ok(object),

@@ -89,8 +89,9 @@ pub(crate) trait Host<'a> {
     where
         Self: Sized,
     {
-        outcome
-            .unwrap_or_else(|Invalid(why)| self.unresolved(format_args!("it could not be evaluated: {why}")))
+        outcome.unwrap_or_else(|Invalid(why)| {
+            self.unresolved(format_args!("it could not be evaluated: {why}"))
+        })
     }
 
     /// The value, marked as secret if what chose it is.

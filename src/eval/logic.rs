@@ -40,7 +40,9 @@ fn binary<'a>(
         env.eval(right)
     };
     let right = match right {
-        Err(_) if operator == BinaryOperator::And && left.is_null() => return Ok(Value::Bool(false)),
+        Err(_) if operator == BinaryOperator::And && left.is_null() => {
+            return Ok(Value::Bool(false));
+        }
         // The left side may yet be what spares Terraform this error.
         Err(_) if is_logical && !left.is_known() => {
             return match truth_of(env, left, "a condition")? {
@@ -68,7 +70,8 @@ fn spared_by<'a>(
     let right = env.eval(right);
     env.progress().at = at;
     let right = right.ok()?;
-    let truth = if right.is_null() { Ok(false) } else { truth_of(env, right, "a condition").ok()? };
+    let truth =
+        if right.is_null() { Ok(false) } else { truth_of(env, right, "a condition").ok()? };
     match truth {
         Ok(flag) if flag == decisive => Some(env.marked_like(Value::Bool(flag), right)),
         Ok(_) => None,

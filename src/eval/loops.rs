@@ -39,15 +39,17 @@ pub(crate) fn for_rows<'a>(
         && env.catches_errors()
     {
         // Terraform tries the filter once even on no member.
-        env.with_bindings(&[(source.key_name, NO_ELEMENT), (source.value_name, NO_ELEMENT)], |env| {
-            env.eval(condition)
-        })?;
+        env.with_bindings(
+            &[(source.key_name, NO_ELEMENT), (source.value_name, NO_ELEMENT)],
+            |env| env.eval(condition),
+        )?;
     }
     let mut rows = Vec::with_capacity(members.len());
     for (key, value) in members {
-        let row = env.with_bindings(&[(source.key_name, key), (source.value_name, value)], |env| {
-            for_row(env, source)
-        })?;
+        let row = env
+            .with_bindings(&[(source.key_name, key), (source.value_name, value)], |env| {
+                for_row(env, source)
+            })?;
         match row {
             Ok(row) => rows.extend(row),
             Err(unknown) => return Ok(Err(hidden_rows(env, source, unknown, collection))),
@@ -106,11 +108,14 @@ pub(crate) fn members_of<'a>(
             if opened.is_unordered() {
                 unknown_index = Some(functions::unknown_order(env.arena(), purpose, env.site()));
             }
-            let index = |position: u64| unknown_index.unwrap_or_else(|| env.arena().integer(position));
+            let index =
+                |position: u64| unknown_index.unwrap_or_else(|| env.arena().integer(position));
             (0..).zip(list.items).map(|(position, item)| (index(position), *item)).collect()
         }
         Value::Set(set) => set.items.iter().map(|item| (*item, *item)).collect(),
-        Value::Object(object) => object.entries.iter().map(|(key, it)| (env.key(key), *it)).collect(),
+        Value::Object(object) => {
+            object.entries.iter().map(|(key, it)| (env.key(key), *it)).collect()
+        }
         Value::Unknown(_) => return Ok(Err(opened)),
         _ => return Err(Invalid("a loop is given no collection")),
     }))

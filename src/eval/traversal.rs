@@ -60,7 +60,11 @@ pub(crate) fn key_of<'a>(env: &mut impl Environment<'a>, step: &Step<'a>) -> Out
     }
 }
 
-pub(crate) fn member_of<'a>(env: &mut impl Environment<'a>, value: Value<'a>, key: Value<'a>) -> Outcome<'a> {
+pub(crate) fn member_of<'a>(
+    env: &mut impl Environment<'a>,
+    value: Value<'a>,
+    key: Value<'a>,
+) -> Outcome<'a> {
     if !key.is_known() {
         let known = env.concrete_key(value, key);
         if let Value::Unknown(_) = known {
@@ -72,7 +76,11 @@ pub(crate) fn member_of<'a>(env: &mut impl Environment<'a>, value: Value<'a>, ke
     match value {
         Value::Object(_) => key.as_text().and_then(|key| value.get(key)).ok_or(NO_MEMBER),
         Value::List(list) => {
-            let key = if position(key).is_some() { key } else { functions::to_type(env, key, Type::Number)? };
+            let key = if position(key).is_some() {
+                key
+            } else {
+                functions::to_type(env, key, Type::Number)?
+            };
             let member = position(key).and_then(|index| list.items.get(index)).ok_or(NO_MEMBER)?;
             Ok(if value.is_unordered() { unknown_position(env, value) } else { *member })
         }
@@ -80,7 +88,8 @@ pub(crate) fn member_of<'a>(env: &mut impl Environment<'a>, value: Value<'a>, ke
         Value::Symbol(symbol) => match symbol.term {
             Term::Secret(secret) => {
                 let source = secret.source.zip(key.as_text());
-                let source = source.map(|(source, key)| env.arena().format(format_args!("{source}.{key}")));
+                let source =
+                    source.map(|(source, key)| env.arena().format(format_args!("{source}.{key}")));
                 Ok(env.arena().secret(member_of(env, secret.value, key)?, source))
             }
             _ => env.member_of_symbol(symbol, key),
@@ -90,7 +99,8 @@ pub(crate) fn member_of<'a>(env: &mut impl Environment<'a>, value: Value<'a>, ke
 }
 
 pub(crate) fn unknown_position<'a>(env: &mut impl Environment<'a>, list: Value<'a>) -> Value<'a> {
-    let unknown = env.propagate(functions::unknown_order(env.arena(), "an index", env.site()), &[list]);
+    let unknown =
+        env.propagate(functions::unknown_order(env.arena(), "an index", env.site()), &[list]);
     env.marked_like(unknown, list)
 }
 
@@ -108,14 +118,19 @@ fn splat<'a>(env: &mut impl Environment<'a>, value: Value<'a>, steps: &[Step<'a>
         Value::Symbol(symbol) if symbol.kind == Kind::List && steps.is_empty() => {
             return functions::to_listed(env, value);
         }
-        _ if value.kind() == Some(Kind::List) => match loops::members_in_order(env, value, "`[*]`")? {
-            Ok(rows) => rows,
-            Err(unknown) => return Ok(unknown),
-        },
+        _ if value.kind() == Some(Kind::List) => {
+            match loops::members_in_order(env, value, "`[*]`")? {
+                Ok(rows) => rows,
+                Err(unknown) => return Ok(unknown),
+            }
+        }
         _ => return Ok(env.arena().list(&[traverse(env, value, steps)?])),
     };
-    let results =
-        rows.pairs.iter().map(|(_, item)| traverse(env, *item, steps)).collect::<Result<Vec<_>, _>>()?;
+    let results = rows
+        .pairs
+        .iter()
+        .map(|(_, item)| traverse(env, *item, steps))
+        .collect::<Result<Vec<_>, _>>()?;
     splat_result(env, value, steps, &results, rows.is_unordered)
 }
 
@@ -133,7 +148,9 @@ fn splat_result<'a>(
         let mut types = results.iter().map(|it| env.arena().type_of(*it));
         let first = types.next();
         if types.any(|other| Some(other) != first) {
-            return Ok(env.propagate(env.unresolved("`[*]` gives members of several types"), results));
+            return Ok(
+                env.propagate(env.unresolved("`[*]` gives members of several types"), results)
+            );
         }
     }
     // A list or a set gives a list, and a tuple a tuple.
@@ -159,9 +176,8 @@ fn splat_result<'a>(
 pub(super) fn type_after<'a>(start: Type<'a>, steps: &[Step<'a>]) -> Result<Type<'a>, Invalid> {
     steps.iter().try_fold(start, |ty, step| match (ty, step) {
         (Type::Any | Type::Undecided(_), _) => Ok(ty),
-        (Type::Map(element), Step::Attribute(_) | Step::Index(_)) | (Type::List(element), Step::Index(_)) => {
-            Ok(*element)
-        }
+        (Type::Map(element), Step::Attribute(_) | Step::Index(_))
+        | (Type::List(element), Step::Index(_)) => Ok(*element),
         // An older provider's block may have attributes that our schema lacks.
         (Type::Object(_), Step::Attribute(name)) => {
             Ok(functions::attribute_type(ty, name).unwrap_or(Type::UNDECIDED))
@@ -181,7 +197,10 @@ pub(super) fn type_after<'a>(start: Type<'a>, steps: &[Step<'a>]) -> Result<Type
 
 /// What the source calls the value that these steps lead to.
 fn last_name<'a>(steps: &[Step<'a>]) -> Option<&'a str> {
-    steps.iter().rev().find_map(|step| if let Step::Attribute(name) = step { Some(*name) } else { None })
+    steps
+        .iter()
+        .rev()
+        .find_map(|step| if let Step::Attribute(name) = step { Some(*name) } else { None })
 }
 
 pub(crate) fn position(key: Value<'_>) -> Option<usize> {

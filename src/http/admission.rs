@@ -61,8 +61,12 @@ impl Admission {
 
     /// Waits in turn for a core.
     pub(super) async fn worker(&self, patience: Duration) -> Result<OwnedSemaphorePermit, Problem> {
-        let worker = tokio::time::timeout(patience, Arc::clone(&self.workers).acquire_owned()).await;
-        worker.ok().and_then(Result::ok).ok_or_else(|| overloaded("No worker came free", "queue-timeout"))
+        let worker =
+            tokio::time::timeout(patience, Arc::clone(&self.workers).acquire_owned()).await;
+        worker
+            .ok()
+            .and_then(Result::ok)
+            .ok_or_else(|| overloaded("No worker came free", "queue-timeout"))
     }
 
     /// Admits no more, and waits for those that were admitted.
@@ -87,7 +91,9 @@ impl Room {
     /// could.
     pub(super) fn grow(&mut self, more: usize) -> Result<(), Problem> {
         let Admission { bytes, max_bytes, .. } = &*self.admission;
-        let grown = |held: usize| held.checked_add(more).filter(|sum| sum <= max_bytes || held == self.bytes);
+        let grown = |held: usize| {
+            held.checked_add(more).filter(|sum| sum <= max_bytes || held == self.bytes)
+        };
         bytes
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, grown)
             .map_err(|_| overloaded("Too many bytes are in flight", "max-bytes-in-flight"))?;
@@ -123,6 +129,7 @@ impl AsRef<[u8]> for Held {
 }
 
 fn overloaded(what: &str, setting: &str) -> Problem {
-    let detail = format!("{what}. Try again shortly. An operator can add replicas, or raise --{setting}.");
+    let detail =
+        format!("{what}. Try again shortly. An operator can add replicas, or raise --{setting}.");
     Problem::new(ProblemCause::Overloaded, detail)
 }

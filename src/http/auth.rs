@@ -38,15 +38,23 @@ impl Tokens {
 
     fn hold(&self, token: &str) -> bool {
         let offered = Sha256::digest(token);
-        self.0.iter().fold(Choice::from(0), |found, digest| found | digest.ct_eq(offered.as_slice())).into()
+        self.0
+            .iter()
+            .fold(Choice::from(0), |found, digest| found | digest.ct_eq(offered.as_slice()))
+            .into()
     }
 }
 
-fn digest_each<'a>(tokens: impl Iterator<Item = &'a str>, origin: &str) -> io::Result<Vec<[u8; 32]>> {
+fn digest_each<'a>(
+    tokens: impl Iterator<Item = &'a str>,
+    origin: &str,
+) -> io::Result<Vec<[u8; 32]>> {
     let tokens = tokens.map(str::trim).filter(|token| !token.is_empty());
     let digests: Vec<_> = tokens.map(|token| Sha256::digest(token).into()).collect();
     if digests.is_empty() {
-        return Err(io::Error::other(format!("{origin} holds no token. Add one, or drop the setting.")));
+        return Err(io::Error::other(format!(
+            "{origin} holds no token. Add one, or drop the setting."
+        )));
     }
     Ok(digests)
 }
@@ -61,7 +69,9 @@ pub(super) async fn require(
     let bearer = header
         .and_then(|text| text.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    if service.tokens.are_required() && !bearer.is_some_and(|(_, token)| service.tokens.hold(token.trim())) {
+    if service.tokens.are_required()
+        && !bearer.is_some_and(|(_, token)| service.tokens.hold(token.trim()))
+    {
         let detail = "The token is missing or wrong. Send `Authorization: Bearer <token>`.";
         return Err(Problem::new(ProblemCause::Unauthorized, detail));
     }

@@ -30,7 +30,8 @@ pub(super) fn is_gzipped(headers: &HeaderMap) -> Result<bool, Problem> {
 
 /// The length that the request declares, or 0.
 pub(super) fn declared_length(body: &Body, max_bytes: usize) -> Result<usize, Problem> {
-    let length = usize::try_from(body.size_hint().lower()).ok().filter(|length| *length <= max_bytes);
+    let length =
+        usize::try_from(body.size_hint().lower()).ok().filter(|length| *length <= max_bytes);
     length.ok_or_else(|| Problem::body_too_large(max_bytes))
 }
 
@@ -41,12 +42,14 @@ pub(super) async fn receive(
     settings: &Settings,
 ) -> Result<Vec<u8>, Problem> {
     let patience = settings.timeouts.body;
-    let received =
-        tokio::time::timeout(patience, collect(body, declared, room, settings.limits.max_body_bytes));
+    let received = tokio::time::timeout(
+        patience,
+        collect(body, declared, room, settings.limits.max_body_bytes),
+    );
     received.await.map_err(|_| {
         let detail = format!(
-            "The body did not arrive within {patience:?}. Send it gzipped, or raise the limit with \
-             --body-timeout or TF2CFN_BODY_TIMEOUT."
+            "The body did not arrive within {patience:?}. Send it gzipped, or raise the limit \
+             with --body-timeout or TF2CFN_BODY_TIMEOUT."
         );
         Problem::new(ProblemCause::BodyTimeout, detail)
     })?

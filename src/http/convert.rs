@@ -57,8 +57,10 @@ pub(super) async fn convert(
             bytes = gzip::inflate(&bytes, max_bytes, is_abandoned, |size| room.grow(size))?;
         }
         let parts = Parts::split(bytes, boundary)?;
-        let conversion = tf2cfn::convert(&parts.input()?, &options, &limits, cancel)
-            .inspect_err(|error| error.report.iter().for_each(|report| observe::converted(report)))?;
+        let conversion =
+            tf2cfn::convert(&parts.input()?, &options, &limits, cancel).inspect_err(|error| {
+                error.report.iter().for_each(|report| observe::converted(report))
+            })?;
         let counts = observe::Counts::of(&conversion.report);
         observe::converted(&conversion.report);
 
@@ -121,7 +123,8 @@ mod tests {
         move |cancel, is_abandoned| {
             let plan = openapi::example_plan().to_string();
             let input = Input::new(plan.as_bytes());
-            let once = || tf2cfn::convert(&input, &Options::default(), &Limits::default(), cancel).err();
+            let once =
+                || tf2cfn::convert(&input, &Options::default(), &Limits::default(), cancel).err();
             let error = std::iter::repeat_with(once).flatten().find(|_| is_abandoned()).unwrap();
             why.send(error.code).unwrap();
             Ok(())
@@ -131,7 +134,8 @@ mod tests {
     #[tokio::test]
     async fn a_time_out_stops_the_work() {
         let (why, stopped) = oneshot::channel();
-        let problem = run_blocking(Duration::from_millis(10), until_refused(why)).await.unwrap_err();
+        let problem =
+            run_blocking(Duration::from_millis(10), until_refused(why)).await.unwrap_err();
         assert_eq!(problem.code, "conversion_timeout");
         assert_eq!(stopped.await, Ok(ErrorCode::Cancelled));
     }

@@ -49,6 +49,10 @@ struct Cancellable<'a> {
 
 impl Read for Cancellable<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if (self.is_cancelled)() { Err(io::Error::other("cancelled")) } else { self.packed.read(buffer) }
+        if (self.is_cancelled)() {
+            Err(io::Error::other("cancelled"))
+        } else {
+            self.packed.read(buffer)
+        }
     }
 }

@@ -25,7 +25,8 @@ pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id"
 const CLIENT_LEFT: u16 = 499;
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
-const SECONDS: [f64; 13] = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0];
+const SECONDS: [f64; 13] =
+    [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0];
 
 pub(super) fn start_log(settings: &Settings) {
     let log = tracing_subscriber::fmt()
@@ -47,8 +48,14 @@ pub(super) fn start_metrics() -> io::Result<PrometheusHandle> {
     let handle = builder.and_then(PrometheusBuilder::install_recorder).map_err(io::Error::other)?;
     describe_counter!("tf2cfn_requests_total", "Requests, by method, route and status.");
     describe_counter!("tf2cfn_refusals_total", "Refused requests, by the problem's code.");
-    describe_counter!("tf2cfn_resources_total", "Resources of converted plans, by outcome and reason.");
-    describe_histogram!("tf2cfn_request_duration_seconds", "From a request's headers to its answer's.");
+    describe_counter!(
+        "tf2cfn_resources_total",
+        "Resources of converted plans, by outcome and reason."
+    );
+    describe_histogram!(
+        "tf2cfn_request_duration_seconds",
+        "From a request's headers to its answer's."
+    );
     describe_histogram!("tf2cfn_queue_wait_seconds", "The wait for a worker.");
     describe_gauge!("tf2cfn_conversions_running", "Conversions that have a worker.");
     describe_gauge!("tf2cfn_conversions_queued", "Conversions that are arriving or waiting.");
@@ -59,11 +66,16 @@ pub(super) fn start_metrics() -> io::Result<PrometheusHandle> {
 /// Gives a request its ID, its log line and its metrics.
 pub(super) async fn record(request: Request, next: Next) -> Response {
     let offered = request.headers().get(REQUEST_ID).filter(|id| is_plain(id)).cloned();
-    let id = offered.or_else(|| MakeRequestUuid.make_request_id(&request).map(RequestId::into_header_value));
+    let id = offered
+        .or_else(|| MakeRequestUuid.make_request_id(&request).map(RequestId::into_header_value));
     let mut line = LogLine {
         id: id.as_ref().and_then(|id| id.to_str().ok()).unwrap_or_default().to_owned(),
         method: METHODS.into_iter().find(|method| request.method() == *method).unwrap_or("other"),
-        route: request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned(),
+        route: request
+            .extensions()
+            .get::<MatchedPath>()
+            .map_or("other", MatchedPath::as_str)
+            .to_owned(),
         started: Instant::now(),
         status: CLIENT_LEFT,
         code: None,
@@ -153,7 +165,8 @@ pub(super) fn converted(report: &Report) {
         *counts.entry(("skipped", entry.reason.as_str())).or_default() += 1;
     }
     for ((outcome, reason), count) in counts {
-        counter!("tf2cfn_resources_total", "outcome" => outcome, "reason" => reason).increment(count as u64);
+        counter!("tf2cfn_resources_total", "outcome" => outcome, "reason" => reason)
+            .increment(count as u64);
     }
 }
 

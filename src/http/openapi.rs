@@ -7,8 +7,8 @@ use tf2cfn::{ErrorCode, Report};
 use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{
-    ArrayBuilder, ContentBuilder, HeaderBuilder, KnownFormat, ObjectBuilder, Ref, RefOr, Required, Response,
-    ResponseBuilder, Schema, SchemaFormat, Type,
+    ArrayBuilder, ContentBuilder, HeaderBuilder, KnownFormat, ObjectBuilder, Ref, RefOr, Required,
+    Response, ResponseBuilder, Schema, SchemaFormat, Type,
 };
 use utoipa::{IntoParams, IntoResponses, Modify, OpenApi, ToSchema};
 
@@ -126,9 +126,10 @@ impl IntoParams for Query {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let parameters = OPTIONS.iter().map(|option| {
             let schema: RefOr<Schema> = match option.takes {
-                Takes::Boolean => {
-                    ObjectBuilder::new().schema_type(Type::Boolean).default(Some(json!(false))).into()
-                }
+                Takes::Boolean => ObjectBuilder::new()
+                    .schema_type(Type::Boolean)
+                    .default(Some(json!(false)))
+                    .into(),
                 Takes::OneOf(words) => text()
                     .enum_values(Some(words.to_vec()))
                     .default(words.first().map(|word| json!(word)))
@@ -157,7 +158,10 @@ const REFUSALS: [(u16, &str); 8] = [
     (408, "The request did not arrive in time."),
     (413, "The body or an archive is past a size limit."),
     (415, "The Content-Encoding is not gzip."),
-    (422, "The input is well-formed but cannot be converted. Under `strict_failed`, `report` shows why."),
+    (
+        422,
+        "The input is well-formed but cannot be converted. Under `strict_failed`, `report` shows why.",
+    ),
     (500, "tf2cfn failed on this request."),
     (503, "The service is busy or shutting down. Try again after Retry-After."),
 ];
@@ -174,19 +178,24 @@ impl IntoResponses for Converted {
             .description("The conversion, in the form that `output` and `format` ask for.")
             .content(
                 "application/json",
-                content(Schema::AnyOf(either.build()).into()).example(Some(example_answer())).build(),
+                content(Schema::AnyOf(either.build()).into())
+                    .example(Some(example_answer()))
+                    .build(),
             )
             .content("application/yaml", content(text().into()).build())
             .content("text/markdown", content(text().into()).build())
             .content("application/zip", content(binary.into()).build());
         let refusals = REFUSALS.map(|(status, description)| {
-            let example = if status == 413 { Some(json!(Problem::body_too_large(256 << 20))) } else { None };
+            let example =
+                if status == 413 { Some(json!(Problem::body_too_large(256 << 20))) } else { None };
             let mut response = ResponseBuilder::new()
                 .description(description)
                 .content(problem::MEDIA_TYPE, named("Problem").example(example).build());
             if status == 503 {
                 let seconds = ObjectBuilder::new().schema_type(Type::Integer);
-                let header = HeaderBuilder::new().schema(Some(seconds)).description(Some("Seconds to wait."));
+                let header = HeaderBuilder::new()
+                    .schema(Some(seconds))
+                    .description(Some("Seconds to wait."));
                 response = response.header("Retry-After", header.build());
             }
             (status.to_string(), response.into())
@@ -211,7 +220,14 @@ pub(super) fn example_resource_types() -> Value {
 fn example_answer() -> Value {
     let plan = example_plan().to_string();
     let (options, limits) = (tf2cfn::Options::default(), tf2cfn::Limits::default());
-    let conversion =
-        tf2cfn::convert(&tf2cfn::Input::new(plan.as_bytes()), &options, &limits, &tf2cfn::Cancel::new());
-    conversion.ok().and_then(|conversion| serde_json::from_slice(&conversion.body).ok()).unwrap_or_default()
+    let conversion = tf2cfn::convert(
+        &tf2cfn::Input::new(plan.as_bytes()),
+        &options,
+        &limits,
+        &tf2cfn::Cancel::new(),
+    );
+    conversion
+        .ok()
+        .and_then(|conversion| serde_json::from_slice(&conversion.body).ok())
+        .unwrap_or_default()
 }

@@ -31,7 +31,11 @@ pub(crate) const OPTIONS: &[Described] = &[
         "JSON with the template and the report; the bare template; the report for a pull request; \
          or a zip of every file",
     ),
-    option("format", Takes::OneOf(&["json", "yaml"]), "Of templates, when the output is template or bundle"),
+    option(
+        "format",
+        Takes::OneOf(&["json", "yaml"]),
+        "Of templates, when the output is template or bundle",
+    ),
     option(
         "strict",
         Takes::Boolean,
@@ -103,7 +107,9 @@ pub(super) fn from_query(query: &str) -> Result<Options, Problem> {
         options.set(&name, &value)?;
         if OPTIONS.iter().any(|option| option.name == name && option.takes != Takes::Addresses) {
             if seen.contains(&name) {
-                return Err(Problem::invalid_option(format!("`{name}` is given twice. Give it once.")));
+                return Err(Problem::invalid_option(format!(
+                    "`{name}` is given twice. Give it once."
+                )));
             }
             seen.push(name);
         }
@@ -128,7 +134,10 @@ mod tests {
                 Takes::Addresses | Takes::Region => continue,
             };
             assert!(refusal(option.name).ends_with(&format!(": {}.", words.join(", "))));
-            assert_eq!(from_query(&format!("{}={}", option.name, words[0])).unwrap(), Options::default());
+            assert_eq!(
+                from_query(&format!("{}={}", option.name, words[0])).unwrap(),
+                Options::default()
+            );
         }
     }
 }

@@ -12,13 +12,13 @@ use axum::routing::get;
 
 use super::{Problem, Service};
 
-const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-                           connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-                           require-trusted-types-for 'script'";
+const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src \
+                           'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+                           frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 /// Swagger UI sets styles inline and draws with data URLs.
-const VIEWER_POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
-                             base-uri 'none'; frame-ancestors 'none'";
+const VIEWER_POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' \
+                             data:; base-uri 'none'; frame-ancestors 'none'";
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLE: &str = "text/css; charset=utf-8";
@@ -46,13 +46,20 @@ const ASSETS: &[(&str, &str, &[u8])] = &[
 type FileName = Result<Path<String>, PathRejection>;
 
 pub(super) fn routes() -> Router<Arc<Service>> {
-    let headers = [(CONTENT_TYPE, "text/html; charset=utf-8"), (CONTENT_SECURITY_POLICY, PAGE_POLICY)];
+    let headers =
+        [(CONTENT_TYPE, "text/html; charset=utf-8"), (CONTENT_SECURITY_POLICY, PAGE_POLICY)];
     Router::new()
         .route("/", get((headers, include_str!("assets/index.html"))))
-        .route("/assets/{file}", get(async |name: FileName| asset(&name.map_err(|_| Problem::not_found())?)))
+        .route(
+            "/assets/{file}",
+            get(async |name: FileName| asset(&name.map_err(|_| Problem::not_found())?)),
+        )
         .route("/docs", get(Redirect::permanent("docs/")))
         .route("/docs/", get(async || viewer("")))
-        .route("/docs/{file}", get(async |name: FileName| viewer(&name.map_err(|_| Problem::not_found())?)))
+        .route(
+            "/docs/{file}",
+            get(async |name: FileName| viewer(&name.map_err(|_| Problem::not_found())?)),
+        )
 }
 
 fn asset(name: &str) -> Result<Response, Problem> {
@@ -66,9 +73,13 @@ fn viewer(name: &str) -> Result<Response, Problem> {
     if name.contains(['/', '\\']) {
         return Err(Problem::not_found());
     }
-    let config = utoipa_swagger_ui::Config::from("../openapi.json").validator_url("none").use_base_layout();
-    let file =
-        utoipa_swagger_ui::serve(name, Arc::new(config)).ok().flatten().ok_or_else(Problem::not_found)?;
-    let headers = [(CONTENT_TYPE, file.content_type), (CONTENT_SECURITY_POLICY, VIEWER_POLICY.to_owned())];
+    let config =
+        utoipa_swagger_ui::Config::from("../openapi.json").validator_url("none").use_base_layout();
+    let file = utoipa_swagger_ui::serve(name, Arc::new(config))
+        .ok()
+        .flatten()
+        .ok_or_else(Problem::not_found)?;
+    let headers =
+        [(CONTENT_TYPE, file.content_type), (CONTENT_SECURITY_POLICY, VIEWER_POLICY.to_owned())];
     Ok((headers, file.bytes).into_response())
 }

@@ -20,7 +20,8 @@ pub(super) struct Parts {
 
 /// The boundary, if the body is a form.
 pub(super) fn boundary(headers: &HeaderMap) -> Result<Option<String>, Problem> {
-    let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let content_type =
+        headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     if !content_type.to_ascii_lowercase().starts_with("multipart/") {
         return Ok(None);
     }
@@ -33,7 +34,9 @@ pub(super) fn boundary(headers: &HeaderMap) -> Result<Option<String>, Problem> {
 
 impl Parts {
     pub(super) fn split(body: Vec<u8>, boundary: Option<String>) -> Result<Self, Problem> {
-        let Some(boundary) = boundary else { return Ok(Self { plan: Some(body.into()), ..Self::default() }) };
+        let Some(boundary) = boundary else {
+            return Ok(Self { plan: Some(body.into()), ..Self::default() });
+        };
         // Given all at once, the form is searched once and the parser never has to wait.
         let form = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(body)]), boundary);
         Self::read(form).now_or_never().unwrap_or_else(|| Err(malformed()))
@@ -85,7 +88,7 @@ impl Parts {
 }
 
 fn malformed() -> Problem {
-    let detail = "The multipart body is malformed or cut short. Build it as `curl -F \
-                  plan=@plan.json` does.";
+    let detail =
+        "The multipart body is malformed or cut short. Build it as `curl -F plan=@plan.json` does.";
     Problem::new(ProblemCause::InvalidMultipart, detail)
 }

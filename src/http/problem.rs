@@ -68,14 +68,22 @@ impl Problem {
             ProblemCause::UnreadableFile => (StatusCode::BAD_REQUEST, "unreadable_file"),
             ProblemCause::Unauthorized => (StatusCode::UNAUTHORIZED, "unauthorized"),
             ProblemCause::NotFound => (StatusCode::NOT_FOUND, "not_found"),
-            ProblemCause::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed"),
+            ProblemCause::MethodNotAllowed => {
+                (StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed")
+            }
             ProblemCause::HeaderTimeout => (StatusCode::REQUEST_TIMEOUT, "header_timeout"),
             ProblemCause::BodyTimeout => (StatusCode::REQUEST_TIMEOUT, "body_timeout"),
             ProblemCause::BodyTooLarge => (StatusCode::PAYLOAD_TOO_LARGE, "body_too_large"),
-            ProblemCause::UnsupportedEncoding => (StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_encoding"),
+            ProblemCause::UnsupportedEncoding => {
+                (StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_encoding")
+            }
             // Not a 5xx: clients retry those, and the same plan would take as long again.
-            ProblemCause::ConversionTimeout => (StatusCode::UNPROCESSABLE_ENTITY, "conversion_timeout"),
-            ProblemCause::Internal => (StatusCode::INTERNAL_SERVER_ERROR, ErrorCode::Internal.as_str()),
+            ProblemCause::ConversionTimeout => {
+                (StatusCode::UNPROCESSABLE_ENTITY, "conversion_timeout")
+            }
+            ProblemCause::Internal => {
+                (StatusCode::INTERNAL_SERVER_ERROR, ErrorCode::Internal.as_str())
+            }
             ProblemCause::Overloaded => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),
             ProblemCause::ShuttingDown => (StatusCode::SERVICE_UNAVAILABLE, "shutting_down"),
         };
@@ -109,7 +117,10 @@ impl Problem {
     }
 
     pub(super) fn shutting_down() -> Self {
-        Self::new(ProblemCause::ShuttingDown, "This instance is shutting down. Try again, to reach another.")
+        Self::new(
+            ProblemCause::ShuttingDown,
+            "This instance is shutting down. Try again, to reach another.",
+        )
     }
 
     fn with(status: StatusCode, code: &'static str, detail: String) -> Self {
@@ -155,7 +166,9 @@ impl IntoResponse for Problem {
         response.extensions_mut().insert(Code(self.code));
         response.headers_mut().extend(match status {
             StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, HeaderValue::from_static("1"))),
-            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+            StatusCode::UNAUTHORIZED => {
+                Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+            }
             _ => None,
         });
         response

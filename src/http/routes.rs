@@ -26,7 +26,8 @@ use super::{Problem, ProblemCause, Service, auth, convert, observe, openapi, pag
 
 pub(super) fn router(service: &Arc<Service>) -> io::Result<Router> {
     let document = Bytes::from(openapi_document()?);
-    let worth_compressing = SizeAbove::new(1024).and(NotForContentType::const_new("application/zip"));
+    let worth_compressing =
+        SizeAbove::new(1024).and(NotForContentType::const_new("application/zip"));
     let mut router = Router::from(guarded())
         .route_layer(from_fn_with_state(Arc::clone(service), auth::require))
         .merge(open())
@@ -44,7 +45,11 @@ pub(super) fn router(service: &Arc<Service>) -> io::Result<Router> {
         router = router.layer(cors(&service.settings.cors_origins));
     }
     Ok(router
-        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worth_compressing))
+        .layer(
+            CompressionLayer::new()
+                .quality(CompressionLevel::Fastest)
+                .compress_when(worth_compressing),
+        )
         .layer(from_fn_with_state(Arc::clone(service), common_headers))
         .layer(from_fn(observe::record))
         .with_state(Arc::clone(service)))
@@ -80,7 +85,11 @@ fn cors(origins: &[HeaderValue]) -> CorsLayer {
         .max_age(Duration::from_mins(10))
 }
 
-async fn common_headers(State(service): State<Arc<Service>>, request: Request, next: Next) -> Response {
+async fn common_headers(
+    State(service): State<Arc<Service>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let has_body = !request.body().is_end_stream();
     let mut response = next.run(request).await;
     // A refusal may leave the body unread, and then the connection cannot carry another request.
@@ -124,9 +133,15 @@ struct ResourceTypes {
 async fn resource_types() -> Result<Response, Problem> {
     // Listing them reads every rule and schema, so it is done once, and off the async threads.
     static JSON: tokio::sync::OnceCell<Bytes> = tokio::sync::OnceCell::const_new();
-    let list = || serde_json::to_vec(&ResourceTypes { resource_types: tf2cfn::resource_types() }).ok();
+    let list =
+        || serde_json::to_vec(&ResourceTypes { resource_types: tf2cfn::resource_types() }).ok();
     let json = JSON.get_or_try_init(async || {
-        tokio::task::spawn_blocking(list).await.ok().flatten().map(Bytes::from).ok_or_else(Problem::panicked)
+        tokio::task::spawn_blocking(list)
+            .await
+            .ok()
+            .flatten()
+            .map(Bytes::from)
+            .ok_or_else(Problem::panicked)
     });
     Ok(([(header::CONTENT_TYPE, "application/json")], json.await?.clone()).into_response())
 }

@@ -54,7 +54,11 @@ async fn run(service: Arc<Service>) -> io::Result<()> {
              service; set TF2CFN_TOKENS or TF2CFN_TOKENS_FILE"
         );
     }
-    tracing::info!("tf2cfn {} listening on http://{}", env!("CARGO_PKG_VERSION"), listener.local_addr()?);
+    tracing::info!(
+        "tf2cfn {} listening on http://{}",
+        env!("CARGO_PKG_VERSION"),
+        listener.local_addr()?
+    );
 
     let metrics = service.metrics.clone();
     tokio::spawn(async move {
@@ -88,7 +92,8 @@ async fn run(service: Arc<Service>) -> io::Result<()> {
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -131,7 +136,12 @@ async fn accept(
     }
 }
 
-async fn converse(stream: TcpStream, router: Router, timeouts: Timeouts, mut closing: watch::Receiver<bool>) {
+async fn converse(
+    stream: TcpStream,
+    router: Router,
+    timeouts: Timeouts,
+    mut closing: watch::Receiver<bool>,
+) {
     stream.set_nodelay(true).ok();
     let (handling, is_handling) = watch::channel(false);
     let router = TowerToHyperService::new(router);
@@ -194,8 +204,8 @@ async fn linger(stream: &mut TcpStream) -> io::Result<()> {
 /// Written out here, because there is no request for the router to answer.
 fn header_timeout(patience: Duration) -> Vec<u8> {
     let detail = format!(
-        "The headers did not arrive within {patience:?}. Send them sooner, or raise the limit with \
-         --header-timeout or TF2CFN_HEADER_TIMEOUT."
+        "The headers did not arrive within {patience:?}. Send them sooner, or raise the limit \
+         with --header-timeout or TF2CFN_HEADER_TIMEOUT."
     );
     let body = Problem::new(ProblemCause::HeaderTimeout, detail).to_json();
     let head = format!(

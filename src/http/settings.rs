@@ -186,5 +186,7 @@ fn parse_time(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn scaled(text: &str, units: &[(&str, u64)]) -> Option<u64> {
-    units.iter().find_map(|(unit, factor)| text.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(*factor))
+    units.iter().find_map(|(unit, factor)| {
+        text.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(*factor)
+    })
 }

@@ -15,7 +15,11 @@ use crate::template::{Leaf, Node, Reference, Scalar, Template};
 use crate::value::{Kind, Term, Value};
 
 /// Gives each resource its condition, and checks that whatever needs one is switched with it.
-pub(crate) fn switch_resources<'a>(view: &View<'a, '_>, switches: &Switches<'a>, stack: &mut Assembly<'a>) {
+pub(crate) fn switch_resources<'a>(
+    view: &View<'a, '_>,
+    switches: &Switches<'a>,
+    stack: &mut Assembly<'a>,
+) {
     let mut conditional = FxHashMap::default();
     for (resource, owner) in stack.template.resources.iter_mut().zip(&stack.owners) {
         resource.condition = switches.get(owner).copied();
@@ -30,7 +34,11 @@ pub(crate) fn switch_resources<'a>(view: &View<'a, '_>, switches: &Switches<'a>,
             let needed = Needed::By(Option::unwrap_or(reader, owner));
             for test in conjuncts(view[owner].condition) {
                 if !facts.contains(&test) {
-                    view.pin_all(test, "it switches off a resource that is read regardless", needed);
+                    view.pin_all(
+                        test,
+                        "it switches off a resource that is read regardless",
+                        needed,
+                    );
                 }
             }
         });
@@ -46,7 +54,8 @@ pub(crate) fn switch_resources<'a>(view: &View<'a, '_>, switches: &Switches<'a>,
     }
 }
 
-/// `DependsOn` cannot name a resource that may not exist. A reference under `Fn::If` orders just as well.
+/// `DependsOn` cannot name a resource that may not exist. A reference under `Fn::If` orders just as
+/// well.
 pub(crate) fn wait_if_switched_on<'a>(model: &Model<'a, '_>, template: &mut Template<'a>) {
     let switched: FxHashMap<_, _> =
         template.resources.iter().filter_map(|it| Some((it.logical_id, it.condition?))).collect();
@@ -61,7 +70,11 @@ pub(crate) fn wait_if_switched_on<'a>(model: &Model<'a, '_>, template: &mut Temp
             let reference = Scalar::Read(model.arena.alloc(Reference { name, attribute: None }));
             waits.push((
                 name,
-                Node::Scalar(Scalar::If(model.arena.alloc((condition, reference, Scalar::Text(""))))),
+                Node::Scalar(Scalar::If(model.arena.alloc((
+                    condition,
+                    reference,
+                    Scalar::Text(""),
+                )))),
             ));
             false
         });
@@ -82,7 +95,11 @@ pub(crate) fn switched_output<'a>(
 ) -> (Option<&'a str>, Value<'a>) {
     let mut tests = Vec::new();
     while let Some([test, then, otherwise]) = choice(value).filter(|it| it.contains(&Value::NULL)) {
-        tests.extend(conjuncts(Some(if then.is_null() { negated(view.arena, test) } else { test })));
+        tests.extend(conjuncts(Some(if then.is_null() {
+            negated(view.arena, test)
+        } else {
+            test
+        })));
         value = if then.is_null() { otherwise } else { then };
     }
     let condition = match tests[..] {
@@ -91,7 +108,8 @@ pub(crate) fn switched_output<'a>(
         _ => Some(view.arena.symbol(Term::And(view.arena.slice(&tests)), Kind::Bool, None)),
     };
     if choice(value).is_some() {
-        let is_collection = |it: Value<'a>| matches!(it, Value::List(_) | Value::Set(_) | Value::Object(_));
+        let is_collection =
+            |it: Value<'a>| matches!(it, Value::List(_) | Value::Set(_) | Value::Object(_));
         value = distribute(view.arena, value, &mut |it| {
             if is_collection(it) { view.call("jsonencode", &[it]) } else { it }
         });
@@ -99,7 +117,11 @@ pub(crate) fn switched_output<'a>(
     let name = condition.and_then(|test| {
         let name = Lowering::new(view, effects, Destination::Output).condition(test);
         name.inspect_err(|_| {
-            _ = view.pin_all(test, "no condition can test what switches an output", Needed::ByTemplate)
+            _ = view.pin_all(
+                test,
+                "no condition can test what switches an output",
+                Needed::ByTemplate,
+            )
         })
         .ok()
     });
@@ -107,7 +129,10 @@ pub(crate) fn switched_output<'a>(
 }
 
 /// What is known to hold, given the outcomes of some conditions.
-fn facts<'a, 'p>(model: &Model<'a, '_>, outcomes: impl Iterator<Item = &'p (&'a str, bool)>) -> Vec<Value<'a>>
+fn facts<'a, 'p>(
+    model: &Model<'a, '_>,
+    outcomes: impl Iterator<Item = &'p (&'a str, bool)>,
+) -> Vec<Value<'a>>
 where
     'a: 'p,
 {

@@ -22,7 +22,8 @@ pub(super) fn constraints<'a>(
     let is_text = parameter.kind == ParameterKind::String && !is_flag;
     let is_number = parameter.kind == ParameterKind::Number;
     let number = |length: u64| Node::Number(model.arena.format(length));
-    let is_plain = |value: &Value<'_>| value.as_text().is_some_and(|it| it.is_empty() || is_inert(model, it));
+    let is_plain =
+        |value: &Value<'_>| value.as_text().is_some_and(|it| it.is_empty() || is_inert(model, it));
     let (mut constraints, mut patterns) = (Vec::new(), Vec::new());
     for &(_, rule) in block.rules.iter().filter(|(field, _)| *field == variable.field) {
         match rule {
@@ -52,21 +53,29 @@ pub(super) fn constraints<'a>(
         }
     }
     if model.granted.positive.contains(&(variable.name, variable.field)) {
-        let is_below_one = |least| matches!(least, Node::Number(digits) if digits.starts_with(['-', '0']));
+        let is_below_one =
+            |least| matches!(least, Node::Number(digits) if digits.starts_with(['-', '0']));
         constraints.retain(|&(name, least)| name != "MinValue" || !is_below_one(least));
         constraints.push(("MinValue", Node::Number("1")));
     }
     if is_flag {
-        constraints
-            .push(("AllowedValues", Node::List(model.arena.slice(&["true", "false"].map(Node::text)))));
+        constraints.push((
+            "AllowedValues",
+            Node::List(model.arena.slice(&["true", "false"].map(Node::text))),
+        ));
     }
     // `Fn::Cidr` is told the size of a subnet, so it is exact only for a range of the planned size.
-    if is_divided && let Some((_, length)) = variable.planned.as_str().and_then(|it| it.rsplit_once('/')) {
+    if is_divided
+        && let Some((_, length)) = variable.planned.as_str().and_then(|it| it.rsplit_once('/'))
+    {
         patterns.push(format!("^[0-9A-Fa-f.:]+/{length}$"));
     }
     if let Some((last, others)) = patterns.split_last() {
         let ahead = others.iter().flat_map(|pattern| ["(?=", pattern, ")"]).collect::<String>();
-        constraints.push(("AllowedPattern", Node::text(model.arena.format(format_args!("{ahead}{last}")))));
+        constraints.push((
+            "AllowedPattern",
+            Node::text(model.arena.format(format_args!("{ahead}{last}"))),
+        ));
     }
     constraints.sort_by_key(|(name, _)| *name);
     constraints.dedup_by_key(|(name, _)| *name);
@@ -83,7 +92,10 @@ pub(super) fn literal(value: Value<'_>) -> Node<'_> {
 
 /// Whether a text stays text in a template, and shows no secret.
 pub(super) fn is_inert(model: &Model<'_, '_>, text: &str) -> bool {
-    !text.is_empty() && !is_dynamic_reference(text) && !text.contains("${") && !model.secrets.is_in(text)
+    !text.is_empty()
+        && !is_dynamic_reference(text)
+        && !text.contains("${")
+        && !model.secrets.is_in(text)
 }
 
 /// A pattern that matches a whole text, as CloudFormation's do, if Go and Java read it alike.
@@ -97,8 +109,10 @@ fn whole_match(pattern: &str) -> Option<String> {
         depth += i64::from(it == '(') - i64::from(it == ')');
         it == '|' && depth <= 0
     });
-    let is_anchored =
-        pattern.starts_with('^') && pattern.ends_with('$') && !pattern.ends_with("\\$") && !has_alternatives;
+    let is_anchored = pattern.starts_with('^')
+        && pattern.ends_with('$')
+        && !pattern.ends_with("\\$")
+        && !has_alternatives;
     if !is_shared {
         return None;
     }
@@ -109,7 +123,9 @@ fn whole_match(pattern: &str) -> Option<String> {
 pub(super) fn divided_ranges<'a>(model: &Model<'a, '_>) -> BTreeSet<(&'a str, &'a str)> {
     fn find<'a>(value: Value<'a>, found: &mut BTreeSet<(&'a str, &'a str)>) {
         if let Some(Term::Subnets { block, .. }) = value.as_term() {
-            each_variable(*block, &mut |variable| _ = found.insert((variable.name, variable.field)));
+            each_variable(*block, &mut |variable| {
+                _ = found.insert((variable.name, variable.field))
+            });
         } else if value.summary().has_symbol {
             value.each_child(|child| find(child, found));
         }
@@ -117,6 +133,8 @@ pub(super) fn divided_ranges<'a>(model: &Model<'a, '_>) -> BTreeSet<(&'a str, &'
     let mut found = BTreeSet::new();
     let fields = model.plan.managed().flat_map(|(id, _)| model[id].body.fields);
     let values = fields.map(|field| as_value(model.arena, field.content));
-    values.chain(model.outputs.iter().map(|(_, value)| *value)).for_each(|value| find(value, &mut found));
+    values
+        .chain(model.outputs.iter().map(|(_, value)| *value))
+        .for_each(|value| find(value, &mut found));
     found
 }

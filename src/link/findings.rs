@@ -10,12 +10,17 @@ use crate::map::model::{Assumption, Model, Taken};
 use crate::map::settle::Drafts;
 use crate::place::Placement;
 use crate::report::{
-    Assumed, Folded, LossReason, Lost, Mapped, Report, SkipReason, Skipped, Support, Warning, WarningCode,
+    Assumed, Folded, LossReason, Lost, Mapped, Report, SkipReason, Skipped, Support, Warning,
+    WarningCode,
 };
 use crate::template::Template;
 use crate::value::InstanceId;
 
-pub(super) fn report<'a>(model: &Model<'a, '_>, drafts: &Drafts<'a>, template: &Template<'a>) -> Report {
+pub(super) fn report<'a>(
+    model: &Model<'a, '_>,
+    drafts: &Drafts<'a>,
+    template: &Template<'a>,
+) -> Report {
     let mut report = Report {
         warnings: model.warnings.clone(),
         capabilities: capabilities(template),
@@ -58,10 +63,17 @@ fn skipped(model: &Model<'_, '_>, id: InstanceId, skip: &Skip) -> Skipped {
     }
 }
 
-fn add_converted<'a>(model: &Model<'a, '_>, id: InstanceId, drafts: &Drafts<'a>, report: &mut Report) {
+fn add_converted<'a>(
+    model: &Model<'a, '_>,
+    id: InstanceId,
+    drafts: &Drafts<'a>,
+    report: &mut Report,
+) {
     let (instance, member) = (&model.plan[id], &model[id]);
-    let (address, type_name) = (instance.address.to_owned(), instance.resource.type_name.to_owned());
-    let groups = if member.parents.is_empty() { std::slice::from_ref(&id) } else { &member.parents };
+    let (address, type_name) =
+        (instance.address.to_owned(), instance.resource.type_name.to_owned());
+    let groups =
+        if member.parents.is_empty() { std::slice::from_ref(&id) } else { &member.parents };
     let drafts: SmallVec<[_; 2]> =
         groups.iter().filter_map(|group| drafts.get(group.0)?.as_deref()).collect();
     let logical_ids = logical_ids(model, id, &drafts);
@@ -96,14 +108,29 @@ fn logical_ids(model: &Model<'_, '_>, id: InstanceId, drafts: &[&Draft<'_>]) -> 
     names.iter().map(|name| (*name).to_owned()).collect()
 }
 
-fn add_attributes<'a>(model: &Model<'a, '_>, id: InstanceId, drafts: &[&Draft<'a>], report: &mut Report) {
+fn add_attributes<'a>(
+    model: &Model<'a, '_>,
+    id: InstanceId,
+    drafts: &[&Draft<'a>],
+    report: &mut Report,
+) {
     let (member, address) = (&model[id], model.plan[id].address);
-    let placeless =
-        drafts.first().into_iter().flat_map(|draft| &draft.losses).filter(|loss| loss.place.member == id);
+    let placeless = drafts
+        .first()
+        .into_iter()
+        .flat_map(|draft| &draft.losses)
+        .filter(|loss| loss.place.member == id);
     let first = report.lost.len();
     for loss in placeless.chain(&member.losses) {
         let lost = lost(model, loss);
-        if !report.lost.iter().skip(first).rev().take(8).any(|other| other.attribute == lost.attribute) {
+        if !report
+            .lost
+            .iter()
+            .skip(first)
+            .rev()
+            .take(8)
+            .any(|other| other.attribute == lost.attribute)
+        {
             report.lost.push(lost);
         }
     }
@@ -126,8 +153,8 @@ fn assumption(model: &Model<'_, '_>, taken: Taken<'_>) -> String {
         Taken::ByOnlyReference(target, path) => (target, path, "which is all that it refers to"),
         Taken::Unset(name) => {
             return format!(
-                "`{name}` is left out, as it reads only null variables. It may have a fallback, as \
-                 with `coalesce`{ADVICE}"
+                "`{name}` is left out, as it reads only null variables. It may have a fallback, \
+                 as with `coalesce`{ADVICE}"
             );
         }
     };
@@ -162,13 +189,16 @@ fn lost<'a>(model: &Model<'a, '_>, Loss { place, gap }: &Loss<'a>) -> Lost {
 fn capabilities(template: &Template<'_>) -> Vec<String> {
     const NAMES: [&str; 5] =
         ["RoleName", "UserName", "GroupName", "ManagedPolicyName", "InstanceProfileName"];
-    let needs_consent = |name: &str| name.starts_with("AWS::IAM::") || name == "AWS::CloudFormation::Stack";
-    let mut resources = template.resources.iter().filter(|it| needs_consent(it.type_name)).peekable();
+    let needs_consent =
+        |name: &str| name.starts_with("AWS::IAM::") || name == "AWS::CloudFormation::Stack";
+    let mut resources =
+        template.resources.iter().filter(|it| needs_consent(it.type_name)).peekable();
     if resources.peek().is_none() {
         return Vec::new();
     }
     let is_named = resources.any(|it| {
-        !it.type_name.starts_with("AWS::IAM::") || it.properties.iter().any(|(name, _)| NAMES.contains(name))
+        !it.type_name.starts_with("AWS::IAM::")
+            || it.properties.iter().any(|(name, _)| NAMES.contains(name))
     });
     vec![if is_named { "CAPABILITY_NAMED_IAM" } else { "CAPABILITY_IAM" }.to_owned()]
 }

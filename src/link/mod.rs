@@ -28,7 +28,10 @@ pub(crate) struct Assembly<'a> {
     pub(crate) report: Report,
 }
 
-pub(crate) fn assemble<'a>(model: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Result<Assembly<'a>, Error> {
+pub(crate) fn assemble<'a>(
+    model: &mut Model<'a, '_>,
+    drafts: &Drafts<'a>,
+) -> Result<Assembly<'a>, Error> {
     let declared: Vec<_> = drafts.iter().flatten().flat_map(|draft| &draft.resources).collect();
     let mut positions = FxHashMap::with_capacity_and_hasher(declared.len(), FxBuildHasher);
     for (position, resource) in declared.iter().enumerate() {
@@ -59,11 +62,14 @@ pub(crate) fn assemble<'a>(model: &mut Model<'a, '_>, drafts: &Drafts<'a>) -> Re
     let mut uses: BTreeMap<&str, Vec<Use>> = BTreeMap::new();
     for (name, place) in drafts.iter().flatten().flat_map(|draft| &draft.effects.parameters) {
         let Some(place) = place else { continue };
-        uses.entry(name)
-            .or_default()
-            .push(Use { address: model.plan[place.member].address.to_owned(), attribute: place.to_string() });
+        uses.entry(name).or_default().push(Use {
+            address: model.plan[place.member].address.to_owned(),
+            attribute: place.to_string(),
+        });
     }
-    model.read(|view| outputs::add(view, &positions, &mut template, &mut uses, &mut report.warnings));
+    model.read(|view| {
+        outputs::add(view, &positions, &mut template, &mut uses, &mut report.warnings)
+    });
     for (name, mut used_by) in uses {
         let Some(request) = model.granted.parameters.get(name) else { continue };
         if request.is_contested || positions.contains_key(name) {

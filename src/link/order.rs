@@ -112,16 +112,23 @@ impl Order<'_, '_> {
     /// `depends_on`, and what was read with no intrinsic to show for it.
     fn add_terraform_order(&mut self, group: InstanceId, draft: &Draft<'_>, waits: &mut Vec<Wait>) {
         let model = self.model;
-        let members =
-            std::iter::once(&group).chain(&model[group].folds).filter(|member| model.is_live(**member));
-        let after =
-            members.flat_map(|&member| model[member].after.iter().map(move |target| (member, *target)));
-        let mut referred: SmallVec<[_; 8]> = draft.effects.edges.iter().map(|edge| edge.target).collect();
+        let members = std::iter::once(&group)
+            .chain(&model[group].folds)
+            .filter(|member| model.is_live(**member));
+        let after = members
+            .flat_map(|&member| model[member].after.iter().map(move |target| (member, *target)));
+        let mut referred: SmallVec<[_; 8]> =
+            draft.effects.edges.iter().map(|edge| edge.target).collect();
         referred.sort_unstable();
-        let reads =
-            draft.effects.reads.iter().copied().filter(|(_, target)| referred.binary_search(target).is_err());
+        let reads = draft
+            .effects
+            .reads
+            .iter()
+            .copied()
+            .filter(|(_, target)| referred.binary_search(target).is_err());
         for (member, target) in after.chain(reads) {
-            let is_ignored = draft.ignored.contains(&(member, model.plan[target].resource.type_name));
+            let is_ignored =
+                draft.ignored.contains(&(member, model.plan[target].resource.type_name));
             if !is_ignored && model.carrier(target) != group {
                 self.add_dependency(member, group, target, waits);
             }
@@ -151,9 +158,12 @@ impl Order<'_, '_> {
         let rank = if member == group { Rank::Terraform } else { Rank::Fold };
         // The other resources of an instance refer to its main one, so only that needs to wait.
         let made = &self.made_by[group.0];
-        let waiting = made.iter().take(if model[group].declares().is_some() { 1 } else { made.len() });
+        let waiting =
+            made.iter().take(if model[group].declares().is_some() { 1 } else { made.len() });
         for &from in waiting {
-            for &target in self.through.get(&target).map_or(std::slice::from_ref(&target), Vec::as_slice) {
+            for &target in
+                self.through.get(&target).map_or(std::slice::from_ref(&target), Vec::as_slice)
+            {
                 let is_main_or_awaited = |to: &usize| {
                     self.declared[*to].part.is_none()
                         || self.declared[*to].is_awaited
@@ -167,12 +177,14 @@ impl Order<'_, '_> {
         }
     }
 
-    /// Finds what is in the template behind an instance that is not, with no recursion: a chain may be long.
+    /// Finds what is in the template behind an instance that is not, with no recursion: a chain may
+    /// be long.
     fn trace_through(&mut self, first: InstanceId) {
         let mut pending = vec![(first, None::<Vec<InstanceId>>)];
         while let Some((id, dependencies)) = pending.pop() {
             if let Some(dependencies) = dependencies {
-                let behind = |it: &InstanceId| self.through.get(it).map_or_else(|| vec![*it], Vec::clone);
+                let behind =
+                    |it: &InstanceId| self.through.get(it).map_or_else(|| vec![*it], Vec::clone);
                 let mut live: Vec<_> = dependencies.iter().flat_map(behind).collect();
                 live.sort_unstable();
                 live.dedup();
@@ -204,10 +216,13 @@ fn keep_acyclic(
     if waits.is_empty() {
         return Ok(kept);
     }
-    let certain = needs.iter().enumerate().flat_map(|(from, list)| list.iter().map(move |to| (from, *to)));
-    let component = components(needs.len(), certain.chain(waits.iter().map(|wait| (wait.from, wait.to))));
+    let certain =
+        needs.iter().enumerate().flat_map(|(from, list)| list.iter().map(move |to| (from, *to)));
+    let component =
+        components(needs.len(), certain.chain(waits.iter().map(|wait| (wait.from, wait.to))));
     let mut seen = FxHashSet::with_capacity_and_hasher(waits.len(), FxBuildHasher);
-    for Wait { from, to, .. } in waits.into_iter().filter(|wait| seen.insert((wait.from, wait.to))) {
+    for Wait { from, to, .. } in waits.into_iter().filter(|wait| seen.insert((wait.from, wait.to)))
+    {
         model.cancel.check()?;
         if component[from] != component[to] || !reaches(needs, &component, to, from) {
             needs[from].push(to);
@@ -224,13 +239,16 @@ fn reaches(needs: &[Positions], component: &[usize], start: usize, goal: usize) 
             return true;
         }
         pending.extend(
-            needs[node].iter().filter(|next| component[**next] == component[start] && seen.insert(**next)),
+            needs[node]
+                .iter()
+                .filter(|next| component[**next] == component[start] && seen.insert(**next)),
         );
     }
     false
 }
 
-/// The waits that no other direct dependency already has. With no cycles, leaving those out keeps the order.
+/// The waits that no other direct dependency already has. With no cycles, leaving those out keeps
+/// the order.
 fn simplified(waits: &[usize], direct: &[usize], needs: &[Positions]) -> Vec<usize> {
     let mut waits = waits.to_vec();
     if !waits.is_empty() {

@@ -1,4 +1,5 @@
-//! The root module's outputs. CloudFormation's hold only strings, so lists and maps become JSON text.
+//! The root module's outputs. CloudFormation's hold only strings, so lists and maps become JSON
+//! text.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +15,8 @@ use crate::report::{ParameterReason, Use, Warning, WarningCode};
 use crate::template::{Listing, Output, Reference, Scalar, Template, quota};
 use crate::value::{Arena, Value};
 
-const STACK_NAME: Scalar<'static> = Scalar::Read(&Reference { name: "AWS::StackName", attribute: None });
+const STACK_NAME: Scalar<'static> =
+    Scalar::Read(&Reference { name: "AWS::StackName", attribute: None });
 
 /// By the name of the parameter.
 pub(super) type Uses<'a> = BTreeMap<&'a str, Vec<Use>>;
@@ -46,7 +48,8 @@ pub(super) fn add<'a>(
             }
         };
         for (parameter, _) in effects.parameters {
-            let by_output = Use { address: format!("output.{name}"), attribute: "value".to_owned() };
+            let by_output =
+                Use { address: format!("output.{name}"), attribute: "value".to_owned() };
             uses.entry(parameter).or_default().push(by_output);
         }
         let key = view.arena.str(&names::of_identifier(name));
@@ -61,18 +64,23 @@ fn check_reads<'a>(
     resources: &FxHashMap<&'a str, usize>,
     uses: &Uses<'a>,
 ) -> Result<(), Gap> {
-    let parameters =
-        || effects.parameters.iter().filter_map(|(name, _)| Some((name, view.parameter_named(name)?)));
+    let parameters = || {
+        effects.parameters.iter().filter_map(|(name, _)| Some((name, view.parameter_named(name)?)))
+    };
     if parameters().any(|(_, request)| request.parameter.no_echo) {
         return Err(Gap::secret_output());
     }
-    if parameters().any(|(name, it)| it.reason == ParameterReason::External && !uses.contains_key(name)) {
+    if parameters()
+        .any(|(name, it)| it.reason == ParameterReason::External && !uses.contains_key(name))
+    {
         return Err(Gap::inexpressible(
             "it comes from outside the template, which would need a parameter only to repeat it",
         ));
     }
     if effects.mentioned.iter().any(|name| !resources.contains_key(name)) {
-        return Err(Gap::inexpressible("it reads a part of a resource that the template does not have"));
+        return Err(Gap::inexpressible(
+            "it reads a part of a resource that the template does not have",
+        ));
     }
     Ok(())
 }
@@ -94,7 +102,11 @@ fn export<'a>(view: &View<'a, '_>, key: &str, value: Scalar<'a>) -> Option<Scala
     Some(Scalar::Concat(view.arena.slice(&[STACK_NAME, suffix])))
 }
 
-fn lower<'a>(view: &View<'a, '_>, effects: &mut Effects<'a>, value: Value<'a>) -> Result<Scalar<'a>, Gap> {
+fn lower<'a>(
+    view: &View<'a, '_>,
+    effects: &mut Effects<'a>,
+    value: Value<'a>,
+) -> Result<Scalar<'a>, Gap> {
     if value.summary().has_secret {
         return Err(Gap::secret_output());
     }
@@ -108,10 +120,11 @@ fn lower<'a>(view: &View<'a, '_>, effects: &mut Effects<'a>, value: Value<'a>) -
     }
 }
 
-/// A list of texts as JSON. Joining an empty one gives `[""]`, and no condition can read an attribute, so
-/// that text is replaced as a whole.
+/// A list of texts as JSON. Joining an empty one gives `[""]`, and no condition can read an
+/// attribute, so that text is replaced as a whole.
 fn as_json<'a>(arena: &'a Arena, list: Listing<'a>) -> Scalar<'a> {
-    let parts = [Scalar::Text("[\""), Scalar::Join(arena.alloc(("\",\"", list))), Scalar::Text("\"]")];
+    let parts =
+        [Scalar::Text("[\""), Scalar::Join(arena.alloc(("\",\"", list))), Scalar::Text("\"]")];
     if !matches!(list, Listing::Read(_) | Listing::If(_)) {
         return Scalar::Concat(arena.slice(&parts));
     }

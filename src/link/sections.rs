@@ -33,11 +33,13 @@ pub(crate) fn add<'a>(view: &View<'a, '_>, stack: &mut Assembly<'a>) {
     let divided = divided_ranges(view);
     let mut form = Vec::new();
     for entry in &mut stack.report.parameters {
-        let Some((&name, request)) = view.granted.parameters.get_key_value(entry.name.as_str()) else {
+        let Some((&name, request)) = view.granted.parameters.get_key_value(entry.name.as_str())
+        else {
             continue;
         };
         let Some(parameter) = stack.template.parameters.get_mut(name) else { continue };
-        let variable = view.granted.variables.get(name).copied().or_else(|| secret_variable(request.source));
+        let variable =
+            view.granted.variables.get(name).copied().or_else(|| secret_variable(request.source));
         let group = if parameter.no_echo { FormGroup::Secrets } else { FormGroup::External };
         let mut field = FormField { group, position: None, name, label: request.source };
         let mut blocks = view.lifted.variables.iter().enumerate();
@@ -54,7 +56,8 @@ pub(crate) fn add<'a>(view: &View<'a, '_>, stack: &mut Assembly<'a>) {
                 "" => variable.name,
                 member => view.arena.format(format_args!("{}.{member}", variable.name)),
             };
-            field = FormField { group: FormGroup::Variables, position: Some(position), name, label };
+            field =
+                FormField { group: FormGroup::Variables, position: Some(position), name, label };
         } else if variable.is_some_and(|it| resolve::is_lookup(it.name)) {
             let text = view.arena.format(format_args!(
                 "What {} found. The default holds only for the account and region of the plan.",
@@ -69,8 +72,10 @@ pub(crate) fn add<'a>(view: &View<'a, '_>, stack: &mut Assembly<'a>) {
     }
     form.sort_unstable();
     stack.template.metadata = interface(view.arena, &form);
-    stack.template.description =
-        Some("Converted from Terraform by tf2cfn. Its parameters default to the values that were planned.");
+    stack.template.description = Some(
+        "Converted from Terraform by tf2cfn. Its parameters default to the values that were \
+         planned.",
+    );
     keep_quota(view, stack);
 }
 
@@ -96,14 +101,16 @@ fn add_conditions_and_mappings<'a>(view: &View<'a, '_>, template: &mut Template<
             && !template.mappings.contains_key(name)
             && let Some(columns) = mappings.get(name)
         {
-            let keys = columns.values().take(1).flat_map(|table| table.entries()).map(|(key, _)| *key);
+            let keys =
+                columns.values().take(1).flat_map(|table| table.entries()).map(|(key, _)| *key);
             let row = |key| {
                 columns
                     .iter()
                     .map(|(column, table)| (*column, literal(table.member(key))))
                     .collect::<Vec<_>>()
             };
-            let rows: Vec<_> = keys.map(|key| (key, Node::Object(view.arena.slice(&row(key))))).collect();
+            let rows: Vec<_> =
+                keys.map(|key| (key, Node::Object(view.arena.slice(&row(key))))).collect();
             template.mappings.insert(name, Node::Object(view.arena.slice(&rows)));
         }
     }
@@ -137,7 +144,8 @@ fn interface<'a>(arena: &'a Arena, form: &[FormField<'a>]) -> Option<Node<'a>> {
     Some(object(&[("AWS::CloudFormation::Interface", interface)]))
 }
 
-/// Pins the variables that are used least, until the parameters fit. Nested stacks share out the mappings.
+/// Pins the variables that are used least, until the parameters fit. Nested stacks share out the
+/// mappings.
 fn keep_quota<'a>(view: &View<'a, '_>, stack: &Assembly<'a>) {
     let variables = &view.granted.variables;
     let mut lifted: Vec<_> = stack

@@ -23,7 +23,8 @@ pub(crate) fn matching<'a>(
     keys: &[NameKey<'a>],
 ) -> Vec<InstanceId> {
     let index = index(view, type_name, attribute);
-    let mut found: Vec<_> = keys.iter().filter_map(|key| index.get(key)).flatten().copied().collect();
+    let mut found: Vec<_> =
+        keys.iter().filter_map(|key| index.get(key)).flatten().copied().collect();
     found.sort_unstable();
     found.dedup();
     found
@@ -40,7 +41,11 @@ pub(crate) fn count<'a>(
     keys.iter().filter_map(|key| index.get(key)).map(Vec::len).sum()
 }
 
-fn index<'a>(view: &View<'a, '_>, type_name: &'static str, attribute: &'static str) -> Rc<Index<'a>> {
+fn index<'a>(
+    view: &View<'a, '_>,
+    type_name: &'static str,
+    attribute: &'static str,
+) -> Rc<Index<'a>> {
     if let Some(index) = view.links.indexes.borrow().get(&(type_name, attribute)) {
         return Rc::clone(index);
     }
@@ -50,10 +55,13 @@ fn index<'a>(view: &View<'a, '_>, type_name: &'static str, attribute: &'static s
             .into_iter()
             .for_each(|key| index.entry(key).or_default().push(id));
     }
-    Rc::clone(view.links.indexes.borrow_mut().entry((type_name, attribute)).or_insert(Rc::new(index)))
+    Rc::clone(
+        view.links.indexes.borrow_mut().entry((type_name, attribute)).or_insert(Rc::new(index)),
+    )
 }
 
-/// Whether an attribute identifies its own instance: by its name, or because it is what `Ref` returns.
+/// Whether an attribute identifies its own instance: by its name, or because it is what `Ref`
+/// returns.
 fn names_itself(view: &View<'_, '_>, id: InstanceId, attribute: &str) -> bool {
     let rule = view[id].entry.and_then(|entry| entry.rules.first());
     let declaring = rule.filter(|rule| matches!(rule.head, Head::Declare(_)));
@@ -61,7 +69,10 @@ fn names_itself(view: &View<'_, '_>, id: InstanceId, attribute: &str) -> bool {
         || declaring.iter().flat_map(|rule| &rule.lines.index().readings).any(|(_, read)| {
             read.attributes.contains(&attribute)
                 && read.attributes.contains(&"id")
-                && matches!(read.value.plain_operands(), [Operand::Own { part: None, getter: Getter::Ref }])
+                && matches!(
+                    read.value.plain_operands(),
+                    [Operand::Own { part: None, getter: Getter::Ref }]
+                )
         })
 }
 
@@ -73,9 +84,11 @@ pub(crate) fn keys_of_attribute<'a>(
 ) -> Vec<NameKey<'a>> {
     if let Some((block, rest)) = attribute.split_once('.') {
         let rest: Vec<_> = rest.split('.').collect();
-        let fields = view[id].body.get(block).into_iter().flat_map(|field| fields::below(field, &rest));
-        let values =
-            fields.filter(|field| fields::is_set(field)).map(|it| fields::as_value(view.arena, it.content));
+        let fields =
+            view[id].body.get(block).into_iter().flat_map(|field| fields::below(field, &rest));
+        let values = fields
+            .filter(|field| fields::is_set(field))
+            .map(|it| fields::as_value(view.arena, it.content));
         return values.flat_map(|value| keys_of(view, value)).collect();
     }
     let mut keys = vec![NameKey::Attribute(id, attribute)];
@@ -103,7 +116,8 @@ pub(crate) fn keys_of<'a>(view: &View<'a, '_>, mut value: Value<'a>) -> Vec<Name
     let mut keys = Vec::new();
     for _ in 0..MOST_COPIES {
         let Some(attribute) = referred(value) else { break };
-        let (id, name) = (attribute.instance, attribute.path.split(['.', '[']).next().unwrap_or_default());
+        let (id, name) =
+            (attribute.instance, attribute.path.split(['.', '[']).next().unwrap_or_default());
         keys.push(NameKey::Attribute(id, name));
         if names_itself(view, id, name) {
             keys.push(NameKey::Instance(id));
@@ -123,7 +137,8 @@ pub(crate) fn keys_of<'a>(view: &View<'a, '_>, mut value: Value<'a>) -> Vec<Name
     keys
 }
 
-/// The argument that an attribute of a fold merely repeats, as a bucket's versioning has the bucket's name as its ID.
+/// The argument that an attribute of a fold merely repeats, as a bucket's versioning has the
+/// bucket's name as its ID.
 fn copied_argument<'a>(view: &View<'a, '_>, id: InstanceId, attribute: &str) -> Option<Value<'a>> {
     let rule = view[id].entry?.rules.first()?;
     let stated = rule.lines.index().readings.iter().find_map(|(_, read)| {

@@ -1,7 +1,7 @@
 //! Maps each instance to CloudFormation resources, or says why it cannot.
 //!
-//! In: a [`Model`] of resolved instances. Out: a draft of each instance that is in the template, and in
-//! the model the reason for all that is not. No draft has a failure, and none is on a cycle.
+//! In: a [`Model`] of resolved instances. Out: a draft of each instance that is in the template,
+//! and in the model the reason for all that is not. No draft has a failure, and none is on a cycle.
 
 pub(crate) mod draft;
 pub(crate) mod formula;

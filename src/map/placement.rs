@@ -56,11 +56,9 @@ impl Neighbours for Model<'_, '_> {
 pub(crate) fn dependencies(model: &Model<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
     let mut found = model[id].after.to_vec();
     if model.plan[id].resource.mode == Mode::Managed {
-        model[id]
-            .body
-            .fields
-            .iter()
-            .for_each(|field| collect_instances(fields::as_value(model.arena, field.content), &mut found));
+        model[id].body.fields.iter().for_each(|field| {
+            collect_instances(fields::as_value(model.arena, field.content), &mut found)
+        });
     }
     found
 }

@@ -1,7 +1,7 @@
 //! Resources, and parts of them, that an open variable switches on and off.
 //!
-//! A switched resource gets a condition. A switched fold is only a part of its parent, so the parent is
-//! drafted with it and without it, and each difference goes under `Fn::If`.
+//! A switched resource gets a condition. A switched fold is only a part of its parent, so the
+//! parent is drafted with it and without it, and each difference goes under `Fn::If`.
 
 use std::collections::BTreeMap;
 
@@ -58,7 +58,11 @@ fn name_conditions<'a>(
     for &id in std::iter::once(&parent).chain(&view[parent].folds).filter(|id| view.is_live(**id)) {
         let own = conjuncts(view[id].condition);
         for test in conjuncts(view[parent].condition).into_iter().filter(|it| !own.contains(it)) {
-            view.pin_all(test, "it switches off a resource that another is folded into", Needed::By(id));
+            view.pin_all(
+                test,
+                "it switches off a resource that another is folded into",
+                Needed::By(id),
+            );
         }
         let Some(condition) = view[id].condition else { continue };
         let is_switched_apart = view[id].condition != view[parent].condition;
@@ -66,10 +70,14 @@ fn name_conditions<'a>(
             continue;
         }
         let place = Place::of(id).then(view.arena, PlaceStep::Field("count"));
-        let Ok(name) =
-            Lowering::new(view, &mut draft.effects, Destination::Beside(place)).condition(condition)
+        let Ok(name) = Lowering::new(view, &mut draft.effects, Destination::Beside(place))
+            .condition(condition)
         else {
-            view.pin_all(condition, "no condition can test what switches a resource", Needed::By(id));
+            view.pin_all(
+                condition,
+                "no condition can test what switches a resource",
+                Needed::By(id),
+            );
             continue;
         };
         switches.insert(id, name);
@@ -80,7 +88,11 @@ fn name_conditions<'a>(
     switched_folds
 }
 
-fn draft_without<'a>(model: &mut Model<'a, '_>, parent: InstanceId, folds: &[InstanceId]) -> Draft<'a> {
+fn draft_without<'a>(
+    model: &mut Model<'a, '_>,
+    parent: InstanceId,
+    folds: &[InstanceId],
+) -> Draft<'a> {
     let view = View::without(model, folds);
     let draft = draft::draft(&view, &Bump::new(), parent);
     let requests = view.into_requests();
@@ -108,16 +120,21 @@ fn separate<'a>(
     whole: &[Properties<'a>],
     without: &Draft<'a>,
 ) -> Option<()> {
-    let others = draft.resources.iter_mut().zip(whole).filter(|(it, _)| !folds.contains(&it.place.member));
+    let others =
+        draft.resources.iter_mut().zip(whole).filter(|(it, _)| !folds.contains(&it.place.member));
     let mut kept = without.resources.iter();
     for (resource, with) in others {
         let without = kept.next()?;
-        if without.logical_id != resource.logical_id || without.deletion_policy != resource.deletion_policy {
+        if without.logical_id != resource.logical_id
+            || without.deletion_policy != resource.deletion_policy
+        {
             return None;
         }
         let [now, with, without] =
             [resource.properties, *with, without.properties].map(|it| Some(Node::Object(it)));
-        let Node::Object(switched) = with_choices(arena, condition, now, with, without)? else { return None };
+        let Node::Object(switched) = with_choices(arena, condition, now, with, without)? else {
+            return None;
+        };
         resource.properties = switched;
     }
     if without.failures.is_empty() && kept.next().is_none() { Some(()) } else { None }
@@ -132,7 +149,11 @@ fn with_choices<'a>(
     without: Option<Node<'a>>,
 ) -> Option<Node<'a>> {
     let choice = |then: Option<Node<'a>>, otherwise: Option<Node<'a>>| {
-        Node::If(arena.alloc((name, then.unwrap_or(Node::NO_VALUE), otherwise.unwrap_or(Node::NO_VALUE))))
+        Node::If(arena.alloc((
+            name,
+            then.unwrap_or(Node::NO_VALUE),
+            otherwise.unwrap_or(Node::NO_VALUE),
+        )))
     };
     match (now, with, without) {
         _ if with == without => now,
@@ -143,17 +164,19 @@ fn with_choices<'a>(
             let keys: std::collections::BTreeSet<_> =
                 now.iter().chain(without).map(|(key, _)| *key).collect();
             let members = keys.into_iter().map(|key| {
-                Some((key, with_choices(arena, name, get(now, key), get(with, key), get(without, key))?))
+                Some((
+                    key,
+                    with_choices(arena, name, get(now, key), get(with, key), get(without, key))?,
+                ))
             });
             Some(Node::Object(arena.slice(&members.collect::<Option<Vec<_>>>()?)))
         }
         (Some(Node::List(now)), Some(Node::List(with)), Some(Node::List(without)))
             if without.iter().all(|it| with.contains(it)) =>
         {
-            let items = now
-                .iter()
-                .zip(with)
-                .map(|(now, item)| if without.contains(item) { *now } else { choice(Some(*now), None) });
+            let items = now.iter().zip(with).map(|(now, item)| {
+                if without.contains(item) { *now } else { choice(Some(*now), None) }
+            });
             Some(Node::List(arena.slice(&items.collect::<Vec<_>>())))
         }
         _ if now == with || without.is_none() => Some(choice(now, without)),

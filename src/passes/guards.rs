@@ -12,10 +12,18 @@ use crate::report::{self, ParameterReason, Use, Warning, WarningCode};
 use crate::template::{Node, Parameter, Reference, Scalar, Template};
 use crate::value::Arena;
 
-pub(crate) fn hold_back<'a>(deployment: &mut Deployment<'a>, guards: &[SkippedGuard<'a>], arena: &'a Arena) {
+pub(crate) fn hold_back<'a>(
+    deployment: &mut Deployment<'a>,
+    guards: &[SkippedGuard<'a>],
+    arena: &'a Arena,
+) {
     let Deployment { stacks: [stack], report, .. } = deployment;
-    let accepted: FxHashSet<_> =
-        report.skipped.iter().filter(|skip| skip.accepted).map(|skip| skip.address.as_str()).collect();
+    let accepted: FxHashSet<_> = report
+        .skipped
+        .iter()
+        .filter(|skip| skip.accepted)
+        .map(|skip| skip.address.as_str())
+        .collect();
     let mut missing = Vec::new();
     for guard in guards {
         warn(guard, &mut report.warnings);
@@ -37,8 +45,8 @@ fn warn(guard: &SkippedGuard<'_>, warnings: &mut Vec<Warning>) {
     let address = guard.address;
     for protected in &guard.protected {
         let detail = format!(
-            "{protected} is in the template without its guard {address}, which is skipped. Add the \
-             guard before you deploy."
+            "{protected} is in the template without its guard {address}, which is skipped. Add \
+             the guard before you deploy."
         );
         warnings.push(Warning::new(WarningCode::GuardMissing, detail));
     }
@@ -69,7 +77,8 @@ fn require_consent<'a>(template: &mut Template<'a>, name: &'a str, arena: &'a Ar
     // No resource reads it, and a parameter that nothing reads looks like one to tidy away.
     let given = Node::Scalar(Scalar::Read(arena.alloc(Reference { name, attribute: None })));
     let test = object(&[("Fn::Equals", list(&[given, consent]))]);
-    let assertion = object(&[("Assert", test), ("AssertDescription", Node::text("Guards are missing."))]);
+    let assertion =
+        object(&[("Assert", test), ("AssertDescription", Node::text("Guards are missing."))]);
     template.rules.insert("MissingGuards", object(&[("Assertions", list(&[assertion]))]));
 }
 

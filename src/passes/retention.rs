@@ -32,7 +32,10 @@ pub(crate) fn warn_of_deletions(deployment: &mut Deployment<'_>) {
                 && let Some(warning) = store.deletion_warning
             {
                 let detail = format!("{}: {warning}", origin.address);
-                deployment.report.warnings.push(Warning::new(WarningCode::BehaviourDiffers, detail));
+                deployment
+                    .report
+                    .warnings
+                    .push(Warning::new(WarningCode::BehaviourDiffers, detail));
             }
         }
     }
@@ -52,7 +55,8 @@ fn kept(stack: &Stack<'_>) -> Vec<bool> {
     for (position, resource) in resources.iter().enumerate() {
         let Some(store) = store_of(resource) else { continue };
         let is_part_of_disposable = || {
-            let mut others = dependencies(resource, &positions).into_iter().map(|it| &resources[it]);
+            let mut others =
+                dependencies(resource, &positions).into_iter().map(|it| &resources[it]);
             others.any(|other| store.kind.within.contains(&other.type_name) && is_given_up(other))
         };
         if is_retained(resource) || !store.is_disposable && !is_part_of_disposable() {

@@ -11,7 +11,8 @@ pub(crate) fn judge(deployment: &mut Deployment<'_>) {
 /// `strict=true`: refuses a deployment that falls short. The error takes its report.
 pub(crate) fn require_exact(deployment: Deployment<'_>) -> Result<Deployment<'_>, Error> {
     let Some(shortfall) = deployment.report.shortfall() else { return Ok(deployment) };
-    let detail = format!("The conversion is not exact: {shortfall}. The report says what to do about each.");
+    let detail =
+        format!("The conversion is not exact: {shortfall}. The report says what to do about each.");
     let report = Some(Box::new(deployment.report));
     Err(Error { report, ..Error::new(ErrorCode::StrictFailed, detail) })
 }

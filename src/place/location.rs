@@ -17,19 +17,29 @@ pub(crate) fn locate<'a>(
     limits: &Limits,
     cancel: &Cancel,
 ) -> Locations<'a> {
-    let evaluated = source.map(|source| resolve::evaluate_providers(arena, plan, source, limits, cancel));
+    let evaluated =
+        source.map(|source| resolve::evaluate_providers(arena, plan, source, limits, cancel));
     let targets: Vec<_> = options.target.iter().filter_map(|text| Address::parse(text)).collect();
     let is_target = |id| targets.iter().any(|target| target.contains(&plan.address(id)));
     let choice = StackChoice {
         region: options.region.as_deref().map(|region| arena.str(region)),
-        first_target: plan.managed().find(|(id, it)| it.is_aws() && is_target(*id)).map(|(id, _)| id),
-        has_other_region_argument: &|type_name| catalog::entry(type_name).is_some_and(|it| it.carries_region),
+        first_target: plan
+            .managed()
+            .find(|(id, it)| it.is_aws() && is_target(*id))
+            .map(|(id, _)| id),
+        has_other_region_argument: &|type_name| {
+            catalog::entry(type_name).is_some_and(|it| it.carries_region)
+        },
     };
     Locations::new(arena, plan, &evaluated.unwrap_or_default(), &choice)
 }
 
 /// The stack's region, if the plan or the caller says.
-pub(crate) fn stack_region<'a>(arena: &'a Arena, plan: &Plan<'a>, options: &Options) -> Option<&'a str> {
+pub(crate) fn stack_region<'a>(
+    arena: &'a Arena,
+    plan: &Plan<'a>,
+    options: &Options,
+) -> Option<&'a str> {
     let asked_for = || Some(arena.str(options.region.as_deref()?));
     plan.locations.stack.region.name().or_else(asked_for)
 }
@@ -58,7 +68,9 @@ pub(crate) fn misplaced<'a>(
     }
     let detail = match own.region.name() {
         Some(region) => {
-            format!("It is in {region}, and a stack has one region. Ask again with `region={region}`.")
+            format!(
+                "It is in {region}, and a stack has one region. Ask again with `region={region}`."
+            )
         }
         None => "The plan does not show that it is in the stack's region. If its provider's \
                  `region` is an expression, also send the saved plan. Or convert it by itself, \
@@ -72,8 +84,8 @@ fn other_account(own: Identity<'_>, stack: Identity<'_>) -> &'static str {
     if own.name().is_some() && stack.name().is_some() {
         "It is in another account than the stack. Convert it by itself, with `target`."
     } else {
-        "Its provider has other credentials than the stack's, and the plan does not show that they are of the \
-         same account. Convert it by itself, with `target`; or, if they are, read `aws_caller_identity` \
-         through both providers and plan again."
+        "Its provider has other credentials than the stack's, and the plan does not show that they \
+         are of the same account. Convert it by itself, with `target`; or, if they are, read \
+         `aws_caller_identity` through both providers and plan again."
     }
 }

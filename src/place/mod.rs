@@ -1,8 +1,8 @@
 //! The one answer to "where does this instance live?".
 //!
-//! In: the plan, its provider configurations, and `region`, `target` and `exclude`. Out: the stack's
-//! account and region, and the instances that belong somewhere else. Later stages ask [`Placement`],
-//! and never compare regions or skip reasons themselves.
+//! In: the plan, its provider configurations, and `region`, `target` and `exclude`. Out: the
+//! stack's account and region, and the instances that belong somewhere else. Later stages ask
+//! [`Placement`], and never compare regions or skip reasons themselves.
 
 mod location;
 mod targets;

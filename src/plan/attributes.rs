@@ -62,7 +62,11 @@ impl<'a> Attributes<'a> {
     }
 
     /// The same for an instance that is wholly known, from the text of its values and of its mask.
-    pub(super) fn of_text(&mut self, values: Option<&'a str>, sensitive: Option<&'a str>) -> Read<Value<'a>> {
+    pub(super) fn of_text(
+        &mut self,
+        values: Option<&'a str>,
+        sensitive: Option<&'a str>,
+    ) -> Read<Value<'a>> {
         let sensitive = self.mask(sensitive.unwrap_or("null"))?;
         self.read_values(&mut Cursor::new(self.arena, values.unwrap_or("null")))?;
         Ok(self.take(Value::NULL, sensitive))

@@ -75,7 +75,8 @@ pub(super) fn warnings(plan: &Plan<'_>, provenance: &Provenance) -> Vec<Warning>
 /// What `checks` lists, less the variables: their validations have passed for the values that are
 /// converted.
 pub(super) fn checked(checks: Option<Value<'_>>) -> Vec<&str> {
-    let addresses = checks.unwrap_or(Value::NULL).items().iter().map(|check| check.member("address"));
+    let addresses =
+        checks.unwrap_or(Value::NULL).items().iter().map(|check| check.member("address"));
     addresses
         .filter(|address| address.member("kind").as_str() != Some("var"))
         .filter_map(|address| address.member("to_display").as_str())
@@ -83,5 +84,10 @@ pub(super) fn checked(checks: Option<Value<'_>>) -> Vec<&str> {
 }
 
 pub(super) fn invoked(invocations: Option<Value<'_>>) -> Vec<&str> {
-    invocations.unwrap_or(Value::NULL).items().iter().filter_map(|it| it.member("address").as_str()).collect()
+    invocations
+        .unwrap_or(Value::NULL)
+        .items()
+        .iter()
+        .filter_map(|it| it.member("address").as_str())
+        .collect()
 }

@@ -74,7 +74,12 @@ pub(super) fn modules(root: Value<'_>) -> Vec<ModuleConfig<'_>> {
         });
         configs.push(ModuleConfig {
             calls: calls.collect(),
-            resources: module.member("resources").items().iter().filter_map(|it| resource(*it)).collect(),
+            resources: module
+                .member("resources")
+                .items()
+                .iter()
+                .filter_map(|it| resource(*it))
+                .collect(),
             outputs: module
                 .member("outputs")
                 .entries()
@@ -90,8 +95,11 @@ pub(super) fn modules(root: Value<'_>) -> Vec<ModuleConfig<'_>> {
 
 fn resource(block: Value<'_>) -> Option<(Resource<'_>, ResourceConfig<'_>)> {
     let text = |key| block.member(key).as_str();
-    let resource =
-        Resource { mode: Mode::parse(text("mode")?)?, type_name: text("type")?, name: text("name")? };
+    let resource = Resource {
+        mode: Mode::parse(text("mode")?)?,
+        type_name: text("type")?,
+        name: text("name")?,
+    };
     let config = ResourceConfig {
         provider: text("provider_config_key").unwrap_or_default(),
         body: Body::read(block.member("expressions")),
@@ -141,7 +149,11 @@ impl<'a> Body<'a> {
             Value::List(blocks) => {
                 Written::Blocks(blocks.items.iter().map(|block| Self::read(*block)).collect())
             }
-            _ if value.entries().iter().all(|(key, _)| matches!(*key, "constant_value" | "references")) => {
+            _ if value
+                .entries()
+                .iter()
+                .all(|(key, _)| matches!(*key, "constant_value" | "references")) =>
+            {
                 Written::Expression(Expression::read(value))
             }
             _ => Written::Blocks(vec![Self::read(value)]),
@@ -167,7 +179,9 @@ impl<'a> Body<'a> {
         for (_, written) in &self.0 {
             match written {
                 Written::Expression(expression) => visit(expression),
-                Written::Blocks(bodies) => bodies.iter().for_each(|body| body.each_expression(visit)),
+                Written::Blocks(bodies) => {
+                    bodies.iter().for_each(|body| body.each_expression(visit))
+                }
             }
         }
     }

@@ -95,7 +95,11 @@ pub(super) struct StateResource<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub(super) fn read(&mut self, cursor: &mut Cursor<'a>, attributes: &mut Attributes<'a>) -> Read<()> {
+    pub(super) fn read(
+        &mut self,
+        cursor: &mut Cursor<'a>,
+        attributes: &mut Attributes<'a>,
+    ) -> Read<()> {
         let value = |cursor: &mut Cursor<'a>| JsonReader::default().value(cursor).map(Some);
         cursor.object(|cursor, key| {
             match key {
@@ -155,7 +159,10 @@ fn mode(cursor: &mut Cursor<'_>) -> Read<ListedMode> {
     })
 }
 
-fn changes<'a>(cursor: &mut Cursor<'a>, attributes: &mut Attributes<'a>) -> Read<Vec<ResourceChange<'a>>> {
+fn changes<'a>(
+    cursor: &mut Cursor<'a>,
+    attributes: &mut Attributes<'a>,
+) -> Read<Vec<ResourceChange<'a>>> {
     let mut changes = Vec::new();
     cursor.array(|cursor| {
         let (mut entry, mut block) = (ResourceChange::default(), ["", ""]);
@@ -167,7 +174,8 @@ fn changes<'a>(cursor: &mut Cursor<'a>, attributes: &mut Attributes<'a>) -> Read
                 "type" => block[0] = cursor.raw()?,
                 "name" => block[1] = cursor.raw()?,
                 "deposed" => {
-                    entry.is_deposed = cursor.optional(Cursor::string)?.is_some_and(|key| !key.is_empty())
+                    entry.is_deposed =
+                        cursor.optional(Cursor::string)?.is_some_and(|key| !key.is_empty())
                 }
                 "change" => change(cursor, attributes, block, &mut entry)?,
                 _ => cursor.skip()?,
@@ -239,7 +247,9 @@ fn prior_state<'a>(cursor: &mut Cursor<'a>) -> Read<Option<State<'a>>> {
 fn state<'a>(cursor: &mut Cursor<'a>) -> Read<State<'a>> {
     let mut state = State::default();
     cursor.object(|cursor, key| match key {
-        "root_module" => cursor.optional(|cursor| state_module(cursor, &mut state.resources)).map(drop),
+        "root_module" => {
+            cursor.optional(|cursor| state_module(cursor, &mut state.resources)).map(drop)
+        }
         "outputs" => cursor.raw().map(|text| state.outputs = Some(text)),
         _ => cursor.skip(),
     })?;

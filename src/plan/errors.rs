@@ -4,8 +4,10 @@ use crate::report::{Error, ErrorCode};
 use crate::value::Arena;
 
 pub(super) fn too_deep(arena: &Arena) -> Error {
-    let detail =
-        format!("The plan nests deeper than {} levels, the limit `max-json-depth`.", arena.max_depth());
+    let detail = format!(
+        "The plan nests deeper than {} levels, the limit `max-json-depth`.",
+        arena.max_depth()
+    );
     Error::new(ErrorCode::NestingTooDeep, detail)
 }
 

@@ -15,17 +15,24 @@ pub(super) fn link(plan: &mut Plan<'_>) {
             None => Some(0),
             Some(_) => plan.call_config(id).map(|call| call.module),
         };
-        if let (Some(parent), Some(name)) = (plan[id].parent, plan[id].path.last().map(|call| call.name)) {
+        if let (Some(parent), Some(name)) =
+            (plan[id].parent, plan[id].path.last().map(|call| call.name))
+        {
             plan.modules[parent.0].calls.entry(name).or_default().push(id);
         }
     }
     // The sort is stable, so a deferred read comes before, and outlives, its stale copy in the
     // state.
+    plan.instances.sort_by(|a, b| {
+        (rank[a.module.0], a.resource, &a.key).cmp(&(rank[b.module.0], b.resource, &b.key))
+    });
     plan.instances
-        .sort_by(|a, b| (rank[a.module.0], a.resource, &a.key).cmp(&(rank[b.module.0], b.resource, &b.key)));
-    plan.instances.dedup_by(|a, b| (a.module, a.resource, &a.key) == (b.module, b.resource, &b.key));
+        .dedup_by(|a, b| (a.module, a.resource, &a.key) == (b.module, b.resource, &b.key));
     for (position, instance) in plan.instances.iter().enumerate() {
-        plan.modules[instance.module.0].blocks.entry(instance.resource).or_insert(position..position).end =
-            position + 1;
+        plan.modules[instance.module.0]
+            .blocks
+            .entry(instance.resource)
+            .or_insert(position..position)
+            .end = position + 1;
     }
 }

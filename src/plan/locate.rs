@@ -6,8 +6,8 @@ use crate::plan::errors::{check_version, too_deep};
 use crate::report::{Error, ErrorCode};
 use crate::value::{Arena, Cursor, Fault, FaultKind};
 
-const MAKE_ONE: &str = "Run `terraform plan -out plan.tfplan`, then \
-                        `terraform show -json plan.tfplan > plan.json`, and send plan.json.";
+const MAKE_ONE: &str = "Run `terraform plan -out plan.tfplan`, then `terraform show -json \
+                        plan.tfplan > plan.json`, and send plan.json.";
 
 pub(super) struct Located<'a> {
     pub(super) document: Document<'a>,
@@ -70,10 +70,12 @@ fn object_on_first_line(text: &str) -> Option<&str> {
     }
     let line = text.lines().next()?;
     // The GitHub Actions wrapper repeats the output in its workflow commands.
-    let is_copy =
-        |before: &str| ["::debug::", "::set-output", "##[debug]"].iter().any(|mark| before.contains(mark));
-    let (start, _) =
-        line.match_indices('{').find(|(start, _)| text.get(*start..).as_ref().is_some_and(opens_object))?;
+    let is_copy = |before: &str| {
+        ["::debug::", "::set-output", "##[debug]"].iter().any(|mark| before.contains(mark))
+    };
+    let (start, _) = line
+        .match_indices('{')
+        .find(|(start, _)| text.get(*start..).as_ref().is_some_and(opens_object))?;
     let (before, object) = text.split_at_checked(start)?;
     if is_copy(before) { None } else { Some(object) }
 }
@@ -113,16 +115,16 @@ fn other_file(document: &Document<'_>) -> Option<Error> {
             MAKE_ONE,
         )
     } else if resembles(OtherFile::Encrypted) {
-        let mend = "Run `tofu show -json plan.tfplan > plan.json` where the key is, and send \
-                    plan.json.";
+        let mend =
+            "Run `tofu show -json plan.tfplan > plan.json` where the key is, and send plan.json.";
         (ErrorCode::EncryptedPlan, "This plan or state is encrypted.", mend)
     } else if resembles(OtherFile::RemotePlan) {
         let mend = "Run `terraform show -json plan.tfplan > plan.json` while logged in, and send \
                     plan.json.";
         (ErrorCode::RemotePlan, "This only points to a remote run.", mend)
     } else if resembles(OtherFile::RawState) {
-        let mend = "Run `terraform show -json > state.json` in the configuration's folder, and send \
-             state.json.";
+        let mend = "Run `terraform show -json > state.json` in the configuration's folder, and \
+                    send state.json.";
         (ErrorCode::RawState, "This is a raw .tfstate file.", mend)
     } else if resembles(OtherFile::ProviderSchemas) {
         (ErrorCode::NotAPlan, "This is the output of `terraform providers schema`.", MAKE_ONE)
@@ -133,7 +135,11 @@ fn other_file(document: &Document<'_>) -> Option<Error> {
     } else if resembles(OtherFile::Configuration) {
         (ErrorCode::HclAsPlan, "This is a configuration in JSON syntax, not a plan.", MAKE_ONE)
     } else {
-        (ErrorCode::NotAPlan, "This JSON is neither a plan nor state: it has no `format_version`.", MAKE_ONE)
+        (
+            ErrorCode::NotAPlan,
+            "This JSON is neither a plan nor state: it has no `format_version`.",
+            MAKE_ONE,
+        )
     };
     Some(Error::new(code, format!("{what} {mend}")))
 }
@@ -163,12 +169,14 @@ fn broken_plan(arena: &Arena, fault: Fault, text: &str) -> Error {
     let after = next_line(text, fault.at).lines().next().unwrap_or_default();
     let goes_on = after.contains("\":") || after.trim_end().ends_with(['}', ']', ',']);
     // The reader has already stepped over that line's end.
-    let place = Fault { at: fault.at.saturating_sub(usize::from(ends_line)), ..fault }.place_in(text);
+    let place =
+        Fault { at: fault.at.saturating_sub(usize::from(ends_line)), ..fault }.place_in(text);
     let (code, what) = match fault.kind {
         FaultKind::TooDeep => return too_deep(arena),
-        FaultKind::Shape => {
-            (ErrorCode::MalformedPlan, format!("The JSON does not have the shape of a plan at {place}."))
-        }
+        FaultKind::Shape => (
+            ErrorCode::MalformedPlan,
+            format!("The JSON does not have the shape of a plan at {place}."),
+        ),
         FaultKind::Syntax if !ends_line || goes_on => {
             (ErrorCode::NotJson, format!("The plan is not valid JSON at {place}."))
         }
@@ -178,7 +186,9 @@ fn broken_plan(arena: &Arena, fault: Fault, text: &str) -> Error {
     };
     Error::new(
         code,
-        format!("{what} Run `terraform show -json plan.tfplan > plan.json`, and send the whole file."),
+        format!(
+            "{what} Run `terraform show -json plan.tfplan > plan.json`, and send the whole file."
+        ),
     )
 }
 
@@ -187,7 +197,10 @@ fn not_json(text: &str) -> Error {
         |words: &[&str]| text.lines().any(|line| words.iter().any(|word| line.starts_with(word)));
     let (code, what) = if text.trim().is_empty() {
         (ErrorCode::EmptyPlan, "The plan is empty.")
-    } else if ["will perform the following actions", "No changes."].iter().any(|mark| text.contains(mark)) {
+    } else if ["will perform the following actions", "No changes."]
+        .iter()
+        .any(|mark| text.contains(mark))
+    {
         (ErrorCode::PlanText, "This is the plan as text for people, not its JSON.")
     } else if starts_a_line(&[
         "resource ",

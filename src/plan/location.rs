@@ -66,7 +66,9 @@ impl Default for Location<'_> {
 impl Location<'_> {
     pub(crate) fn shares_partition_with(self, other: Self) -> bool {
         match (self.region, other.region) {
-            (Identity::Named(one), Identity::Named(another)) => accounts::share_partition(one, another),
+            (Identity::Named(one), Identity::Named(another)) => {
+                accounts::share_partition(one, another)
+            }
             _ => self.account == other.account || self.region == other.region,
         }
     }
@@ -90,8 +92,10 @@ impl<'a> Locations<'a> {
                 || !*has_other_argument
                     .entry(type_name)
                     .or_insert_with(|| (choice.has_other_region_argument)(type_name));
-            let provider =
-                providers.by_key.get(&evaluated.provider_of(plan, id)).unwrap_or(&providers.default);
+            let provider = providers
+                .by_key
+                .get(&evaluated.provider_of(plan, id))
+                .unwrap_or(&providers.default);
             Some(provider.locate(arena, plan, id, is_placed_by_argument))
         };
         let found: Vec<_> = plan.instances().map(locate).collect();
@@ -113,7 +117,11 @@ impl<'a> Locations<'a> {
         };
         let instances: Vec<_> = found.into_iter().map(settle).collect();
         let in_stack = plan.managed().filter(|(id, _)| instances.get(id.0) == Some(&stack));
-        Self { managing: in_stack.map(|(id, _)| provider_key(plan, id)).collect(), instances, stack }
+        Self {
+            managing: in_stack.map(|(id, _)| provider_key(plan, id)).collect(),
+            instances,
+            stack,
+        }
     }
 
     /// Whether an instance's provider would be in another region if the stack were. An alias that
@@ -156,7 +164,8 @@ fn stack_location<'a>(
         (Some(region), ..) if region != default.location.region => region,
         (_, Some(name), _) => Identity::Named(name),
         (_, None, Some((_, first))) if !is_default_region_used => {
-            commonest(managed().filter_map(|(_, it)| it.region.name())).map_or(first.region, Identity::Named)
+            commonest(managed().filter_map(|(_, it)| it.region.name()))
+                .map_or(first.region, Identity::Named)
         }
         (_, None, _) => default.location.region,
     };
@@ -199,15 +208,20 @@ impl<'a> Providers<'a> {
         let has = |key| users.contains_key(&(key, "")) || plan.provider_named(key).is_some();
         // State has no providers, so its instances all have the empty key.
         let mut candidates = accounts::DEFAULT_PROVIDERS.into_iter().chain([""]);
-        let default_key = (candidates.find(|key| has(key)).unwrap_or(accounts::DEFAULT_PROVIDERS[0]), "");
+        let default_key =
+            (candidates.find(|key| has(key)).unwrap_or(accounts::DEFAULT_PROVIDERS[0]), "");
         users.entry(default_key).or_default();
 
         let mut by_key = FxHashMap::default();
         let mut credentials = Vec::new();
         let mut lookalikes: FxHashMap<_, usize> = FxHashMap::default();
         for (&key, shown) in &users {
-            let settings =
-                ProviderSettings::read(plan, key.0, shown.first_user, evaluated.arguments.get(&key).copied());
+            let settings = ProviderSettings::read(
+                plan,
+                key.0,
+                shown.first_user,
+                evaluated.arguments.get(&key).copied(),
+            );
             let region = shown.region(arena, &settings);
             let mut signature = settings.credentials.clone();
             // The JSON shows `"${var.x}-a"` and `"${var.x}-b"` alike. Two such providers for one
@@ -219,7 +233,8 @@ impl<'a> Providers<'a> {
                 *count += 1;
             }
             let signature = arena.str(&signature);
-            let account = shown.account(&settings).map_or(Identity::Unnamed(signature), Identity::Named);
+            let account =
+                shown.account(&settings).map_or(Identity::Unnamed(signature), Identity::Named);
             let provider = Provider {
                 location: Location { account, region },
                 constant_region: settings.constant_region,
@@ -236,7 +251,8 @@ impl<'a> Providers<'a> {
         for (_, signature, account) in credentials.iter().filter(|(.., it)| it.name().is_some()) {
             names.entry(*signature).or_insert(*account);
         }
-        let default_region = by_key.get(&default_key).map_or(Identity::AMBIENT, |it| it.location.region);
+        let default_region =
+            by_key.get(&default_key).map_or(Identity::AMBIENT, |it| it.location.region);
         for (key, signature, account) in credentials {
             let Some(Provider { location, .. }) = by_key.get_mut(&key) else { continue };
             if account.name().is_none() {
@@ -265,14 +281,16 @@ impl<'a> Provider<'a> {
         let is_state = plan.configs.is_empty();
 
         if self.account_varies {
-            account =
-                own_account(instance.resource, instance.values).map_or_else(by_instance_key, Identity::Named);
+            account = own_account(instance.resource, instance.values)
+                .map_or_else(by_instance_key, Identity::Named);
         } else if is_state {
-            account = own_account(instance.resource, instance.values).map_or(account, Identity::Named);
+            account =
+                own_account(instance.resource, instance.values).map_or(account, Identity::Named);
         }
 
         let arn_region = arn_region(instance.values).map(Identity::Named);
-        if is_placed_by_argument && let Some(name) = own_region(instance.resource, instance.values) {
+        if is_placed_by_argument && let Some(name) = own_region(instance.resource, instance.values)
+        {
             region = Identity::Named(name);
         } else if is_placed_by_argument && asks_for_unknown_region(plan, id) {
             region = Identity::Unnamed(instance.address);
@@ -290,7 +308,8 @@ impl<'a> ProviderUsers<'a> {
         let instance = &plan[id];
         self.first_user.get_or_insert(id);
         if accounts::is_account_lookup(instance.resource) {
-            self.caller_account = self.caller_account.or(own_account(instance.resource, instance.values));
+            self.caller_account =
+                self.caller_account.or(own_account(instance.resource, instance.values));
         }
         // What another look-up finds may be anywhere.
         if instance.resource.mode == Mode::Managed {
@@ -320,7 +339,10 @@ impl<'a> ProviderUsers<'a> {
             .or_else(|| commonest(self.inherited_regions.iter().copied()))
             .or(settings.likely_region)
             .or_else(|| commonest(self.arn_regions.iter().copied()));
-        named.map_or_else(|| Identity::Unnamed(arena.str(&settings.region_spelling)), Identity::Named)
+        named.map_or_else(
+            || Identity::Unnamed(arena.str(&settings.region_spelling)),
+            Identity::Named,
+        )
     }
 }
 
@@ -344,8 +366,9 @@ fn instance_keys(plan: &Plan<'_>, id: InstanceId) -> String {
 /// The argument with which an instance names a region of its own.
 fn written_region_query(plan: &Plan<'_>, id: InstanceId) -> Option<&'static str> {
     let body = &plan.config(id)?.body;
-    let is_written =
-        |name: &&str| body.expression(name).is_some_and(|it| !it.constant.is_some_and(Value::is_null));
+    let is_written = |name: &&str| {
+        body.expression(name).is_some_and(|it| !it.constant.is_some_and(Value::is_null))
+    };
     accounts::region_arguments(plan[id].resource).iter().copied().find(is_written)
 }
 

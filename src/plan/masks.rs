@@ -24,7 +24,11 @@ pub(super) fn join<'a>(
     if is_marked(sensitive) {
         let joined = join(arena, value, unknown, Value::NULL);
         let is_collection = matches!(joined, Value::List(_) | Value::Object(_));
-        return arena.marked(joined, None, if is_collection { Basis::Collection } else { Basis::Value });
+        return arena.marked(
+            joined,
+            None,
+            if is_collection { Basis::Collection } else { Basis::Value },
+        );
     }
     if is_marked(unknown) {
         return Unknown::AFTER_APPLY;
@@ -41,7 +45,9 @@ pub(super) fn join<'a>(
     // Before Terraform 1.3 a set dropped its unknown members, where later versions write null.
     let dropped = unknown.items().len() > value.items().len();
     let mut known = value.items().iter().copied();
-    let at = |mask: Value<'a>, position: usize| mask.items().get(position).copied().unwrap_or(Value::NULL);
+    let at = |mask: Value<'a>, position: usize| {
+        mask.items().get(position).copied().unwrap_or(Value::NULL)
+    };
     let items: Vec<_> = (0..value.items().len().max(unknown.items().len()))
         .map(|position| {
             let absent = dropped && is_marked(at(unknown, position));
@@ -66,18 +72,27 @@ fn object<'a>(
             return;
         }
         let secret = if is_marked(sensitive) { sensitive } else { sensitive.member(key) };
-        let joined =
-            if mask.is_null() && secret.is_null() { member } else { join(arena, member, mask, secret) };
+        let joined = if mask.is_null() && secret.is_null() {
+            member
+        } else {
+            join(arena, member, mask, secret)
+        };
         if keep_null || !joined.is_null() {
             entries.push((key, joined));
         }
     };
     let mut masks = unknown.entries().iter().peekable();
     for &(key, member) in value {
-        while let Some(&(only_masked, mask)) = masks.next_if(|(name, _)| compare_names(name, key).is_lt()) {
+        while let Some(&(only_masked, mask)) =
+            masks.next_if(|(name, _)| compare_names(name, key).is_lt())
+        {
             add(only_masked, Value::NULL, mask);
         }
-        add(key, member, masks.next_if(|(name, _)| *name == key).map_or(Value::NULL, |(_, mask)| *mask));
+        add(
+            key,
+            member,
+            masks.next_if(|(name, _)| *name == key).map_or(Value::NULL, |(_, mask)| *mask),
+        );
     }
     for &(only_masked, mask) in masks {
         add(only_masked, Value::NULL, mask);
@@ -88,7 +103,9 @@ fn object<'a>(
 /// A mask less the members that mark nothing, which are most.
 pub(super) fn pruned<'a>(arena: &'a Arena, mask: Value<'a>) -> Value<'a> {
     let Value::Object(object) = mask else { return mask };
-    arena.object(&object.entries.iter().copied().filter(|(_, it)| marks_anything(*it)).collect::<Vec<_>>())
+    arena.object(
+        &object.entries.iter().copied().filter(|(_, it)| marks_anything(*it)).collect::<Vec<_>>(),
+    )
 }
 
 fn is_marked(mask: Value<'_>) -> bool {

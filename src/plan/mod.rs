@@ -84,8 +84,8 @@ pub(crate) struct Instance<'a> {
     /// `None` for a type that the AWS provider does not have today.
     pub(crate) schema: Option<&'static provider::Block>,
     pub(crate) action: Action,
-    /// The attributes after the plan, with unknowns and secret marks. Null attributes are left out,
-    /// sets are lists, and each kind of block is a list of objects.
+    /// The attributes after the plan, with unknowns and secret marks. Null attributes are left
+    /// out, sets are lists, and each kind of block is a list of objects.
     pub(crate) values: Value<'a>,
     /// The attributes before a pending update or replacement, in the same form.
     before: Option<Value<'a>>,
@@ -146,7 +146,10 @@ impl<'a> std::ops::Index<ModuleId> for Plan<'a> {
 impl<'a> Plan<'a> {
     /// Gives each instance, in order, its values with other marks.
     pub(crate) fn replace_values(&mut self, values: Vec<Value<'a>>) {
-        self.instances.iter_mut().zip(values).for_each(|(instance, values)| instance.values = values);
+        self.instances
+            .iter_mut()
+            .zip(values)
+            .for_each(|(instance, values)| instance.values = values);
     }
 
     pub(crate) fn instance_count(&self) -> usize {
@@ -154,7 +157,10 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn instances(&self) -> impl Iterator<Item = (InstanceId, &Instance<'a>)> {
-        self.instances.iter().enumerate().map(|(position, instance)| (InstanceId(position), instance))
+        self.instances
+            .iter()
+            .enumerate()
+            .map(|(position, instance)| (InstanceId(position), instance))
     }
 
     pub(crate) fn managed(&self) -> impl Iterator<Item = (InstanceId, &Instance<'a>)> {
@@ -177,8 +183,11 @@ impl<'a> Plan<'a> {
         key: Option<&Key<'a>>,
     ) -> Option<InstanceId> {
         let range = self[module].blocks.get(&resource)?;
-        let offset =
-            self.instances.get(range.clone())?.binary_search_by(|it| it.key.as_ref().cmp(&key)).ok()?;
+        let offset = self
+            .instances
+            .get(range.clone())?
+            .binary_search_by(|it| it.key.as_ref().cmp(&key))
+            .ok()?;
         Some(InstanceId(range.start + offset))
     }
 
@@ -186,17 +195,26 @@ impl<'a> Plan<'a> {
         self[module].calls.get(call).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn child(&self, module: ModuleId, call: &str, key: Option<&Key<'a>>) -> Option<ModuleId> {
+    pub(crate) fn child(
+        &self,
+        module: ModuleId,
+        call: &str,
+        key: Option<&Key<'a>>,
+    ) -> Option<ModuleId> {
         let children = self.children(module, call);
         children.get(children.binary_search_by(|child| self[*child].key().cmp(&key)).ok()?).copied()
     }
 
     /// Every instance in a module instance, at any depth.
-    pub(crate) fn instances_under(&self, module: ModuleId) -> impl Iterator<Item = InstanceId> + use<> {
+    pub(crate) fn instances_under(
+        &self,
+        module: ModuleId,
+    ) -> impl Iterator<Item = InstanceId> + use<> {
         let path = &self[module].path;
         let start = self.instances.partition_point(|it| self[it.module].path < *path);
         let after = self.instances.get(start..).unwrap_or_default();
-        (start..start + after.partition_point(|it| self[it.module].path.starts_with(path))).map(InstanceId)
+        (start..start + after.partition_point(|it| self[it.module].path.starts_with(path)))
+            .map(InstanceId)
     }
 
     pub(crate) fn address(&self, id: InstanceId) -> Address<'a> {
@@ -228,7 +246,10 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn provider_named(&self, key: &str) -> Option<&Body<'a>> {
-        self.providers.iter().find(|(name, body)| *name == key && !body.0.is_empty()).map(|(_, body)| body)
+        self.providers
+            .iter()
+            .find(|(name, body)| *name == key && !body.0.is_empty())
+            .map(|(_, body)| body)
     }
 }
 

@@ -103,14 +103,17 @@ impl<'a> ProviderSettings<'a> {
                 }
                 Setting::Hidden { variable, .. } => {
                     let text = variable.and_then(Value::as_text);
-                    settings.likely_account = text.and_then(|it| account_in_arn(it).or(account_id(it)));
+                    settings.likely_account =
+                        text.and_then(|it| account_in_arn(it).or(account_id(it)));
                 }
                 Setting::Unset => {}
             }
             settings.add_credential(name, &role);
         }
         match block.argument("region") {
-            Setting::Known(region) if region_name(region).is_some() => settings.region = region.as_str(),
+            Setting::Known(region) if region_name(region).is_some() => {
+                settings.region = region.as_str()
+            }
             Setting::Known(other) => spell(other, &mut settings.region_spelling),
             Setting::Hidden { spelling, variable, reads_each } => {
                 settings.likely_region = variable.and_then(region_name);
@@ -118,7 +121,8 @@ impl<'a> ProviderSettings<'a> {
             }
             Setting::Unset => {}
         }
-        settings.constant_region = block.expression("region").and_then(|it| region_name(it.constant?));
+        settings.constant_region =
+            block.expression("region").and_then(|it| region_name(it.constant?));
         settings
     }
 
@@ -137,13 +141,21 @@ impl<'a> ProviderSettings<'a> {
 }
 
 impl<'a, 'p> ProviderBlock<'a, 'p> {
-    fn new(plan: &'p Plan<'a>, key: &'a str, user: Option<InstanceId>, evaluated: Option<Value<'a>>) -> Self {
-        let mut block = Self { plan, key, module: ModuleId::ROOT, body: plan.provider_named(key), evaluated };
+    fn new(
+        plan: &'p Plan<'a>,
+        key: &'a str,
+        user: Option<InstanceId>,
+        evaluated: Option<Value<'a>>,
+    ) -> Self {
+        let mut block =
+            Self { plan, key, module: ModuleId::ROOT, body: plan.provider_named(key), evaluated };
         let (Some((calls, _)), Some(user)) = (key.rsplit_once(':'), user) else { return block };
         if block.body.is_some() {
             let depth = calls.split('.').filter(|word| *word != "module").count();
-            let mut around = std::iter::successors(Some(plan[user].module), |module| plan[*module].parent);
-            block.module = around.find(|module| plan[*module].path.len() <= depth).unwrap_or(ModuleId::ROOT);
+            let mut around =
+                std::iter::successors(Some(plan[user].module), |module| plan[*module].parent);
+            block.module =
+                around.find(|module| plan[*module].path.len() <= depth).unwrap_or(ModuleId::ROOT);
         } else if evaluated.is_none() {
             block.body = plan.provider(user);
         }
@@ -168,14 +180,20 @@ impl<'a, 'p> ProviderBlock<'a, 'p> {
                 arn if arn.is_known() => Setting::of(arn),
                 arn => self.setting(written, Some(arn)),
             },
-            (_, Some(Expression { constant: Some(object), references })) if references.is_empty() => {
+            (_, Some(Expression { constant: Some(object), references }))
+                if references.is_empty() =>
+            {
                 Setting::of(last_role_arn(*object))
             }
             (evaluated, object) => self.setting(written.or(object), evaluated),
         }
     }
 
-    fn setting(&self, written: Option<&Expression<'a>>, evaluated: Option<Value<'a>>) -> Setting<'a> {
+    fn setting(
+        &self,
+        written: Option<&Expression<'a>>,
+        evaluated: Option<Value<'a>>,
+    ) -> Setting<'a> {
         // In the JSON syntax a template is listed as a constant too, beside its references.
         let constant = written.filter(|it| it.references.is_empty()).and_then(|it| it.constant);
         match (constant, evaluated, written) {
@@ -185,7 +203,9 @@ impl<'a, 'p> ProviderBlock<'a, 'p> {
             (.., Some(expression)) if !expression.references.is_empty() => {
                 self.traced(self.module, expression)
             }
-            _ => Setting::Hidden { spelling: self.key.to_owned(), variable: None, reads_each: false },
+            _ => {
+                Setting::Hidden { spelling: self.key.to_owned(), variable: None, reads_each: false }
+            }
         }
     }
 
@@ -196,11 +216,15 @@ impl<'a, 'p> ProviderBlock<'a, 'p> {
         if let [Reference { subject: Subject::Variable(name), steps }] = references {
             let argument = plan.call_config(module).and_then(|call| call.body.expression(name));
             let whole = match (plan[module].parent, argument) {
-                (Some(parent), Some(argument)) if argument.constant.is_none() && steps.is_empty() => {
+                (Some(parent), Some(argument))
+                    if argument.constant.is_none() && steps.is_empty() =>
+                {
                     return self.traced(parent, argument);
                 }
                 (Some(_), Some(argument)) => argument.constant,
-                (Some(_), None) => plan.module_config(module).and_then(|it| it.variable(name).get("default")),
+                (Some(_), None) => {
+                    plan.module_config(module).and_then(|it| it.variable(name).get("default"))
+                }
                 (None, _) => plan.variables.get(name),
             };
             variable = steps.iter().fold(whole, |value, step| match step {
@@ -213,7 +237,11 @@ impl<'a, 'p> ProviderBlock<'a, 'p> {
         }
         let reads_each =
             references.iter().any(|it| matches!(it.subject, Subject::EachKey | Subject::EachValue));
-        Setting::Hidden { spelling: format!("{references:?} in {}", module.0), variable, reads_each }
+        Setting::Hidden {
+            spelling: format!("{references:?} in {}", module.0),
+            variable,
+            reads_each,
+        }
     }
 }
 
@@ -229,7 +257,11 @@ fn last_role_arn(blocks: Value<'_>) -> Value<'_> {
         return blocks;
     }
     let blocks = blocks.as_items().unwrap_or(std::slice::from_ref(&blocks));
-    blocks.iter().map(|block| block.member("role_arn")).rfind(|arn| !arn.is_blank()).unwrap_or(Value::NULL)
+    blocks
+        .iter()
+        .map(|block| block.member("role_arn"))
+        .rfind(|arn| !arn.is_blank())
+        .unwrap_or(Value::NULL)
 }
 
 /// A text, or a list of them.

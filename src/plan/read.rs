@@ -14,7 +14,9 @@ use crate::plan::cautions::{self, Provenance};
 use crate::plan::document::{ListedMode, ResourceChange, State, StateResource};
 use crate::plan::errors::{check_version, malformed, too_deep};
 use crate::plan::link::link;
-use crate::plan::{Action, Body, Instance, Locations, Module, ModuleId, Plan, config, locate, masks};
+use crate::plan::{
+    Action, Body, Instance, Locations, Module, ModuleId, Plan, config, locate, masks,
+};
 use crate::report::{Error, ErrorCode};
 use crate::schema::provider;
 use crate::value::{Arena, FaultKind, Read, Value, parse_json};
@@ -39,7 +41,8 @@ pub(crate) fn read<'a>(arena: &'a Arena, body: &'a [u8]) -> Result<Plan<'a>, Err
     };
     let configuration = within_budget(document.configuration)?;
     let changes = document.resource_changes.take().unwrap_or_default();
-    let addresses = changes.iter().flat_map(|it| it.previous_address.into_iter().chain([it.address]));
+    let addresses =
+        changes.iter().flat_map(|it| it.previous_address.into_iter().chain([it.address]));
     let addresses: FxHashSet<_> = addresses.collect();
     let provenance = Provenance {
         among_log_text,
@@ -61,13 +64,16 @@ pub(crate) fn read<'a>(arena: &'a Arena, body: &'a [u8]) -> Result<Plan<'a>, Err
         }
     }
 
-    let variables = arena.map_members(within_budget(document.variables)?, |_, _, it| it.member("value"));
+    let variables =
+        arena.map_members(within_budget(document.variables)?, |_, _, it| it.member("value"));
     let providers = configuration.member("provider_config").entries().iter();
     let mut plan = Plan {
         instances: reader.instances,
         modules: reader.modules,
         configs: configuration.get("root_module").map(config::modules).unwrap_or_default(),
-        providers: providers.map(|&(key, it)| (key, Body::read(it.member("expressions")))).collect(),
+        providers: providers
+            .map(|&(key, it)| (key, Body::read(it.member("expressions"))))
+            .collect(),
         locations: Locations::default(),
         terraform_version: document.terraform_version.and_then(Value::as_str),
         relevant: document.relevant_attributes.unwrap_or(Value::NULL),
@@ -145,21 +151,28 @@ impl<'a> PlanReader<'a> {
             return Ok(());
         }
         let values = admitted(entry.after.unwrap_or(Value::EMPTY_OBJECT))?;
-        let has_before = matches!(action, Action::Update | Action::Replace) && entry.before.is_some();
+        let has_before =
+            matches!(action, Action::Update | Action::Replace) && entry.before.is_some();
         let before = if has_before {
             Some(self.known_attributes(entry.before, entry.before_sensitive)?)
         } else {
             None
         };
         let instance = self.instance(entry.address, action, values)?;
-        self.instances.push(Instance { before, previous_address: entry.previous_address, ..instance });
+        self.instances.push(Instance {
+            before,
+            previous_address: entry.previous_address,
+            ..instance
+        });
         Ok(())
     }
 
     /// Reads the data sources of a state, and its managed resources if they are all that there is.
     fn state(&mut self, resources: &[StateResource<'a>], with_managed: bool) -> Result<(), Error> {
         let is_wanted = |it: &&StateResource<'a>| {
-            (with_managed || it.mode == ListedMode::Data) && !it.is_deposed && it.mode != ListedMode::Other
+            (with_managed || it.mode == ListedMode::Data)
+                && !it.is_deposed
+                && it.mode != ListedMode::Other
         };
         for resource in resources.iter().filter(is_wanted) {
             let values = self.known_attributes(resource.values, resource.sensitive_values)?;
@@ -170,7 +183,11 @@ impl<'a> PlanReader<'a> {
     }
 
     /// Whether a state has a managed resource that is not among the addresses.
-    fn has_others(&self, state: Option<&State<'a>>, addresses: &FxHashSet<&str>) -> Result<bool, Error> {
+    fn has_others(
+        &self,
+        state: Option<&State<'a>>,
+        addresses: &FxHashSet<&str>,
+    ) -> Result<bool, Error> {
         for resource in state.iter().flat_map(|state| &state.resources) {
             if resource.mode != ListedMode::Managed || addresses.contains(resource.address) {
                 continue;
@@ -213,7 +230,9 @@ impl<'a> PlanReader<'a> {
         action: Action,
         values: Value<'a>,
     ) -> Result<Instance<'a>, Error> {
-        let Some(Address { module: path, resource: Some((resource, key)) }) = Address::parse(address) else {
+        let Some(Address { module: path, resource: Some((resource, key)) }) =
+            Address::parse(address)
+        else {
             return Err(malformed("A resource's `address` is not a Terraform address."));
         };
         if path.len() > self.arena.max_depth() / 3 {
@@ -234,10 +253,11 @@ impl<'a> PlanReader<'a> {
                 ModuleId(self.modules.len() - 1)
             });
         }
-        let (resource, schema) = *self.blocks.entry(resource).or_insert_with(|| match resource.mode {
-            Mode::Managed => (resource, provider::resource(resource.type_name)),
-            _ => (resource, provider::data_source(resource.type_name)),
-        });
+        let (resource, schema) =
+            *self.blocks.entry(resource).or_insert_with(|| match resource.mode {
+                Mode::Managed => (resource, provider::resource(resource.type_name)),
+                _ => (resource, provider::data_source(resource.type_name)),
+            });
         Ok(Instance {
             address,
             module,
@@ -276,8 +296,9 @@ impl<'a> PlanReader<'a> {
     }
 
     fn state_outputs(&self, raw: Option<&'a str>) -> Result<Vec<(&'a str, Value<'a>)>, Error> {
-        let join =
-            |it: Value<'a>| masks::join(self.arena, it.member("value"), Value::NULL, it.member("sensitive"));
+        let join = |it: Value<'a>| {
+            masks::join(self.arena, it.member("value"), Value::NULL, it.member("sensitive"))
+        };
         Ok(self.json(raw)?.entries().iter().map(|&(name, output)| (name, join(output))).collect())
     }
 }
@@ -286,11 +307,18 @@ impl<'a> PlanReader<'a> {
 fn within_budget(value: Option<Value<'_>>) -> Result<Value<'_>, Error> {
     let value = value.unwrap_or(Value::NULL);
     value.first_unknown().map_or(Ok(value), |limit| {
-        Err(Error::new(ErrorCode::BudgetExceeded, format!("In the plan, {limit}. Raise that limit.")))
+        Err(Error::new(
+            ErrorCode::BudgetExceeded,
+            format!("In the plan, {limit}. Raise that limit."),
+        ))
     })
 }
 
 /// Attributes hold the plan's own unknowns, so only one in place of the whole stands for a limit.
 fn admitted(attributes: Value<'_>) -> Result<Value<'_>, Error> {
-    if let Value::Unknown(_) = attributes { within_budget(Some(attributes)) } else { Ok(attributes) }
+    if let Value::Unknown(_) = attributes {
+        within_budget(Some(attributes))
+    } else {
+        Ok(attributes)
+    }
 }

@@ -25,11 +25,15 @@ impl<'a> Plan<'a> {
         let instance = &self[id];
         let Some(after) = instance.after else { return Vec::new() };
         let is_pending = |name: &&str| {
-            let is_written = || self.config(id).is_none_or(|config| config.body.get(name).is_some());
+            let is_written =
+                || self.config(id).is_none_or(|config| config.body.get(name).is_some());
             // An update makes the provider compute some attributes afresh.
-            let is_recomputed = matches!(after.member(name).revealed(), Value::Unknown(_)) && !is_written();
-            let is_argument =
-                instance.schema.and_then(|it| it.get(name)).is_none_or(|it| it.required || it.optional);
+            let is_recomputed =
+                matches!(after.member(name).revealed(), Value::Unknown(_)) && !is_written();
+            let is_argument = instance
+                .schema
+                .and_then(|it| it.get(name))
+                .is_none_or(|it| it.required || it.optional);
             (is_argument || *name == "tags_all")
                 && !is_recomputed
                 && !is_same(instance.values.member(name), after.member(name))
@@ -50,8 +54,10 @@ impl<'a> Plan<'a> {
 fn is_same<'a>(one: Value<'a>, other: Value<'a>) -> bool {
     match (one.revealed(), other.revealed()) {
         (one, other) if one.is_blank() && other.is_blank() => true,
-        (one @ Value::Object(_), other @ Value::Object(_)) => (one.entries().iter().chain(other.entries()))
-            .all(|(key, _)| is_same(one.member(key), other.member(key))),
+        (one @ Value::Object(_), other @ Value::Object(_)) => {
+            (one.entries().iter().chain(other.entries()))
+                .all(|(key, _)| is_same(one.member(key), other.member(key)))
+        }
         (Value::List(one), Value::List(other)) => {
             one.items.len() == other.items.len()
                 && one.items.iter().zip(other.items).all(|(a, b)| is_same(*a, *b))

@@ -14,7 +14,11 @@ pub(crate) fn validation_option(attribute: &str) -> Option<&str> {
 ///
 /// A wildcard shares the record of its base name, and CloudFormation fails if that is listed twice.
 /// So where the certificate has both, the wildcard reads as the base name.
-pub(crate) fn validated<'a>(certificate: Value<'a>, option: &str, member: &str) -> Option<Value<'a>> {
+pub(crate) fn validated<'a>(
+    certificate: Value<'a>,
+    option: &str,
+    member: &str,
+) -> Option<Value<'a>> {
     let domain = certificate.at(option)?.get(member)?;
     if let Some(base) = domain.as_str().and_then(|text| text.strip_prefix("*.")).map(Value::String)
         && certificate.member(OPTIONS).items().iter().any(|other| other.get(member) == Some(base))

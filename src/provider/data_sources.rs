@@ -47,8 +47,9 @@ pub(crate) enum ArnResource {
 
 /// The fact that an attribute of a data source gives.
 pub(crate) fn context(type_name: &str, attribute: &str) -> Option<Context> {
-    let found =
-        CONTEXTS.iter().find(|(name, attributes, _)| *name == type_name && attributes.contains(&attribute));
+    let found = CONTEXTS
+        .iter()
+        .find(|(name, attributes, _)| *name == type_name && attributes.contains(&attribute));
     found.map(|&(.., context)| context)
 }
 
@@ -75,8 +76,8 @@ pub(crate) fn arn_resource(type_name: &str) -> Option<ArnResource> {
         | "aws_lambda_function"
         | "aws_secretsmanager_secret"
         | "aws_sfn_state_machine" => Some(ArnResource::KindAndName),
-        "aws_dynamodb_table" | "aws_iam_role" | "aws_kms_key" | "aws_s3_bucket" | "aws_sns_topic"
-        | "aws_sqs_queue" => Some(ArnResource::OnePart),
+        "aws_dynamodb_table" | "aws_iam_role" | "aws_kms_key" | "aws_s3_bucket"
+        | "aws_sns_topic" | "aws_sqs_queue" => Some(ArnResource::OnePart),
         _ => None,
     }
 }

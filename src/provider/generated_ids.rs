@@ -2,7 +2,8 @@
 
 /// Whether the attribute is an ID that AWS draws at random.
 pub(crate) fn is_random(type_name: &str, attribute: &str) -> bool {
-    matches!(attribute, "id" | "key_id" | "zone_id" | "allocation_id") && RANDOM_IDS.contains(&type_name)
+    matches!(attribute, "id" | "key_id" | "zone_id" | "allocation_id")
+        && RANDOM_IDS.contains(&type_name)
 }
 
 /// Whether the type's `id` or `arn` is that of another resource, or of one that is there already.
@@ -71,4 +72,5 @@ const RANDOM_IDS: &[&str] = &[
 ];
 
 /// How the names of the types that borrow an ID start.
-const BORROWERS: &[&str] = &["aws_default_", "aws_secretsmanager_secret_", "aws_acm_certificate_validation"];
+const BORROWERS: &[&str] =
+    &["aws_default_", "aws_secretsmanager_secret_", "aws_acm_certificate_validation"];

@@ -7,11 +7,21 @@ use crate::value::Value;
 pub(crate) const IDENTIFIERS: [&str; 6] = ["name", "bucket", "function_name", "id", "arn", "url"];
 
 /// The endings of the names of other results that identify their resource.
-const IDENTIFIER_ENDINGS: [&str; 9] =
-    ["_arn", "_id", "url", "endpoint", "dns_name", "domain_name", "address", "public_ip", "arn_suffix"];
+const IDENTIFIER_ENDINGS: [&str; 9] = [
+    "_arn",
+    "_id",
+    "url",
+    "endpoint",
+    "dns_name",
+    "domain_name",
+    "address",
+    "public_ip",
+    "arn_suffix",
+];
 
 /// Results that end so, and identify an account or a zone.
-const SHARED_IDS: [&str; 5] = ["owner_id", "hosted_zone_id", "zone_id", "account_id", "registry_id"];
+const SHARED_IDS: [&str; 5] =
+    ["owner_id", "hosted_zone_id", "zone_id", "account_id", "registry_id"];
 
 /// How a resource holds a generated text. Of several that hold one, the least is its owner.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,14 +53,16 @@ pub(crate) fn generated_as(
 
 /// An `id` that repeats an argument is a name, or the ID of the resource that this one configures.
 fn repeats_argument(schema: Option<&Block>, values: Value<'_>, id: Value<'_>) -> bool {
-    let is_argument = |name| schema.and_then(|it| it.get(name)).is_some_and(|it| it.required || it.optional);
+    let is_argument =
+        |name| schema.and_then(|it| it.get(name)).is_some_and(|it| it.required || it.optional);
     values.entries().iter().any(|(name, value)| *name != "id" && *value == id && is_argument(name))
 }
 
 /// Whether this is a name that Terraform made up, from the prefix beside it.
 pub(crate) fn is_generated_name(siblings: Value<'_>, name: &str, value: Value<'_>) -> bool {
     let Some(text) = value.as_str() else { return false };
-    name_prefix(siblings, name).is_some_and(|prefix| text.starts_with(prefix) && text.len() > prefix.len())
+    name_prefix(siblings, name)
+        .is_some_and(|prefix| text.starts_with(prefix) && text.len() > prefix.len())
 }
 
 /// The prefix that a name is made from. The provider allows a name or a prefix, never both.
@@ -58,7 +70,8 @@ pub(crate) fn name_prefix<'a>(siblings: Value<'a>, name: &str) -> Option<&'a str
     if !(name.ends_with("name") || name.ends_with("identifier") || name == "bucket") {
         return None;
     }
-    let is_its_prefix = |(other, _): &&(&str, Value<'a>)| other.strip_suffix("_prefix") == Some(name);
+    let is_its_prefix =
+        |(other, _): &&(&str, Value<'a>)| other.strip_suffix("_prefix") == Some(name);
     siblings.entries().iter().find(is_its_prefix)?.1.as_str().filter(|prefix| !prefix.is_empty())
 }
 

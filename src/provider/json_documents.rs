@@ -8,17 +8,18 @@ use serde_json::{Map, Value as Json};
 
 /// The members of an ECS container definition, at any depth. The provider decodes one into the
 /// API's types, which matches these in any case and drops all others.
-const CONTAINER_MEMBERS: &str = "add appProtocol capabilities command condition containerName containerPath \
-    containerPort containerPortRange cpu credentialSpecs credentialsParameter dependsOn devices \
-    disableNetworking dnsSearchDomains dnsServers dockerLabels dockerSecurityOptions drop enabled entryPoint \
-    environment environmentFiles essential extraHosts firelensConfiguration hardLimit healthCheck hostPath \
-    hostPort hostname ignoredExitCodes image initProcessEnabled interactive interval ipAddress links \
-    linuxParameters logConfiguration logDriver maxSwap memory memoryReservation mountOptions mountPoints name \
-    namespace options permissions portMappings privileged protocol pseudoTerminal readOnly \
-    readonlyRootFilesystem repositoryCredentials resourceRequirements restartAttemptPeriod restartPolicy \
-    retries secretOptions secrets sharedMemorySize size softLimit sourceContainer sourceVolume startPeriod \
-    startTimeout stopTimeout swappiness systemControls timeout tmpfs type ulimits user value valueFrom \
-    versionConsistency volumesFrom workingDirectory";
+const CONTAINER_MEMBERS: &str = "add appProtocol capabilities command condition containerName containerPath containerPort \
+     containerPortRange cpu credentialSpecs credentialsParameter dependsOn devices \
+     disableNetworking dnsSearchDomains dnsServers dockerLabels dockerSecurityOptions drop \
+     enabled entryPoint environment environmentFiles essential extraHosts firelensConfiguration \
+     hardLimit healthCheck hostPath hostPort hostname ignoredExitCodes image initProcessEnabled \
+     interactive interval ipAddress links linuxParameters logConfiguration logDriver maxSwap \
+     memory memoryReservation mountOptions mountPoints name namespace options permissions \
+     portMappings privileged protocol pseudoTerminal readOnly readonlyRootFilesystem \
+     repositoryCredentials resourceRequirements restartAttemptPeriod restartPolicy retries \
+     secretOptions secrets sharedMemorySize size softLimit sourceContainer sourceVolume \
+     startPeriod startTimeout stopTimeout swappiness systemControls timeout tmpfs type ulimits \
+     user value valueFrom versionConsistency volumesFrom workingDirectory";
 
 /// Those of them whose keys are the user's own.
 const CONTAINER_MAPS: [&str; 2] = ["dockerLabels", "options"];
@@ -37,8 +38,9 @@ const DEFAULTS: [(&str, &str, &str); 6] = [
 /// Order, a list of one, quotes around a scalar and members at their default make no difference.
 pub(super) fn canonical(json: &Json) -> String {
     let is_container = |it: &Json| {
-        let has =
-            |name: &str| it.as_object().is_some_and(|it| it.keys().any(|key| key.eq_ignore_ascii_case(name)));
+        let has = |name: &str| {
+            it.as_object().is_some_and(|it| it.keys().any(|key| key.eq_ignore_ascii_case(name)))
+        };
         has("image") && has("name")
     };
     match json {
@@ -54,8 +56,14 @@ fn as_ecs_reads(json: &Json) -> Json {
             let mut kept = Map::new();
             for (key, value) in members {
                 let mut names = CONTAINER_MEMBERS.split_ascii_whitespace();
-                let Some(name) = names.find(|name| name.eq_ignore_ascii_case(key)) else { continue };
-                let value = if CONTAINER_MAPS.contains(&name) { value.clone() } else { as_ecs_reads(value) };
+                let Some(name) = names.find(|name| name.eq_ignore_ascii_case(key)) else {
+                    continue;
+                };
+                let value = if CONTAINER_MAPS.contains(&name) {
+                    value.clone()
+                } else {
+                    as_ecs_reads(value)
+                };
                 kept.insert(name.to_owned(), value);
             }
             Json::Object(kept)
@@ -105,7 +113,9 @@ fn spelled_member(members: &Map<String, Json>, name: &str, outer_key: &str) -> S
     let is_it = |&(outer, member, default): &(&str, &str, &str)| {
         member == name && (outer.is_empty() || outer == outer_key) && scalar_text(value) == default
     };
-    if DEFAULTS.iter().any(is_it) || name == "hostPort" && members.get("containerPort") == Some(value) {
+    if DEFAULTS.iter().any(is_it)
+        || name == "hostPort" && members.get("containerPort") == Some(value)
+    {
         return String::new();
     }
     let text = spelled(value, name);

@@ -7,8 +7,16 @@ use crate::value::Value;
 
 /// The owner's type, its attribute, and the types of the separate resources.
 const MIRRORS: &[(&str, &str, &[&str])] = &[
-    ("aws_security_group", "ingress", &["aws_security_group_rule", "aws_vpc_security_group_ingress_rule"]),
-    ("aws_security_group", "egress", &["aws_security_group_rule", "aws_vpc_security_group_egress_rule"]),
+    (
+        "aws_security_group",
+        "ingress",
+        &["aws_security_group_rule", "aws_vpc_security_group_ingress_rule"],
+    ),
+    (
+        "aws_security_group",
+        "egress",
+        &["aws_security_group_rule", "aws_vpc_security_group_egress_rule"],
+    ),
     ("aws_route_table", "route", &["aws_route"]),
     ("aws_route_table", "propagating_vgws", &["aws_vpn_gateway_route_propagation"]),
     ("aws_network_acl", "ingress", &["aws_network_acl_rule"]),
@@ -16,7 +24,11 @@ const MIRRORS: &[(&str, &str, &[&str])] = &[
     ("aws_network_acl", "subnet_ids", &["aws_network_acl_association"]),
     ("aws_internet_gateway", "vpc_id", &["aws_internet_gateway_attachment"]),
     ("aws_iam_role", "inline_policy", &["aws_iam_role_policy"]),
-    ("aws_iam_role", "managed_policy_arns", &["aws_iam_role_policy_attachment", "aws_iam_policy_attachment"]),
+    (
+        "aws_iam_role",
+        "managed_policy_arns",
+        &["aws_iam_role_policy_attachment", "aws_iam_policy_attachment"],
+    ),
     ("aws_sqs_queue", "policy", &["aws_sqs_queue_policy"]),
     ("aws_sqs_queue", "redrive_policy", &["aws_sqs_queue_redrive_policy"]),
     ("aws_sqs_queue", "redrive_allow_policy", &["aws_sqs_queue_redrive_allow_policy"]),
@@ -53,7 +65,8 @@ pub(crate) fn separate_types(owner_type: &str, attribute: &str) -> &'static [&'s
 
 /// Whether some attribute of another type shows resources of this one.
 pub(crate) fn is_mirrored(type_name: &str) -> bool {
-    type_name == NETWORK_INTERFACE || MIRRORS.iter().any(|(.., separate)| separate.contains(&type_name))
+    type_name == NETWORK_INTERFACE
+        || MIRRORS.iter().any(|(.., separate)| separate.contains(&type_name))
 }
 
 /// Which of its owner's attributes shows this resource, if its type serves two.

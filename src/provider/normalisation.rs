@@ -15,7 +15,8 @@ const PROTOCOLS: [[&str; 2]; 5] =
 
 /// Arguments that hold the hash of a file. An archive that is built again has another hash for the
 /// same code, so a difference here says nothing of the source.
-pub(crate) const FILE_HASHES: [&str; 4] = ["code_sha256", "etag", "source_code_hash", "source_hash"];
+pub(crate) const FILE_HASHES: [&str; 4] =
+    ["code_sha256", "etag", "source_code_hash", "source_hash"];
 
 pub(crate) fn agrees(ours: Value<'_>, theirs: Value<'_>) -> bool {
     match (ours.as_text(), theirs.as_text()) {
@@ -37,12 +38,15 @@ pub(crate) fn is_unset(value: Value<'_>) -> bool {
 
 /// Whether the plan holds only a digest of the text, as it does for `user_data` before provider 6.
 pub(crate) fn is_digest_of(planned: Value<'_>, text: Value<'_>, name: &str) -> bool {
-    let is_hex = |it: &&str| matches!(it.len(), 40 | 64) && it.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_hex =
+        |it: &&str| matches!(it.len(), 40 | 64) && it.bytes().all(|byte| byte.is_ascii_hexdigit());
     let Some(digest) = planned.as_str().filter(is_hex) else { return false };
     let hashes_to_it = |text: &str| {
-        digest == hex::encode(sha1::Sha1::digest(text)) || digest == hex::encode(sha2::Sha256::digest(text))
+        digest == hex::encode(sha1::Sha1::digest(text))
+            || digest == hex::encode(sha2::Sha256::digest(text))
     };
-    name == "user_data" || text.as_str().is_some_and(|text| hashes_to_it(text) || hashes_to_it(text.trim()))
+    name == "user_data"
+        || text.as_str().is_some_and(|text| hashes_to_it(text) || hashes_to_it(text.trim()))
 }
 
 /// Whether the plan has one more member in this argument than was written. The provider adds a
@@ -56,9 +60,11 @@ fn texts_agree(ours: &str, theirs: &str) -> bool {
     let bare = |text: &str| text.trim().trim_end_matches('.').replace("\r\n", "\n");
     let is_folded = || {
         let (ours, theirs) = (bare(ours), bare(theirs));
-        ours.eq_ignore_ascii_case(&theirs) && (theirs == ours.to_lowercase() || theirs == ours.to_uppercase())
+        ours.eq_ignore_ascii_case(&theirs)
+            && (theirs == ours.to_lowercase() || theirs == ours.to_uppercase())
     };
-    let is_same_number = || ours.len() < 16 && ours.parse::<f64>().is_ok_and(|it| theirs.parse() == Ok(it));
+    let is_same_number =
+        || ours.len() < 16 && ours.parse::<f64>().is_ok_and(|it| theirs.parse() == Ok(it));
     let document = |text: &str| {
         text.trim_start()
             .starts_with(['{', '['])
@@ -95,7 +101,9 @@ fn is_arn_of(arn: &str, name: &str) -> bool {
 
 fn to_json(value: Value<'_>) -> Json {
     match value.revealed() {
-        Value::List(list) | Value::Set(list) => list.items.iter().map(|item| to_json(*item)).collect(),
+        Value::List(list) | Value::Set(list) => {
+            list.items.iter().map(|item| to_json(*item)).collect()
+        }
         Value::Object(object) => {
             object.entries.iter().map(|(key, member)| (*key, to_json(*member))).collect()
         }
@@ -116,9 +124,21 @@ mod tests {
             (r#"{"Version": 1.0, "Size": 1e3}"#, r#"{"Version":1,"Size":1000}"#, true),
             (r#"{"Version": 1.5}"#, r#"{"Version":1}"#, false),
             (r#"[{"Name": "a", "Image": "b", "stray": 1}]"#, r#"[{"image":"b","name":"a"}]"#, true),
-            (r#"[{"Name": "a", "Image": "b", "Memory": 1}]"#, r#"[{"image":"b","name":"a"}]"#, false),
-            (r#"{"healthCheck": {"command": "a"}}"#, r#"{"healthCheck":{"command":"a","retries":3}}"#, true),
-            (r#"{"healthCheck": {"command": "a"}}"#, r#"{"healthCheck":{"command":"a","retries":4}}"#, false),
+            (
+                r#"[{"Name": "a", "Image": "b", "Memory": 1}]"#,
+                r#"[{"image":"b","name":"a"}]"#,
+                false,
+            ),
+            (
+                r#"{"healthCheck": {"command": "a"}}"#,
+                r#"{"healthCheck":{"command":"a","retries":3}}"#,
+                true,
+            ),
+            (
+                r#"{"healthCheck": {"command": "a"}}"#,
+                r#"{"healthCheck":{"command":"a","retries":4}}"#,
+                false,
+            ),
             (r#"{"AWS": "111122223333"}"#, r#"{"AWS":"arn:aws:iam::111122223333:root"}"#, true),
             (r#"{"Principal": "*"}"#, r#"{"Principal":{"AWS":"*"}}"#, true),
             ("2001:0DB8:0::/32", "2001:db8::/32", true),

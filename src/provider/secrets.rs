@@ -74,9 +74,9 @@ pub(crate) fn is_origin(
     }
     match schema {
         Some(schema) => schema.get(attribute).is_some_and(|it| it.sensitive),
-        None => ORIGINS
-            .iter()
-            .any(|(name, attributes)| *name == resource.type_name && attributes.contains(&attribute)),
+        None => ORIGINS.iter().any(|(name, attributes)| {
+            *name == resource.type_name && attributes.contains(&attribute)
+        }),
     }
 }
 

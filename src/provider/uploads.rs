@@ -1,7 +1,8 @@
 //! The arguments by which a configuration speaks of a local file that the provider uploads.
 
 /// Those that say what the file holds, the most telling first.
-pub(crate) const DECLARED_HASHES: [&str; 4] = ["source_code_hash", "source_hash", "etag", "code_sha256"];
+pub(crate) const DECLARED_HASHES: [&str; 4] =
+    ["source_code_hash", "source_hash", "etag", "code_sha256"];
 
 /// Those of an S3 object that say where it is.
 pub(crate) const OBJECT_BUCKET: &str = "bucket";

@@ -23,11 +23,14 @@ impl Report {
     fn headline(&self) -> String {
         let converted = self.mapped.len() + self.folded.len();
         let (title, flaws) = match self.shortfall() {
-            Some(shortfall) => ("not exact", format!(" The verdict is `{}`: {shortfall}.", self.verdict)),
+            Some(shortfall) => {
+                ("not exact", format!(" The verdict is `{}`: {shortfall}.", self.verdict))
+            }
             None if converted == 0 => ("nothing converted", String::new()),
             None => ("exact", String::new()),
         };
-        let capabilities = self.capabilities.iter().map(|it| format!(" Deploying it needs {}.", code(it)));
+        let capabilities =
+            self.capabilities.iter().map(|it| format!(" Deploying it needs {}.", code(it)));
         format!(
             "## CloudFormation conversion: {title}\n\n**{converted} of {} resources are in the \
              template.**{flaws}{}\n",
@@ -37,7 +40,8 @@ impl Report {
     }
 
     fn sections(&self) -> Vec<FindingList> {
-        let skipped = |wanted: fn(&&Skipped) -> bool| causes_first(self.skipped.iter().filter(wanted));
+        let skipped =
+            |wanted: fn(&&Skipped) -> bool| causes_first(self.skipped.iter().filter(wanted));
         let lost = |wanted: fn(&&Lost) -> bool| {
             self.lost.iter().filter(wanted).map(|it| {
                 let (address, attribute) = (code(&it.address), code(&it.attribute));
@@ -49,23 +53,35 @@ impl Report {
                 (1, format!("{} {}: {}", code(&it.address), code(&it.attribute), prose(&it.detail)))
             })
         };
-        let accepted =
-            skipped(|it| it.accepted).chain(lost(|it| it.accepted)).chain(assumed(|it| it.accepted));
+        let accepted = skipped(|it| it.accepted)
+            .chain(lost(|it| it.accepted))
+            .chain(assumed(|it| it.accepted));
         let mut warnings: Vec<_> = self.warnings.iter().collect();
         warnings.sort_by_key(|it| !it.code.is_urgent());
-        let warnings = warnings.iter().map(|it| (1, format!("`{}`: {}", it.code, prose(&it.detail))));
+        let warnings =
+            warnings.iter().map(|it| (1, format!("`{}`: {}", it.code, prose(&it.detail))));
         let parameters = self.parameters.iter().map(|it| {
             let first = it.used_by.first().map(|first| format!(" for {}", code(&first.address)));
             let others = if it.used_by.len() > 1 { " and others" } else { "" };
-            (1, format!("{} (`{}`){}{others}", code(&it.name), it.reason, first.unwrap_or_default()))
+            (
+                1,
+                format!(
+                    "{} (`{}`){}{others}",
+                    code(&it.name),
+                    it.reason,
+                    first.unwrap_or_default()
+                ),
+            )
         });
-        let assets = (self.assets.iter())
-            .map(|it| (1, format!("{} as {}, for {}", code(&it.path), code(&it.key), code(&it.address))));
+        let assets = (self.assets.iter()).map(|it| {
+            (1, format!("{} as {}, for {}", code(&it.path), code(&it.key), code(&it.address)))
+        });
         let became = |address: &str, verb: &str, logical_ids: &[String]| {
             (1, format!("{} {verb} {}", code(address), code(&logical_ids.join(", "))))
         };
         let mapped = self.mapped.iter().map(|it| became(&it.address, "is", &it.logical_ids));
-        let folded = self.folded.iter().map(|it| became(&it.address, "is part of", &it.logical_ids));
+        let folded =
+            self.folded.iter().map(|it| became(&it.address, "is part of", &it.logical_ids));
         vec![
             FindingList::new("Skipped resources", SHOWN, skipped(|it| it.is_flaw())),
             FindingList::new("Lost attributes", SHOWN, lost(|it| it.is_flaw())),
@@ -98,7 +114,11 @@ struct FindingList {
 }
 
 impl FindingList {
-    fn new(title: &'static str, shown: usize, entries: impl Iterator<Item = (usize, String)>) -> Self {
+    fn new(
+        title: &'static str,
+        shown: usize,
+        entries: impl Iterator<Item = (usize, String)>,
+    ) -> Self {
         let entries: Vec<_> = entries.map(|(count, text)| (count, format!("- {text}\n"))).collect();
         Self { title, shown, count: entries.iter().map(|(count, _)| count).sum(), entries }
     }
@@ -108,9 +128,11 @@ impl FindingList {
     }
 
     fn written(&self) -> String {
-        let count = |entries: &[(usize, String)]| entries.iter().map(|(count, _)| count).sum::<usize>();
-        let list =
-            |entries: &[(usize, String)]| entries.iter().map(|(_, it)| it.as_str()).collect::<String>();
+        let count =
+            |entries: &[(usize, String)]| entries.iter().map(|(count, _)| count).sum::<usize>();
+        let list = |entries: &[(usize, String)]| {
+            entries.iter().map(|(_, it)| it.as_str()).collect::<String>()
+        };
         let (open, rest) = self.entries.split_at(self.shown.min(self.entries.len()));
         let heading = format!("{} ({})", self.title, self.count);
         let rest = list(rest) + &cut_note(self.count - count(&self.entries));
@@ -118,7 +140,11 @@ impl FindingList {
             (0, _) => folded(&heading, &rest),
             (_, 0) => format!("### {heading}\n\n{}", list(open)),
             (_, more) => {
-                format!("### {heading}\n\n{}\n{}", list(open), folded(&format!("{more} more"), &rest))
+                format!(
+                    "### {heading}\n\n{}\n{}",
+                    list(open),
+                    folded(&format!("{more} more"), &rest)
+                )
             }
         }
     }
@@ -147,21 +173,30 @@ fn folded(summary: &str, list: &str) -> String {
 }
 
 fn cut_note(count: usize) -> String {
-    if count == 0 { String::new() } else { format!("- and {count} more, which are in the JSON report\n") }
+    if count == 0 {
+        String::new()
+    } else {
+        format!("- and {count} more, which are in the JSON report\n")
+    }
 }
 
 /// An entry for each first cause, with what it took along. The largest cascades come first.
-fn causes_first<'r>(skipped: impl Iterator<Item = &'r Skipped>) -> impl Iterator<Item = (usize, String)> {
+fn causes_first<'r>(
+    skipped: impl Iterator<Item = &'r Skipped>,
+) -> impl Iterator<Item = (usize, String)> {
     let (mut roots, effects): (Vec<_>, Vec<_>) = skipped.partition(|it| it.cause.is_none());
-    let mut cascades: BTreeMap<_, _> = roots.iter().map(|it| (it.address.as_str(), Vec::new())).collect();
+    let mut cascades: BTreeMap<_, _> =
+        roots.iter().map(|it| (it.address.as_str(), Vec::new())).collect();
     for effect in effects {
         match effect.cause.as_deref().and_then(|cause| cascades.get_mut(cause)) {
             Some(cascade) => cascade.push(effect),
             None => roots.push(effect),
         }
     }
-    let mut roots: Vec<_> =
-        roots.into_iter().map(|it| (it, cascades.remove(it.address.as_str()).unwrap_or_default())).collect();
+    let mut roots: Vec<_> = roots
+        .into_iter()
+        .map(|it| (it, cascades.remove(it.address.as_str()).unwrap_or_default()))
+        .collect();
     roots.sort_by_key(|(_, cascade)| std::cmp::Reverse(cascade.len()));
     roots.into_iter().map(|(root, cascade)| {
         let cause = format!("{} (`{}`): {}", code(&root.address), root.reason, prose(&root.detail));
@@ -210,7 +245,10 @@ fn inert(word: &str) -> String {
         return word.to_owned();
     }
     let quoted = core.strip_prefix('`').and_then(|it| it.strip_suffix('`'));
-    format!("{open}{}{close}", code(quoted.filter(|it| !it.is_empty() && !it.contains('`')).unwrap_or(core)))
+    format!(
+        "{open}{}{close}",
+        code(quoted.filter(|it| !it.is_empty() && !it.contains('`')).unwrap_or(core))
+    )
 }
 
 /// A code span that holds any text.

@@ -71,7 +71,8 @@ impl Report {
 
     /// Sets the verdict, once nothing more will be added.
     pub(crate) fn judge(&mut self) {
-        self.verdict = if self.shortfall().is_some() { Verdict::Incomplete } else { Verdict::Exact };
+        self.verdict =
+            if self.shortfall().is_some() { Verdict::Incomplete } else { Verdict::Exact };
     }
 }
 
@@ -80,7 +81,10 @@ impl WarningCode {
     #[must_use]
     pub fn is_urgent(self) -> bool {
         self.marks_partial_plan()
-            || matches!(self, Self::GuardMissing | Self::QuotaExceeded | Self::BlockHidden | Self::Moved)
+            || matches!(
+                self,
+                Self::GuardMissing | Self::QuotaExceeded | Self::BlockHidden | Self::Moved
+            )
     }
 
     pub(crate) fn marks_partial_plan(self) -> bool {

@@ -27,9 +27,9 @@ pub(super) fn completed<'a>(
         return evaluated;
     }
     evaluated.fields.retain(|field| !replaced.contains(&field.name));
-    evaluated
-        .fields
-        .extend(inference.instance(id).fields.iter().filter(|field| replaced.contains(&field.name)));
+    evaluated.fields.extend(
+        inference.instance(id).fields.iter().filter(|field| replaced.contains(&field.name)),
+    );
     evaluated.fields.sort_by_key(|field| field.name);
     evaluated
 }
@@ -38,16 +38,19 @@ pub(super) fn completed<'a>(
 /// its ARN.
 fn is_respelled<'a>(field: &Field<'a>, live: Value<'a>) -> bool {
     let Content::Value(Value::Symbol(symbol)) = field.content else { return false };
-    let Term::Attribute(Attribute { planned: Some(Value::String(written)), .. }) = symbol.term else {
+    let Term::Attribute(Attribute { planned: Some(Value::String(written)), .. }) = symbol.term
+    else {
         return false;
     };
-    live.as_str().is_some_and(|live| live != written && (live.contains(written) || written.contains(live)))
+    live.as_str()
+        .is_some_and(|live| live != written && (live.contains(written) || written.contains(live)))
 }
 
 /// The live value of each output that evaluation left unknown.
 pub(super) fn complete_outputs<'a>(plan: &Plan<'a>, outputs: &mut [(&'a str, Value<'a>)]) {
     for ((_, value), (_, live)) in outputs.iter_mut().zip(&plan.outputs) {
-        if value.summary().has_unknown && !value.summary().has_secret && !live.summary().has_unknown {
+        if value.summary().has_unknown && !value.summary().has_secret && !live.summary().has_unknown
+        {
             *value = *live;
         }
     }

@@ -43,7 +43,8 @@ impl<'a> Generated<'a> {
         for (id, instance) in existing {
             for &(path, value) in instance.values.entries() {
                 let Some(text) = value.as_str().filter(|it| it.len() >= SHORTEST) else { continue };
-                let Some(role) = generated_as(instance.schema, instance.values, (path, value)) else {
+                let Some(role) = generated_as(instance.schema, instance.values, (path, value))
+                else {
                     continue;
                 };
                 if best.get(text).is_none_or(|(other, _)| role < *other) {
@@ -52,9 +53,14 @@ impl<'a> Generated<'a> {
             }
         }
         let mut builder = AhoCorasick::builder();
-        builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        builder
+            .match_kind(MatchKind::LeftmostLongest)
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA));
         let searcher = if best.is_empty() { None } else { builder.build(best.keys()).ok() };
-        Self { owners: best.into_iter().map(|(text, (_, referent))| (text, referent)).collect(), searcher }
+        Self {
+            owners: best.into_iter().map(|(text, (_, referent))| (text, referent)).collect(),
+            searcher,
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -81,6 +87,8 @@ impl<'a> Generated<'a> {
         let matches = self.searcher.iter().flat_map(move |searcher| searcher.find_iter(text));
         matches
             .filter(move |found| !joins(found.start().checked_sub(1)) && !joins(Some(found.end())))
-            .filter_map(|found| Some((found.range(), self.owners.get(found.pattern().as_usize())?.1)))
+            .filter_map(|found| {
+                Some((found.range(), self.owners.get(found.pattern().as_usize())?.1))
+            })
     }
 }

@@ -68,7 +68,9 @@ pub(crate) fn resolve<'a>(
     for (id, _) in plan.instances() {
         cancel.check()?;
         instances.push(match evaluated.next().flatten() {
-            Some(resolved) if plan.is_rewound => existing::completed(plan, id, resolved, &mut inference),
+            Some(resolved) if plan.is_rewound => {
+                existing::completed(plan, id, resolved, &mut inference)
+            }
             Some(resolved) => resolved,
             None => inference.instance(id),
         });

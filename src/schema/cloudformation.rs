@@ -11,7 +11,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub(crate) use super::text::Text;
 use crate::schema::table::{Link, Row, Table, first_word};
 
-static RESOURCES: Table<ResourceType> = Table::new(include_str!("digests/cloudformation-resources.tsv"));
+static RESOURCES: Table<ResourceType> =
+    Table::new(include_str!("digests/cloudformation-resources.tsv"));
 static OBJECTS: Table<Object> = Table::new(include_str!("digests/cloudformation-objects.tsv"));
 static AWSCC: Table<&str> = Table::new(include_str!("digests/cloudformation-awscc.tsv"));
 static REGIONS: Table<&str> = Table::new(include_str!("digests/cloudformation-regions.tsv"));
@@ -48,8 +49,9 @@ pub(crate) fn awscc_name(property: &str) -> String {
         ("FSx", "Fsx"),
         ("OTel", "Otel"),
     ];
-    let property =
-        SINGLE_WORDS.iter().fold(property.to_owned(), |name, (word, flat)| name.replace(word, flat));
+    let property = SINGLE_WORDS
+        .iter()
+        .fold(property.to_owned(), |name, (word, flat)| name.replace(word, flat));
     let mut name = String::with_capacity(property.len() + 4);
     let mut letters = property.chars().peekable();
     let mut previous = '_';
@@ -213,8 +215,12 @@ impl Row for Object {
                 }),
             }
         }
-        object.positions =
-            object.properties.iter().enumerate().map(|(position, it)| (it.name, position)).collect();
+        object.positions = object
+            .properties
+            .iter()
+            .enumerate()
+            .map(|(position, it)| (it.name, position))
+            .collect();
         object
     }
 }

@@ -93,7 +93,8 @@ impl Nested {
 impl Row for Block {
     fn parse(_: &'static str, fields: &'static str) -> Self {
         let attributes: Vec<_> = fields.split_terminator('\t').map(Attribute::parse).collect();
-        let positions = attributes.iter().enumerate().map(|(position, it)| (it.name, position)).collect();
+        let positions =
+            attributes.iter().enumerate().map(|(position, it)| (it.name, position)).collect();
         Self { attributes, positions }
     }
 }

@@ -57,7 +57,13 @@ impl<T: Row> Middle<T> {
         let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
         // Git may check the digests out with CRLF.
         let (key, fields) = split_key(line.trim_end_matches('\r'));
-        Self { key, fields, row: OnceLock::new(), before: Table::new(before), after: Table::new(after) }
+        Self {
+            key,
+            fields,
+            row: OnceLock::new(),
+            before: Table::new(before),
+            after: Table::new(after),
+        }
     }
 }
 
@@ -106,7 +112,8 @@ mod tests {
 
     #[test]
     fn finds_every_row_and_no_other() {
-        for lines in ["a\téééééééééé\nab\nb\t1\t2\n", "a\téééééééééé\r\nab\r\nb\t1\t2"] {
+        for lines in ["a\téééééééééé\nab\nb\t1\t2\n", "a\téééééééééé\r\nab\r\nb\t1\t2"]
+        {
             let table = Table::<&str>::new(lines);
             assert_eq!(table.keys().collect::<Vec<_>>(), ["a", "ab", "b"]);
             assert_eq!(table.get("a"), Some(&"éééééééééé"));

@@ -52,7 +52,8 @@ impl TextRules {
                 .iter()
                 .any(|value| *value == text || self.any_case && value.eq_ignore_ascii_case(text));
         }
-        (self.min_length..=self.max_length).contains(&text.chars().count()) && self.fits_pattern(text)
+        (self.min_length..=self.max_length).contains(&text.chars().count())
+            && self.fits_pattern(text)
     }
 
     fn fits_pattern(&self, text: &str) -> bool {
@@ -67,7 +68,9 @@ impl TextRules {
     }
 
     fn regex(&self) -> Option<&Regex> {
-        self.regex.get_or_init(|| RegexBuilder::new(self.pattern).unicode(false).build().ok()).as_ref()
+        self.regex
+            .get_or_init(|| RegexBuilder::new(self.pattern).unicode(false).build().ok())
+            .as_ref()
     }
 }
 
@@ -93,9 +96,14 @@ mod tests {
     #[test]
     fn checks_lengths_and_patterns() {
         let limits = TextRules::parse("", "2\t4\t^[a-z]+$");
-        for (text, accepted) in
-            [("ab", true), ("ab\n", true), ("éééé", true), ("a", false), ("abcde", false), ("a1", false)]
-        {
+        for (text, accepted) in [
+            ("ab", true),
+            ("ab\n", true),
+            ("éééé", true),
+            ("a", false),
+            ("abcde", false),
+            ("a1", false),
+        ] {
             assert_eq!(limits.accepts(text), accepted, "{text:?}");
         }
     }
@@ -109,7 +117,8 @@ mod tests {
     #[test]
     fn every_pattern_compiles() {
         let rows = TEXTS.keys().map(|key| TEXTS.get(key).unwrap());
-        let broken: Vec<_> = rows.filter(|row| row.regex().is_none()).map(|row| row.pattern).collect();
+        let broken: Vec<_> =
+            rows.filter(|row| row.regex().is_none()).map(|row| row.pattern).collect();
         assert_eq!(broken, [""; 0]);
     }
 }

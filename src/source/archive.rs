@@ -15,7 +15,11 @@ use crate::source::links::{self, ArchiveEntries, ArchiveEntry, Budget};
 use crate::value::Arena;
 
 /// The `tfconfig` folder of a saved plan. The state beside it is never decompressed.
-pub(super) fn saved_plan<'a>(arena: &'a Arena, bytes: &[u8], limits: &Limits) -> Result<Files<'a>, Error> {
+pub(super) fn saved_plan<'a>(
+    arena: &'a Arena,
+    bytes: &[u8],
+    limits: &Limits,
+) -> Result<Files<'a>, Error> {
     let invalid = |what: &str| {
         let mend = "Send the file that `terraform plan -out` wrote, unchanged.";
         Error::new(ErrorCode::InvalidTfplan, format!("`tfplan` {what}. {mend}"))
@@ -23,19 +27,21 @@ pub(super) fn saved_plan<'a>(arena: &'a Arena, bytes: &[u8], limits: &Limits) ->
     if !bytes.starts_with(b"PK") {
         let holds = |marker: &str| memchr::memmem::find(bytes, marker.as_bytes()).is_some();
         return Err(if holds("\"encrypted_data\"") {
-            let detail = "`tfplan` is encrypted. Send the root module's folder as `sources` \
-                          instead.";
+            let detail =
+                "`tfplan` is encrypted. Send the root module's folder as `sources` instead.";
             Error::new(ErrorCode::EncryptedPlan, detail)
         } else if holds("\"remote_plan_format\"") {
-            let detail = "`tfplan` only points to a remote run. Send the root module's folder as `sources` \
-                 instead.";
+            let detail = "`tfplan` only points to a remote run. Send the root module's folder as \
+                          `sources` instead.";
             Error::new(ErrorCode::RemotePlan, detail)
         } else {
             invalid("is not a zip, as a saved plan is")
         });
     }
     let mut reader = Unpacker::new(arena, limits, |path| path.starts_with("tfconfig/"));
-    reader.zip(bytes).map_err(|fault| fault.into_error("tfplan", limits, invalid("is a damaged zip")))?;
+    reader
+        .zip(bytes)
+        .map_err(|fault| fault.into_error("tfplan", limits, invalid("is a damaged zip")))?;
     if reader.entries.is_empty() {
         return Err(invalid("is a zip with no `tfconfig` folder, so it is not a saved plan"));
     }
@@ -51,7 +57,8 @@ pub(super) fn sources<'a>(
     let bytes = match sources {
         Sources::Archive(bytes) => bytes,
         Sources::Files(files) => {
-            let entries = files.iter().map(|(path, bytes)| (arena.str(&normalise(path)), bytes.as_slice()));
+            let entries =
+                files.iter().map(|(path, bytes)| (arena.str(&normalise(path)), bytes.as_slice()));
             return Ok(Files::new(entries.collect(), unread.iter().map(String::as_str).collect()));
         }
     };
@@ -59,13 +66,16 @@ pub(super) fn sources<'a>(
     let read = if bytes.starts_with(b"PK") { reader.zip(bytes) } else { reader.tar(bytes) };
     let detail = "`sources` is not a whole zip or tar.gz. Make it in the root module's folder, \
                   with `tar --exclude .terraform/providers -czf ../sources.tar.gz .`";
-    read.map_err(|fault| fault.into_error("sources", limits, Error::new(ErrorCode::InvalidSources, detail)))?;
+    read.map_err(|fault| {
+        fault.into_error("sources", limits, Error::new(ErrorCode::InvalidSources, detail))
+    })?;
     Ok(reader.into_files().unwrapped())
 }
 
 /// Leaves out provider binaries, history, and what macOS adds to an archive.
 fn is_source(path: &str) -> bool {
-    let is_clutter = |part: &str| matches!(part, "__MACOSX" | ".git" | ".DS_Store") || part.starts_with("._");
+    let is_clutter =
+        |part: &str| matches!(part, "__MACOSX" | ".git" | ".DS_Store") || part.starts_with("._");
     !(path.split('/').any(is_clutter)
         || path.contains(".terraform/providers/")
         || path.contains(".terraform/plugins/"))
@@ -104,7 +114,10 @@ impl<'a> Unpacker<'a> {
             self.entries_left.checked_sub(archive.len()).ok_or(ArchiveFault::TooManyEntries)?;
         for index in 0..archive.len() {
             let path = normalise(
-                archive.name_for_index(index).ok_or(ArchiveFault::Damaged)??.trim_start_matches('/'),
+                archive
+                    .name_for_index(index)
+                    .ok_or(ArchiveFault::Damaged)??
+                    .trim_start_matches('/'),
             );
             if (self.wants)(&path) {
                 let entry = archive.by_index(index)?;
@@ -130,12 +143,15 @@ impl<'a> Unpacker<'a> {
     fn tar_entries(&mut self, stream: impl Read) -> Result<(), ArchiveFault> {
         for entry in tar::Archive::new(stream).entries()? {
             let entry = entry?;
-            self.entries_left = self.entries_left.checked_sub(1).ok_or(ArchiveFault::TooManyEntries)?;
-            let path = normalise(String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches('/'));
+            self.entries_left =
+                self.entries_left.checked_sub(1).ok_or(ArchiveFault::TooManyEntries)?;
+            let path =
+                normalise(String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches('/'));
             if !(self.wants)(&path) {
                 continue;
             }
-            let target = String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+            let target =
+                String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
             match entry.header().entry_type() {
                 EntryType::Symlink => self.keep_link(&path, &target),
                 EntryType::Link => self.keep_link(&path, &links::hard_link_target(&path, &target)),
@@ -160,7 +176,12 @@ impl<'a> Unpacker<'a> {
         self.entries.insert(self.arena.str(path), ArchiveEntry::Link(self.arena.str(target)));
     }
 
-    fn keep_file(&mut self, path: &str, declared: u64, content: impl Read) -> Result<(), ArchiveFault> {
+    fn keep_file(
+        &mut self,
+        path: &str,
+        declared: u64,
+        content: impl Read,
+    ) -> Result<(), ArchiveFault> {
         let bytes = self.read(declared, content)?;
         self.entries.insert(self.arena.str(path), ArchiveEntry::File(bytes));
         Ok(())
@@ -190,7 +211,10 @@ impl ArchiveFault {
                 )
             }
             Self::TooManyBytes => {
-                format!("expands past {} bytes, the limit `max-archive-bytes`", limits.max_archive_bytes)
+                format!(
+                    "expands past {} bytes, the limit `max-archive-bytes`",
+                    limits.max_archive_bytes
+                )
             }
         };
         let mend = "Leave out what the configuration does not read, or raise the limit.";

@@ -80,7 +80,8 @@ impl<'a> Files<'a> {
         path.len() > LONGEST_PATH
             || self.spellings(path).any(|path| {
                 let as_folder = format!("{path}/");
-                let mut folders = as_folder.match_indices('/').filter_map(|(end, _)| as_folder.get(..=end));
+                let mut folders =
+                    as_folder.match_indices('/').filter_map(|(end, _)| as_folder.get(..=end));
                 is_listed(&path) || folders.any(is_listed)
             })
     }

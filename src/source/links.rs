@@ -37,12 +37,18 @@ struct PendingLink<'a> {
     depth: usize,
 }
 
-pub(super) fn follow<'a>(arena: &'a Arena, entries: &ArchiveEntries<'a>, mut budget: Budget) -> Files<'a> {
+pub(super) fn follow<'a>(
+    arena: &'a Arena,
+    entries: &ArchiveEntries<'a>,
+    mut budget: Budget,
+) -> Files<'a> {
     let (mut files, mut unread, mut queue) = (Vec::new(), Vec::new(), VecDeque::new());
     for (&path, &entry) in entries {
         match entry {
             ArchiveEntry::File(bytes) => files.push((path, bytes)),
-            ArchiveEntry::Link(_) => queue.push_back(PendingLink { shown_as: path, link: path, depth: 0 }),
+            ArchiveEntry::Link(_) => {
+                queue.push_back(PendingLink { shown_as: path, link: path, depth: 0 })
+            }
         }
     }
     // Breadth first, so that the budget goes to the nearest paths.
@@ -54,7 +60,8 @@ pub(super) fn follow<'a>(arena: &'a Arena, entries: &ArchiveEntries<'a>, mut bud
             let prefix = if target.is_empty() { String::new() } else { format!("{target}/") };
             let is_loop = link.starts_with(&prefix) || shown_as.starts_with(&prefix);
             let itself = entries.get_key_value(target.as_str());
-            let after = entries.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+            let after =
+                entries.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
             let inside = after.take_while(|(path, _)| path.starts_with(&prefix));
             for (&path, &entry) in itself.into_iter().chain(inside).take_while(|_| !is_loop) {
                 let rest = path.get(target.len()..).unwrap_or_default();
@@ -103,7 +110,8 @@ fn resolve<'a>(entries: &ArchiveEntries<'a>, link: &'a str, budget: &mut Budget)
         if let Some(ArchiveEntry::Link(target)) = entries.get(path.as_str()) {
             hops += 1;
             let is_absolute = target.starts_with(['/', '\\']) || target.get(1..2) == Some(":");
-            if hops > MOST_HOPS || is_absolute || target.is_empty() || !budget.take(0, target.len()) {
+            if hops > MOST_HOPS || is_absolute || target.is_empty() || !budget.take(0, target.len())
+            {
                 return None;
             }
             path.truncate(parent);

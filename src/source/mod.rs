@@ -51,7 +51,8 @@ impl<'a> Source<'a> {
         plan: &Plan<'a>,
         limits: &Limits,
     ) -> Result<Option<Self>, Error> {
-        let saved = input.tfplan.map(|bytes| archive::saved_plan(arena, bytes, limits)).transpose()?;
+        let saved =
+            input.tfplan.map(|bytes| archive::saved_plan(arena, bytes, limits)).transpose()?;
         let files = input
             .sources
             .map(|sources| archive::sources(arena, sources, input.unread, limits))

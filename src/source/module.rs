@@ -3,7 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::{Address, Key, Mode, Resource};
-use crate::source::hcl::{Block, Body, Expr, Node, Position, Step, SyntaxError, parse_body, parse_json_body};
+use crate::source::hcl::{
+    Block, Body, Expr, Node, Position, Step, SyntaxError, parse_body, parse_json_body,
+};
 use crate::value::{Arena, Value};
 
 /// What a module declares, in the order written. A local is a body whose one argument is `value`.
@@ -54,7 +56,8 @@ impl<'a> Declarations<'a> {
                     std::borrow::Cow::Borrowed(text) => text,
                     std::borrow::Cow::Owned(text) => arena.str(&text),
                 };
-                let parse = if name.strip_suffix(".json").is_some() { parse_json_body } else { parse_body };
+                let parse =
+                    if name.strip_suffix(".json").is_some() { parse_json_body } else { parse_body };
                 let body = parse(arena, text.trim_start_matches('\u{feff}'), index, max_depth);
                 for block in body.map_err(|error| (index, error))?.blocks {
                     declarations.add_block(arena, block, overrides);
@@ -114,7 +117,14 @@ impl<'a> Declarations<'a> {
         self.add(arena, name, block.body, block.at, overrides);
     }
 
-    fn add(&mut self, arena: &'a Arena, name: Name<'a>, body: Body<'a>, at: Position, overrides: bool) {
+    fn add(
+        &mut self,
+        arena: &'a Arena,
+        name: Name<'a>,
+        body: Body<'a>,
+        at: Position,
+        overrides: bool,
+    ) {
         let index = *self.by_name.entry(name).or_insert(self.all.len());
         match self.all.get_mut(index) {
             Some(base) if overrides => base.body = overridden(arena, base.body, body),
@@ -156,10 +166,16 @@ fn address_of<'a>(arena: &'a Arena, expr: &Expr<'a>) -> Option<Address<'a>> {
 
 /// Each argument, and each kind of block, replaces all of that name in the base.
 fn overridden<'a>(arena: &'a Arena, base: Body<'a>, over: Body<'a>) -> Body<'a> {
-    let names = over.arguments.iter().map(|(name, _)| *name).chain(over.blocks.iter().map(Block::generates));
+    let names = over
+        .arguments
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(over.blocks.iter().map(Block::generates));
     let replaced: FxHashSet<_> = names.filter(|name| *name != "lifecycle").collect();
-    let arguments = base.arguments.iter().filter(|(name, _)| !replaced.contains(name)).chain(over.arguments);
-    let blocks = base.blocks.iter().filter(|block| !replaced.contains(block.generates())).chain(over.blocks);
+    let arguments =
+        base.arguments.iter().filter(|(name, _)| !replaced.contains(name)).chain(over.arguments);
+    let blocks =
+        base.blocks.iter().filter(|block| !replaced.contains(block.generates())).chain(over.blocks);
     Body {
         arguments: arena.slice(&arguments.copied().collect::<Vec<_>>()),
         blocks: arena.slice(&blocks.copied().collect::<Vec<_>>()),

@@ -5,7 +5,8 @@ use crate::plan;
 use crate::report::{ErrorCode, WarningCode};
 use crate::request::Sources;
 
-const PLAN: &[u8] = br#"{"format_version": "1.2", "planned_values": {}, "configuration": {"root_module": {
+const PLAN: &[u8] =
+    br#"{"format_version": "1.2", "planned_values": {}, "configuration": {"root_module": {
     "resources": [{"mode": "managed", "type": "aws_vpc", "name": "a"}],
     "module_calls": {"m": {"module": {}}}}}}"#;
 const ROOT: &str = "resource \"aws_vpc\" \"a\" {}\nmodule \"m\" { source = \"./m\" }\n";
@@ -30,7 +31,11 @@ fn tar_gz(files: &[(&str, &str)]) -> Vec<u8> {
     builder.into_inner().unwrap().finish().unwrap()
 }
 
-fn read<T>(input: Input<'_>, limits: &Limits, inspect: impl FnOnce(&Source<'_>) -> T) -> Result<T, Error> {
+fn read<T>(
+    input: Input<'_>,
+    limits: &Limits,
+    inspect: impl FnOnce(&Source<'_>) -> T,
+) -> Result<T, Error> {
     let arena = Arena::for_tests();
     let plan = plan::read(&arena, input.plan).unwrap();
     stacker::grow(64 << 20, || Ok(inspect(&Source::read(&arena, &input, &plan, limits)?.unwrap())))
@@ -56,7 +61,10 @@ fn a_saved_plan_gives_each_module_its_folder() {
         ("tfconfig/modules.json", r#"[{"Key": "m", "Dir": ".terraform\\modules\\m"}]"#),
     ]);
     let input = Input { tfplan: Some(&tfplan), ..Input::new(PLAN) };
-    assert_eq!(read(input, &Limits::default(), folder_of_m).unwrap().unwrap(), ".terraform/modules/m");
+    assert_eq!(
+        read(input, &Limits::default(), folder_of_m).unwrap().unwrap(),
+        ".terraform/modules/m"
+    );
 }
 
 #[test]
@@ -86,7 +94,10 @@ fn sources_may_be_wrapped_and_cluttered() {
 fn a_registry_module_is_found_through_the_manifest() {
     let archive = zip(&[
         ("main.tf", &ROOT.replace("./m", "someone/m/aws")),
-        (".terraform/modules/modules.json", r#"{"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}"#),
+        (
+            ".terraform/modules/modules.json",
+            r#"{"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}"#,
+        ),
         (".terraform/modules/m/main.tf", ""),
     ]);
     assert_eq!(
@@ -99,7 +110,8 @@ fn a_registry_module_is_found_through_the_manifest() {
 fn a_module_that_does_not_parse_is_a_warning() {
     let archive = zip(&[("main.tf", ROOT), ("m/main.tf", "locals {\n  a = = 1\n}")]);
     let (folder, warnings) =
-        read(sources(&archive), &Limits::default(), |it| (folder_of_m(it), it.warnings.clone())).unwrap();
+        read(sources(&archive), &Limits::default(), |it| (folder_of_m(it), it.warnings.clone()))
+            .unwrap();
     assert_eq!((folder, warnings[0].code), (None, WarningCode::SourceUnparsed));
     assert!(warnings[0].detail.starts_with("m/main.tf:2 "));
 }
@@ -115,14 +127,19 @@ fn other_blocks_than_the_plan_has_are_refused() {
 #[test]
 fn deep_nesting_of_any_kind_names_the_limit() {
     for opener in ["[", "(", "{a=", "!", "\"${", "f(", "a?b:", "a[*]"] {
-        let nest =
-            if opener == "a[*]" { format!("a{}", "[*]".repeat(100_000)) } else { opener.repeat(100_000) };
+        let nest = if opener == "a[*]" {
+            format!("a{}", "[*]".repeat(100_000))
+        } else {
+            opener.repeat(100_000)
+        };
         let error = refusal(sources(&zip(&[("main.tf", &format!("locals {{\n a = {nest}"))])));
         assert!(error.detail.contains("max-hcl-depth"), "{opener}: {error}");
     }
     let directives = format!("locals {{\n a = \"{}\"", "%{if a}".repeat(100_000));
     let json = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
-    for file in [("main.tf", "a {\n".repeat(100_000)), ("main.tf", directives), ("main.tf.json", json)] {
+    for file in
+        [("main.tf", "a {\n".repeat(100_000)), ("main.tf", directives), ("main.tf.json", json)]
+    {
         assert_eq!(refusal(sources(&zip(&[(file.0, &file.1)]))).code, ErrorCode::NestingTooDeep);
     }
 }

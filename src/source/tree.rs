@@ -38,15 +38,18 @@ impl<'a, 'f> ModuleFolders<'a, 'f> {
     }
 
     pub(super) fn of_folder(arena: &'a Arena, files: &'f Files<'a>, plan_text: &[u8]) -> Self {
-        let folders =
-            listed_folders(manifest(arena, files, ".terraform/modules/modules.json").member("Modules"));
+        let folders = listed_folders(
+            manifest(arena, files, ".terraform/modules/modules.json").member("Modules"),
+        );
         let is_tofu = memchr::memmem::find(plan_text, b"registry.opentofu.org").is_some();
         Self { files, folders, is_saved_plan: false, is_tofu }
     }
 
     fn configuration(&self, call: &PendingCall<'a>) -> Vec<File<'a>> {
         match call.folder {
-            _ if self.is_saved_plan => self.files.configuration(&format!("tfconfig/m-{}", call.key), true),
+            _ if self.is_saved_plan => {
+                self.files.configuration(&format!("tfconfig/m-{}", call.key), true)
+            }
             Some(folder) => self.files.configuration(folder, self.is_tofu),
             None => Vec::new(),
         }
@@ -55,10 +58,20 @@ impl<'a, 'f> ModuleFolders<'a, 'f> {
     /// A file of the module that is there but was not read. Without it, the others may mean
     /// something else.
     fn unread_configuration(&self, call: &PendingCall<'a>) -> Option<&'a str> {
-        if self.is_saved_plan { None } else { self.files.unread_configuration(call.folder?, self.is_tofu) }
+        if self.is_saved_plan {
+            None
+        } else {
+            self.files.unread_configuration(call.folder?, self.is_tofu)
+        }
     }
 
-    fn folder(&self, arena: &'a Arena, key: &str, caller: &str, source: Value<'a>) -> Option<&'a str> {
+    fn folder(
+        &self,
+        arena: &'a Arena,
+        key: &str,
+        caller: &str,
+        source: Value<'a>,
+    ) -> Option<&'a str> {
         let local = source
             .as_str()
             .filter(|it| ["./", "../", ".\\", "..\\"].iter().any(|start| it.starts_with(start)));
@@ -92,7 +105,8 @@ pub(super) fn read<'a>(
 ) -> Result<(Vec<Option<Module<'a>>>, Vec<Warning>), Error> {
     let (mut modules, mut warnings) = (Vec::new(), Vec::new());
     let (mut parsed, finder) = (FxHashMap::default(), MismatchFinder::new(plan));
-    let mut queue = VecDeque::from([PendingCall { key: String::new(), folder: Some("."), config: Some(0) }]);
+    let mut queue =
+        VecDeque::from([PendingCall { key: String::new(), folder: Some("."), config: Some(0) }]);
     while let Some(call) = queue.pop_front() {
         let (files, folder) = (folders.configuration(&call), call.folder.unwrap_or("."));
         let config = call.config.and_then(|position| plan.configs.get(position));
@@ -110,18 +124,24 @@ pub(super) fn read<'a>(
         let paths: Vec<_> =
             files.iter().map(|(name, _)| arena.format(format_args!("{prefix}{name}"))).collect();
         // Many calls share one module, whose files are then the same to the byte.
-        let declarations = parsed
-            .entry(files)
-            .or_insert_with_key(|files| Declarations::parse(arena, files, limits.max_hcl_depth).map(Rc::new));
+        let declarations = parsed.entry(files).or_insert_with_key(|files| {
+            Declarations::parse(arena, files, limits.max_hcl_depth).map(Rc::new)
+        });
         let declarations = match declarations {
             Ok(declarations) => Rc::clone(declarations),
             Err((file, error)) => {
-                warnings.push(unparsed(&call.key, paths.get(*file).unwrap_or(&folder), *error, limits)?);
+                warnings.push(unparsed(
+                    &call.key,
+                    paths.get(*file).unwrap_or(&folder),
+                    *error,
+                    limits,
+                )?);
                 modules.push(None);
                 continue;
             }
         };
-        if let Some(found) = call.config.and_then(|position| finder.check(position, &declarations)) {
+        if let Some(found) = call.config.and_then(|position| finder.check(position, &declarations))
+        {
             warnings.push(mismatch(&call.key, &found, &paths)?);
             modules.push(None);
             continue;
@@ -129,11 +149,14 @@ pub(super) fn read<'a>(
         let mut calls = FxHashMap::default();
         for declaration in declarations.iter() {
             let Name::Call(name) = declaration.name else { continue };
-            let key = if call.key.is_empty() { name.to_owned() } else { format!("{}.{name}", call.key) };
+            let key =
+                if call.key.is_empty() { name.to_owned() } else { format!("{}.{name}", call.key) };
             let position = modules.len() + 1 + queue.len();
             // State has no configuration to compare with, so only this stops a module that calls
             // itself.
-            if position > limits.max_archive_entries || key.matches('.').count() > limits.max_json_depth / 3 {
+            if position > limits.max_archive_entries
+                || key.matches('.').count() > limits.max_json_depth / 3
+            {
                 let detail = "The source has more module calls than the limit \
                               `max-archive-entries`, or nests them deeper than `max-json-depth` \
                               allows.";
@@ -158,7 +181,8 @@ fn title(key: &str) -> String {
 }
 
 fn mismatch(key: &str, found: &Mismatch<'_>, paths: &[&str]) -> Result<Warning, Error> {
-    let site = found.position().and_then(|at| Some(format!(" ({}:{})", paths.get(at.file)?, at.line)));
+    let site =
+        found.position().and_then(|at| Some(format!(" ({}:{})", paths.get(at.file)?, at.line)));
     let finding = format!("{}, {found}{}", title(key), site.unwrap_or_default());
     let advice = "Send the saved plan that the JSON was made from.";
     // This one rests on what the plan does not say, and Terraform does not promise that list to be
@@ -197,10 +221,13 @@ fn unread(key: &str, path: &str) -> Warning {
 
 fn unparsed(key: &str, path: &str, error: SyntaxError, limits: &Limits) -> Result<Warning, Error> {
     let SyntaxError::Malformed { line } = error else {
-        let detail =
-            format!("{path} nests deeper than {} levels, the limit `max-hcl-depth`.", limits.max_hcl_depth);
+        let detail = format!(
+            "{path} nests deeper than {} levels, the limit `max-hcl-depth`.",
+            limits.max_hcl_depth
+        );
         return Err(Error::new(ErrorCode::NestingTooDeep, detail));
     };
-    let detail = format!("{path}:{line} does not parse, so {} was read by its references.", title(key));
+    let detail =
+        format!("{path}:{line} does not parse, so {} was read by its references.", title(key));
     Ok(Warning::new(WarningCode::SourceUnparsed, detail))
 }

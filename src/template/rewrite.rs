@@ -34,11 +34,12 @@ impl<'a> Rewriter<'a, '_> {
         let arena = self.arena;
         match scalar {
             Scalar::Text(_) | Scalar::FindInMap(_) => scalar,
-            Scalar::Read(reference) => {
-                (self.replace)(Mention::Scalar(*reference)).map_or(scalar, |it| Scalar::Read(arena.alloc(it)))
-            }
+            Scalar::Read(reference) => (self.replace)(Mention::Scalar(*reference))
+                .map_or(scalar, |it| Scalar::Read(arena.alloc(it))),
             Scalar::Concat(parts) => Scalar::Concat(self.each(parts, |part| self.scalar(part))),
-            Scalar::Join(&(separator, list)) => Scalar::Join(arena.alloc((separator, self.listing(list)))),
+            Scalar::Join(&(separator, list)) => {
+                Scalar::Join(arena.alloc((separator, self.listing(list))))
+            }
             Scalar::Select(index, list) => Scalar::Select(index, arena.alloc(self.listing(*list))),
             Scalar::Base64(inner) => Scalar::Base64(arena.alloc(self.scalar(*inner))),
             Scalar::Import(inner) => Scalar::Import(arena.alloc(self.scalar(*inner))),
@@ -53,7 +54,9 @@ impl<'a> Rewriter<'a, '_> {
             Listing::Zones => listing,
             Listing::Items(items) => Listing::Items(self.each(items, |item| self.scalar(item))),
             Listing::Read(reference) => match (self.replace)(Mention::List(*reference)) {
-                Some(text) if self.splits_lists => Listing::Split(",", Scalar::Read(self.arena.alloc(text))),
+                Some(text) if self.splits_lists => {
+                    Listing::Split(",", Scalar::Read(self.arena.alloc(text)))
+                }
                 Some(list) => Listing::Read(self.arena.alloc(list)),
                 None => listing,
             },
@@ -61,9 +64,11 @@ impl<'a> Rewriter<'a, '_> {
             Listing::Cidr { block, count, host_bits } => {
                 Listing::Cidr { block: self.scalar(block), count, host_bits }
             }
-            Listing::If(&(condition, then, otherwise)) => {
-                Listing::If(self.arena.alloc((condition, self.listing(then), self.listing(otherwise))))
-            }
+            Listing::If(&(condition, then, otherwise)) => Listing::If(self.arena.alloc((
+                condition,
+                self.listing(then),
+                self.listing(otherwise),
+            ))),
         }
     }
 

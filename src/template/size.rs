@@ -79,8 +79,10 @@ fn text(text: &str, depth: usize) -> usize {
     let is_control = |byte: &u8| *byte < b' ' || *byte == 0x7f;
     let is_doubled = |byte: &u8| matches!(byte, b'"' | b'\\' | b'\'' | b'$' | 0x80..);
     // Most texts have neither, and one quick pass shows it.
-    let is_plain = text.bytes().fold(true, |all, byte| all & matches!(byte, b'('..=b'[' | b']'..=b'~'));
-    let count = |test: &dyn Fn(&u8) -> bool| if is_plain { 0 } else { text.bytes().filter(test).count() };
+    let is_plain =
+        text.bytes().fold(true, |all, byte| all & matches!(byte, b'('..=b'[' | b']'..=b'~'));
+    let count =
+        |test: &dyn Fn(&u8) -> bool| if is_plain { 0 } else { text.bytes().filter(test).count() };
     let (doubled, controls) = (count(&is_doubled), count(&is_control));
     // YAML indents each line of a text, and folds long ones.
     text.len() + 2 + doubled + (controls + text.len() / 64) * (line(depth + 1) + 2)
@@ -108,9 +110,10 @@ fn node(value: Node<'_>, depth: usize) -> usize {
         Node::Scalar(value) => scalar(value, depth),
         Node::Listing(value) => listing(*value, depth),
         Node::List(items) => members(depth, items.iter().map(|item| node(*item, depth + 1))),
-        Node::Object(entries) => {
-            members(depth, entries.iter().map(|(key, it)| text(key, depth) + 2 + node(*it, depth + 1)))
-        }
+        Node::Object(entries) => members(
+            depth,
+            entries.iter().map(|(key, it)| text(key, depth) + 2 + node(*it, depth + 1)),
+        ),
         Node::If(&(name, then, otherwise)) => {
             call_with(depth, [name.len() + 2, node(then, depth + 2), node(otherwise, depth + 2)])
         }
@@ -123,9 +126,13 @@ fn scalar(value: Scalar<'_>, depth: usize) -> usize {
         Scalar::Text(literal) => text(literal, depth),
         Scalar::Read(reference) => read(*reference, depth),
         Scalar::Concat(parts) => concat(parts, depth),
-        Scalar::Join(&(separator, list)) => call_with(depth, [text(separator, inner), listing(list, inner)]),
+        Scalar::Join(&(separator, list)) => {
+            call_with(depth, [text(separator, inner), listing(list, inner)])
+        }
         Scalar::Select(_, list) => call_with(depth, [20, listing(*list, inner)]),
-        Scalar::Base64(operand) | Scalar::Import(operand) => call(depth, scalar(*operand, depth + 1)),
+        Scalar::Base64(operand) | Scalar::Import(operand) => {
+            call(depth, scalar(*operand, depth + 1))
+        }
         Scalar::If(&(name, then, otherwise)) => {
             call_with(depth, [name.len() + 2, scalar(then, inner), scalar(otherwise, inner)])
         }
@@ -138,20 +145,31 @@ fn scalar(value: Scalar<'_>, depth: usize) -> usize {
 
 fn concat(parts: &[Scalar<'_>], depth: usize) -> usize {
     let in_sub = |part: &Scalar<'_>| match *part {
-        Scalar::Text(literal) if !literal.contains('$') => Some(text(literal, depth + 1) + line(depth + 2)),
-        Scalar::Read(it) => Some(it.name.len() + it.attribute.map_or(0, str::len) + line(depth + 2)),
+        Scalar::Text(literal) if !literal.contains('$') => {
+            Some(text(literal, depth + 1) + line(depth + 2))
+        }
+        Scalar::Read(it) => {
+            Some(it.name.len() + it.attribute.map_or(0, str::len) + line(depth + 2))
+        }
         _ => None,
     };
     parts.iter().map(in_sub).sum::<Option<usize>>().map_or_else(
         // It is a `Fn::Join`, or a `Fn::Sub` that names each variable twice.
-        || call_with(depth, [2, members(depth + 2, parts.iter().map(|part| 32 + scalar(*part, depth + 3)))]),
+        || {
+            call_with(
+                depth,
+                [2, members(depth + 2, parts.iter().map(|part| 32 + scalar(*part, depth + 3)))],
+            )
+        },
         |size| call(depth, size),
     )
 }
 
 fn read(reference: Reference<'_>, depth: usize) -> usize {
     let name = reference.name.len() + 2;
-    reference.attribute.map_or(call(depth, name), |attribute| call_with(depth, [name, attribute.len() + 2]))
+    reference
+        .attribute
+        .map_or(call(depth, name), |attribute| call_with(depth, [name, attribute.len() + 2]))
 }
 
 fn listing(value: Listing<'_>, depth: usize) -> usize {
@@ -160,7 +178,9 @@ fn listing(value: Listing<'_>, depth: usize) -> usize {
         Listing::Zones => call(depth, 2),
         Listing::Items(items) => members(depth, items.iter().map(|item| scalar(*item, depth + 1))),
         Listing::Read(reference) => read(*reference, depth),
-        Listing::Split(separator, whole) => call_with(depth, [text(separator, inner), scalar(whole, inner)]),
+        Listing::Split(separator, whole) => {
+            call_with(depth, [text(separator, inner), scalar(whole, inner)])
+        }
         Listing::Cidr { block, .. } => call_with(depth, [scalar(block, inner), 20, 3]),
         Listing::If(&(name, then, otherwise)) => {
             call_with(depth, [name.len() + 2, listing(then, inner), listing(otherwise, inner)])
@@ -172,7 +192,9 @@ fn condition(value: Condition<'_>, depth: usize) -> usize {
     let inner = depth + 2;
     match value {
         Condition::Named(name) => call(depth, name.len() + 2),
-        Condition::Equals(left, right) => call_with(depth, [scalar(left, inner), scalar(right, inner)]),
+        Condition::Equals(left, right) => {
+            call_with(depth, [scalar(left, inner), scalar(right, inner)])
+        }
         Condition::And(operands) | Condition::Or(operands) => {
             call_with(depth, operands.iter().map(|it| condition(*it, inner)))
         }

@@ -24,7 +24,11 @@ pub(crate) type Branches<'a> = [(&'a str, bool)];
 impl<'a> Mention<'a> {
     /// The name of the resource or parameter, if it is one that is read.
     pub(crate) fn read_name(self) -> Option<&'a str> {
-        if let Self::Scalar(reference) | Self::List(reference) = self { Some(reference.name) } else { None }
+        if let Self::Scalar(reference) | Self::List(reference) = self {
+            Some(reference.name)
+        } else {
+            None
+        }
     }
 }
 
@@ -65,7 +69,9 @@ impl<'a> Condition<'a> {
             Self::Equals(left, right) => {
                 [left, right].into_iter().for_each(|it| Node::Scalar(it).mentions(found))
             }
-            Self::And(operands) | Self::Or(operands) => operands.iter().for_each(|it| it.mentions(found)),
+            Self::And(operands) | Self::Or(operands) => {
+                operands.iter().for_each(|it| it.mentions(found))
+            }
             Self::Not(operand) => operand.mentions(found),
         }
     }
@@ -81,7 +87,11 @@ impl<'a, V: FnMut(Leaf<'a>, &Branches<'a>)> Walk<'a, V> {
         (self.visit)(Leaf::Mention(mention), &self.path);
     }
 
-    fn choice<T: Copy>(&mut self, &(name, then, otherwise): &(&'a str, T, T), walk: fn(&mut Self, T)) {
+    fn choice<T: Copy>(
+        &mut self,
+        &(name, then, otherwise): &(&'a str, T, T),
+        walk: fn(&mut Self, T),
+    ) {
         self.mention(Mention::Condition(name));
         for (holds, branch) in [(true, then), (false, otherwise)] {
             self.path.push((name, holds));

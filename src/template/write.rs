@@ -6,8 +6,8 @@ use serde::ser::{Error as _, SerializeMap};
 use serde::{Serialize, Serializer};
 
 use crate::template::{
-    Condition, DeletionPolicy, Listing, MapKey, Node, Output, Parameter, Reference, Resource, Scalar,
-    Template,
+    Condition, DeletionPolicy, Listing, MapKey, Node, Output, Parameter, Reference, Resource,
+    Scalar, Template,
 };
 
 pub(crate) fn to_json(document: &impl Serialize) -> Option<Vec<u8>> {
@@ -37,7 +37,11 @@ impl<K: Serialize, V: Serialize> Serialize for OrderedMap<'_, K, V> {
     }
 }
 
-fn optional<M: SerializeMap>(map: &mut M, key: &str, value: Option<impl Serialize>) -> Result<(), M::Error> {
+fn optional<M: SerializeMap>(
+    map: &mut M,
+    key: &str,
+    value: Option<impl Serialize>,
+) -> Result<(), M::Error> {
     value.map_or(Ok(()), |value| map.serialize_entry(key, &value))
 }
 
@@ -81,9 +85,21 @@ impl Serialize for Resource<'_> {
         optional(&mut map, "DependsOn", Some(&self.depends_on).filter(|it| !it.is_empty()))?;
         optional(&mut map, "Metadata", self.metadata)?;
         optional(&mut map, "DeletionPolicy", self.deletion_policy)?;
-        optional(&mut map, "UpdateReplacePolicy", self.deletion_policy.map(DeletionPolicy::on_replacement))?;
-        optional(&mut map, "UpdatePolicy", self.update_policy.map(|attribute| One(attribute, true)))?;
-        optional(&mut map, "Properties", Some(OrderedMap(self.properties)).filter(|it| !it.0.is_empty()))?;
+        optional(
+            &mut map,
+            "UpdateReplacePolicy",
+            self.deletion_policy.map(DeletionPolicy::on_replacement),
+        )?;
+        optional(
+            &mut map,
+            "UpdatePolicy",
+            self.update_policy.map(|attribute| One(attribute, true)),
+        )?;
+        optional(
+            &mut map,
+            "Properties",
+            Some(OrderedMap(self.properties)).filter(|it| !it.0.is_empty()),
+        )?;
         map.end()
     }
 }
@@ -129,8 +145,12 @@ impl Serialize for Scalar<'_> {
                 One("Fn::Join", ("", parts)).serialize(serializer)
             }
             Self::Concat(parts) => match substitution(parts).map_err(S::Error::custom)? {
-                (text, variables) if variables.is_empty() => One("Fn::Sub", text).serialize(serializer),
-                (text, variables) => One("Fn::Sub", (text, OrderedMap(&variables))).serialize(serializer),
+                (text, variables) if variables.is_empty() => {
+                    One("Fn::Sub", text).serialize(serializer)
+                }
+                (text, variables) => {
+                    One("Fn::Sub", (text, OrderedMap(&variables))).serialize(serializer)
+                }
             },
             Self::Join(operands) => One("Fn::Join", operands).serialize(serializer),
             Self::Select(index, list) => One("Fn::Select", (index, list)).serialize(serializer),
@@ -146,17 +166,23 @@ impl Serialize for Scalar<'_> {
 fn defeats_sub(part: &Scalar<'_>) -> bool {
     let Scalar::Text(text) = part else { return false };
     let is_plain = |after: &str| {
-        after.split_once('}').is_some_and(|(name, _)| !name.is_empty() && !name.contains(['!', '{', '\n']))
+        after
+            .split_once('}')
+            .is_some_and(|(name, _)| !name.is_empty() && !name.contains(['!', '{', '\n']))
     };
     text.ends_with('$') || text.contains('$') && !text.split("${").skip(1).all(is_plain)
 }
 
 /// The text of a `Fn::Sub`, and the variables for what it cannot name directly.
-fn substitution<'a>(parts: &[Scalar<'a>]) -> Result<(String, Vec<(String, Scalar<'a>)>), std::fmt::Error> {
+fn substitution<'a>(
+    parts: &[Scalar<'a>],
+) -> Result<(String, Vec<(String, Scalar<'a>)>), std::fmt::Error> {
     let (mut text, mut variables) = (String::with_capacity(96), Vec::new());
     for part in parts {
         match *part {
-            Scalar::Text(literal) if literal.contains('$') => text.push_str(&literal.replace("${", "${!")),
+            Scalar::Text(literal) if literal.contains('$') => {
+                text.push_str(&literal.replace("${", "${!"))
+            }
             Scalar::Text(literal) => text.push_str(literal),
             Scalar::Read(Reference { name, attribute: None }) => text.extend(["${", name, "}"]),
             Scalar::Read(Reference { name, attribute: Some(attribute) }) => {
@@ -178,7 +204,9 @@ impl Serialize for Listing<'_> {
         match *self {
             Self::Items(items) => items.serialize(serializer),
             Self::Read(reference) => reference.serialize(serializer),
-            Self::Split(separator, text) => One("Fn::Split", (separator, text)).serialize(serializer),
+            Self::Split(separator, text) => {
+                One("Fn::Split", (separator, text)).serialize(serializer)
+            }
             Self::Cidr { block, count, host_bits } => {
                 One("Fn::Cidr", (block, count, host_bits)).serialize(serializer)
             }
@@ -224,7 +252,8 @@ mod tests {
 
     use super::*;
 
-    const BUCKET: Scalar<'static> = Scalar::Read(&Reference { name: "Bucket", attribute: Some("Arn") });
+    const BUCKET: Scalar<'static> =
+        Scalar::Read(&Reference { name: "Bucket", attribute: Some("Arn") });
 
     fn written(parts: &[Scalar<'_>]) -> serde_json::Value {
         serde_json::to_value(Scalar::Concat(parts)).unwrap()

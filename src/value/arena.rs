@@ -7,8 +7,8 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use crate::value::{
-    Basis, Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Type, Unknown, Value,
-    compare_names,
+    Basis, Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Type, Unknown,
+    Value, compare_names,
 };
 
 pub(crate) struct Arena {
@@ -33,7 +33,12 @@ const TOO_DEEP: Value<'static> = Value::Unknown(&Unknown {
 impl Arena {
     /// Room for `capacity` bytes is set aside at once. What is never used costs no memory.
     pub(crate) fn new(capacity: usize, max_weight: usize, max_depth: usize) -> Self {
-        Self { bump: Bump::with_capacity(capacity), scratch: Cell::default(), max_weight, max_depth }
+        Self {
+            bump: Bump::with_capacity(capacity),
+            scratch: Cell::default(),
+            max_weight,
+            max_depth,
+        }
     }
 
     #[cfg(test)]
@@ -103,9 +108,9 @@ impl Arena {
 
     /// The entries may be in any order. Of a repeated key, the last wins.
     pub(crate) fn object<'a>(&'a self, entries: &[(&'a str, Value<'a>)]) -> Value<'a> {
-        let summary = entries
-            .iter()
-            .fold(Summary::LEAF, |sum, (key, value)| sum.around(value.summary()).heavier(key.len()));
+        let summary = entries.iter().fold(Summary::LEAF, |sum, (key, value)| {
+            sum.around(value.summary()).heavier(key.len())
+        });
         if let Err(refusal) = self.admit(summary) {
             return refusal;
         }
@@ -120,7 +125,12 @@ impl Arena {
         Value::Object(self.bump.alloc(Object { summary, ty: None, entries }))
     }
 
-    pub(crate) fn symbol<'a>(&'a self, term: Term<'a>, kind: Kind, site: Option<Site<'a>>) -> Value<'a> {
+    pub(crate) fn symbol<'a>(
+        &'a self,
+        term: Term<'a>,
+        kind: Kind,
+        site: Option<Site<'a>>,
+    ) -> Value<'a> {
         let has_secret = matches!(term, Term::Secret(_));
         let mut summary = Summary { has_symbol: true, has_secret, ..Summary::LEAF };
         term.each_operand(|operand| summary = summary.around(operand.summary()));
@@ -134,7 +144,9 @@ impl Arena {
             summary = summary.around(Summary { has_unknown: false, ..beside.summary() });
         }
         match self.admit(summary) {
-            Ok(()) => Value::Symbol(self.bump.alloc(Symbol { summary, term, kind, ty: None, site })),
+            Ok(()) => {
+                Value::Symbol(self.bump.alloc(Symbol { summary, term, kind, ty: None, site }))
+            }
             Err(refusal) => refusal,
         }
     }
@@ -150,28 +162,33 @@ impl Arena {
 
     /// Known scalars and scalar symbols, end to end. An unknown part makes the whole unknown.
     pub(crate) fn concat<'a>(&'a self, parts: &[Value<'a>], site: Option<Site<'a>>) -> Value<'a> {
-        let unknowns =
-            || parts.iter().filter_map(|part| if let Value::Unknown(it) = part { Some(*it) } else { None });
+        let unknowns = || {
+            parts
+                .iter()
+                .filter_map(|part| if let Value::Unknown(it) = part { Some(*it) } else { None })
+        };
         if let Some(unknown) =
             unknowns().find(|it| it.cause == Cause::Inexpressible).or_else(|| unknowns().next())
         {
             return Value::Unknown(unknown);
         }
-        if parts.iter().map(|part| part.summary().weight as usize).sum::<usize>() > self.max_weight {
+        if parts.iter().map(|part| part.summary().weight as usize).sum::<usize>() > self.max_weight
+        {
             return TOO_HEAVY;
         }
         let flat = parts.iter().flat_map(|part| match part.as_term() {
             Some(Term::Concat(inner)) => inner,
             _ => std::slice::from_ref(part),
         });
-        let flat: SmallVec<[_; 16]> = flat.copied().filter(|piece| piece.as_text() != Some("")).collect();
+        let flat: SmallVec<[_; 16]> =
+            flat.copied().filter(|piece| piece.as_text() != Some("")).collect();
         let runs = flat.chunk_by(|one, other| one.as_text().is_some() && other.as_text().is_some());
         let pieces: SmallVec<[_; 16]> = runs
             .map(|run| match run {
                 [only] => only.as_text().map_or(*only, Value::String),
-                _ => {
-                    Value::String(self.written(|text| text.extend(run.iter().filter_map(|it| it.as_text()))))
-                }
+                _ => Value::String(
+                    self.written(|text| text.extend(run.iter().filter_map(|it| it.as_text()))),
+                ),
             })
             .collect();
         match pieces[..] {
@@ -187,11 +204,19 @@ impl Arena {
     }
 
     /// The same, on another basis. A leaf that has a mark keeps it.
-    pub(crate) fn marked<'a>(&'a self, value: Value<'a>, source: Option<&'a str>, basis: Basis) -> Value<'a> {
-        let inside =
-            |step: &dyn fmt::Display| source.map(|source| self.format(format_args!("{source}{step}")));
+    pub(crate) fn marked<'a>(
+        &'a self,
+        value: Value<'a>,
+        source: Option<&'a str>,
+        basis: Basis,
+    ) -> Value<'a> {
+        let inside = |step: &dyn fmt::Display| {
+            source.map(|source| self.format(format_args!("{source}{step}")))
+        };
         let kind = match value {
-            Value::Null(_) | Value::String("") | Value::Symbol(Symbol { term: Term::Secret(_), .. }) => {
+            Value::Null(_)
+            | Value::String("")
+            | Value::Symbol(Symbol { term: Term::Secret(_), .. }) => {
                 return value;
             }
             Value::List(_) | Value::Set(_) | Value::Object(_) => {
@@ -250,10 +275,16 @@ impl Arena {
     pub(crate) fn typed<'a>(&'a self, value: Value<'a>, ty: &'a Type<'a>) -> Value<'a> {
         match (value, ty) {
             (Value::Null(_), _) => Value::Null(ty),
-            (Value::List(it), Type::Set(_)) | (Value::Set(it), Type::Set(_) | Type::Undecided(_)) => {
+            (Value::List(it), Type::Set(_))
+            | (Value::Set(it), Type::Set(_) | Type::Undecided(_)) => {
                 let has_unordered = it.items.iter().any(|item| item.summary().has_unordered);
                 let summary = Summary { has_unordered, ..it.summary };
-                Value::Set(self.alloc(Sequence { summary, ty: Some(ty), is_unordered: false, ..*it }))
+                Value::Set(self.alloc(Sequence {
+                    summary,
+                    ty: Some(ty),
+                    is_unordered: false,
+                    ..*it
+                }))
             }
             (Value::List(it) | Value::Set(it), _) => {
                 Value::List(self.alloc(Sequence { ty: Some(ty), ..*it }))
@@ -271,7 +302,9 @@ impl Arena {
     pub(crate) fn structural<'a>(&'a self, value: Value<'a>) -> Value<'a> {
         match value {
             _ if value.carried_type().is_none() => value,
-            Value::List(it) | Value::Set(it) => Value::List(self.alloc(Sequence { ty: None, ..*it })),
+            Value::List(it) | Value::Set(it) => {
+                Value::List(self.alloc(Sequence { ty: None, ..*it }))
+            }
             Value::Object(it) => Value::Object(self.alloc(Object { ty: None, ..*it })),
             _ => value,
         }
@@ -297,7 +330,12 @@ impl Arena {
     fn sequence<'a>(&'a self, items: &[Value<'a>]) -> Result<&'a Sequence<'a>, Value<'a>> {
         let summary = items.iter().fold(Summary::LEAF, |sum, item| sum.around(item.summary()));
         self.admit(summary)?;
-        Ok(self.bump.alloc(Sequence { summary, ty: None, is_unordered: false, items: self.slice(items) }))
+        Ok(self.bump.alloc(Sequence {
+            summary,
+            ty: None,
+            is_unordered: false,
+            items: self.slice(items),
+        }))
     }
 
     fn admit(&self, summary: Summary) -> Result<(), Value<'static>> {
@@ -326,7 +364,11 @@ mod tests {
     #[test]
     fn the_last_of_a_repeated_key_wins() {
         let arena = Arena::for_tests();
-        let object = arena.object(&[("b", Value::NULL), ("a", Value::Bool(false)), ("a", Value::Bool(true))]);
+        let object = arena.object(&[
+            ("b", Value::NULL),
+            ("a", Value::Bool(false)),
+            ("a", Value::Bool(true)),
+        ]);
         assert_eq!(object.entries(), [("a", Value::Bool(true)), ("b", Value::NULL)]);
     }
 
@@ -344,7 +386,8 @@ mod tests {
     fn a_secret_collection_is_marked_at_its_leaves() {
         let arena = Arena::for_tests();
         let marked = arena.secret(arena.object(&[("k", Value::String("v"))]), Some("var.s"));
-        let secret = Secret { source: Some("var.s.k"), value: Value::String("v"), basis: Basis::Value };
+        let secret =
+            Secret { source: Some("var.s.k"), value: Value::String("v"), basis: Basis::Value };
         assert_eq!(marked.member("k").as_term(), Some(&Term::Secret(secret)));
     }
 }

@@ -37,7 +37,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Calls `member` with each key of an object. It must read or skip the value.
-    pub(crate) fn object(&mut self, mut member: impl FnMut(&mut Self, &'a str) -> Read<()>) -> Read<()> {
+    pub(crate) fn object(
+        &mut self,
+        mut member: impl FnMut(&mut Self, &'a str) -> Read<()>,
+    ) -> Read<()> {
         let (arena, text) = (self.arena, self.text);
         let kept = |key: Option<&str>| key.map(|key| keep(arena, text, key));
         self.enter()?;
@@ -63,7 +66,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// What `read` gives, or `None` for null.
-    pub(crate) fn optional<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<Option<T>> {
+    pub(crate) fn optional<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Read<T>,
+    ) -> Read<Option<T>> {
         if self.peek()? == Peek::Null {
             self.step(Jiter::known_null).map(|()| None)
         } else {
@@ -96,14 +102,17 @@ impl<'a> Cursor<'a> {
             Peek::Array => self.array(Self::skip),
             Peek::String => self.step(|parser| parser.known_bytes().map(drop)),
             Peek::Null => self.step(Jiter::known_null),
-            flag @ (Peek::True | Peek::False) => self.step(|parser| parser.known_bool(flag).map(drop)),
+            flag @ (Peek::True | Peek::False) => {
+                self.step(|parser| parser.known_bool(flag).map(drop))
+            }
             number => self.step(|parser| parser.known_number_bytes(number).map(drop)),
         }
     }
 
     fn skip_object(&mut self) -> Read<()> {
         self.enter()?;
-        let mut has_member = self.step(|parser| parser.next_object_bytes().map(|key| key.is_some()))?;
+        let mut has_member =
+            self.step(|parser| parser.next_object_bytes().map(|key| key.is_some()))?;
         while has_member {
             self.skip()?;
             has_member = self.step(|parser| parser.next_key_bytes().map(|key| key.is_some()))?;
@@ -120,7 +129,8 @@ impl<'a> Cursor<'a> {
         let rest = self.text.get(self.position()..).and_then(|rest| rest.strip_prefix(earlier));
         let Some(rest) = rest else { return Ok(false) };
         let tape = std::mem::replace(&mut self.parser, Jiter::new(&[])).into_tape();
-        (self.start, self.parser) = (self.text.len() - rest.len(), Jiter::with_tape(rest.as_bytes(), tape));
+        (self.start, self.parser) =
+            (self.text.len() - rest.len(), Jiter::with_tape(rest.as_bytes(), tape));
         Ok(true)
     }
 
@@ -143,7 +153,11 @@ impl<'a> Cursor<'a> {
 
     fn enter(&mut self) -> Read<()> {
         self.depth += 1;
-        if self.depth > self.arena.max_depth() { Err(self.fault(FaultKind::TooDeep)) } else { Ok(()) }
+        if self.depth > self.arena.max_depth() {
+            Err(self.fault(FaultKind::TooDeep))
+        } else {
+            Ok(())
+        }
     }
 
     fn step<T>(&mut self, step: impl FnOnce(&mut Jiter<'a>) -> Result<T, JiterError>) -> Read<T> {

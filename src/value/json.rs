@@ -59,7 +59,11 @@ impl<'a> JsonReader<'a> {
                     Ok(())
                 })?;
                 let entries = self.entries.drain(start..);
-                Ok(if entries.len() == 0 { Value::EMPTY_OBJECT } else { arena.object(entries.as_slice()) })
+                Ok(if entries.len() == 0 {
+                    Value::EMPTY_OBJECT
+                } else {
+                    arena.object(entries.as_slice())
+                })
             }
             _ => {
                 let digits = self.gather(arena, cursor.raw()?);
@@ -127,7 +131,8 @@ mod tests {
     #[test]
     fn numbers_keep_every_digit_in_one_spelling() {
         let arena = Arena::for_tests();
-        let list = parse_json(&arena, "[123456789012345678901234567890, 1.50, 1e3, 1e-6, -7, -0]").unwrap();
+        let list = parse_json(&arena, "[123456789012345678901234567890, 1.50, 1e3, 1e-6, -7, -0]")
+            .unwrap();
         let texts: Vec<_> = list.items().iter().filter_map(|item| item.as_text()).collect();
         assert_eq!(texts, ["123456789012345678901234567890", "1.5", "1000", "0.000001", "-7", "0"]);
         assert_eq!(parse_json(&arena, "1e999999999").unwrap_err().kind, FaultKind::Shape);

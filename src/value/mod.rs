@@ -14,8 +14,8 @@ pub(crate) use arena::Arena;
 pub(crate) use cursor::{Cursor, Fault, FaultKind, Read};
 pub(crate) use json::{JsonReader, parse_json};
 pub(crate) use symbol::{
-    Attribute, Basis, Cause, Context, Getter, InstanceId, Kind, ReturnValue, Secret, Site, Symbol, Term,
-    Unknown, Variable,
+    Attribute, Basis, Cause, Context, Getter, InstanceId, Kind, ReturnValue, Secret, Site, Symbol,
+    Term, Unknown, Variable,
 };
 pub(crate) use types::{MayHold, Type};
 
@@ -88,8 +88,12 @@ impl<'a> Value<'a> {
 
     /// A bare `null`.
     pub(crate) const NULL: Value<'static> = Value::Null(&Type::Any);
-    pub(crate) const EMPTY_LIST: Value<'static> =
-        Value::List(&Sequence { summary: Summary::LEAF, ty: None, is_unordered: false, items: &[] });
+    pub(crate) const EMPTY_LIST: Value<'static> = Value::List(&Sequence {
+        summary: Summary::LEAF,
+        ty: None,
+        is_unordered: false,
+        items: &[],
+    });
     pub(crate) const EMPTY_OBJECT: Value<'static> =
         Value::Object(&Object { summary: Summary::LEAF, ty: None, entries: &[] });
 
@@ -160,7 +164,11 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn as_items(self) -> Option<&'a [Value<'a>]> {
-        if let Self::List(sequence) | Self::Set(sequence) = self { Some(sequence.items) } else { None }
+        if let Self::List(sequence) | Self::Set(sequence) = self {
+            Some(sequence.items)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn as_term(self) -> Option<&'a Term<'a>> {
@@ -238,7 +246,9 @@ impl<'a> Value<'a> {
     /// Calls `visit` with each value directly inside this one, a symbol's operands included.
     pub(crate) fn each_child(self, mut visit: impl FnMut(Self)) {
         match self {
-            Self::List(sequence) | Self::Set(sequence) => sequence.items.iter().copied().for_each(visit),
+            Self::List(sequence) | Self::Set(sequence) => {
+                sequence.items.iter().copied().for_each(visit)
+            }
             Self::Object(object) => object.entries.iter().for_each(|(_, value)| visit(*value)),
             Self::Symbol(symbol) => symbol.term.each_operand(visit),
             _ => {}
@@ -281,7 +291,11 @@ impl PartialEq for Value<'_> {
 
 /// Finds a name among items that are sorted by it. Most lists are short, and most names differ in
 /// length, which a scan sees without reading them.
-pub(crate) fn position_of<T>(items: &[T], wanted: &str, name: impl Fn(&T) -> &str) -> Option<usize> {
+pub(crate) fn position_of<T>(
+    items: &[T],
+    wanted: &str,
+    name: impl Fn(&T) -> &str,
+) -> Option<usize> {
     if items.len() <= 48 {
         items.iter().position(|item| name(item) == wanted)
     } else {
@@ -305,7 +319,10 @@ impl Summary {
     };
 
     fn heavier(self, bytes: usize) -> Self {
-        Self { weight: self.weight.saturating_add(u32::try_from(bytes).unwrap_or(u32::MAX)), ..self }
+        Self {
+            weight: self.weight.saturating_add(u32::try_from(bytes).unwrap_or(u32::MAX)),
+            ..self
+        }
     }
 
     fn around(self, child: Self) -> Self {

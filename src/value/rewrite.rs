@@ -12,9 +12,8 @@ impl Arena {
     ) -> Value<'a> {
         match value {
             _ if !value.summary().has_symbol => value,
-            Value::Symbol(_) => {
-                replace(value).unwrap_or_else(|| self.map_operands(value, |it| self.rewrite(it, replace)))
-            }
+            Value::Symbol(_) => replace(value)
+                .unwrap_or_else(|| self.map_operands(value, |it| self.rewrite(it, replace))),
             _ => self.map_members(value, |_, _, member| self.rewrite(member, replace)),
         }
     }
@@ -26,7 +25,8 @@ impl Arena {
         mut change: impl FnMut(Value<'a>) -> Value<'a>,
     ) -> Value<'a> {
         let Value::Symbol(symbol) = value else { return value };
-        let mut all = |operands: &[Value<'a>]| operands.iter().map(|it| change(*it)).collect::<Vec<_>>();
+        let mut all =
+            |operands: &[Value<'a>]| operands.iter().map(|it| change(*it)).collect::<Vec<_>>();
         let term = match symbol.term {
             Term::Attribute(_)
             | Term::ReturnValue(_)
@@ -39,7 +39,9 @@ impl Arena {
             Term::Secret(Secret { source, value, basis }) => {
                 return self.marked(change(value), source, basis);
             }
-            Term::Json { document, text } => Term::Json { document: change(document), text: change(text) },
+            Term::Json { document, text } => {
+                Term::Json { document: change(document), text: change(text) }
+            }
             Term::Join { separator, list } => Term::Join { separator, list: change(list) },
             Term::Split { separator, text } => Term::Split { separator, text: change(text) },
             Term::Select { index, list } => Term::Select { index, list: change(list) },
@@ -47,9 +49,11 @@ impl Arena {
             Term::Subnets { block, count, host_bits } => {
                 Term::Subnets { block: change(block), count, host_bits }
             }
-            Term::If { condition, then, otherwise } => {
-                Term::If { condition: change(condition), then: change(then), otherwise: change(otherwise) }
-            }
+            Term::If { condition, then, otherwise } => Term::If {
+                condition: change(condition),
+                then: change(then),
+                otherwise: change(otherwise),
+            },
             Term::Equals(left, right) => Term::Equals(change(left), change(right)),
             Term::Not(test) => Term::Not(change(test)),
             Term::Lookup { name, table, key } => Term::Lookup { name, table, key: change(key) },

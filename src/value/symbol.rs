@@ -37,7 +37,8 @@ pub(crate) enum Term<'a> {
     Variable(Variable<'a>),
     /// Strings and scalar symbols, end to end. Never nested, and no two strings are neighbours.
     Concat(&'a [Value<'a>]),
-    /// `jsonencode` of a value that is not wholly known. `text` is the same as a `Concat`, or unknown.
+    /// `jsonencode` of a value that is not wholly known. `text` is the same as a `Concat`, or
+    /// unknown.
     Json {
         document: Value<'a>,
         text: Value<'a>,
@@ -71,7 +72,8 @@ pub(crate) enum Term<'a> {
     And(&'a [Value<'a>]),
     Or(&'a [Value<'a>]),
     Not(Value<'a>),
-    /// A member of a constant object, chosen by a symbol. `name` is what the source calls the object.
+    /// A member of a constant object, chosen by a symbol. `name` is what the source calls the
+    /// object.
     Lookup {
         name: &'a str,
         table: Value<'a>,

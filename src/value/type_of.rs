@@ -12,10 +12,12 @@ impl Arena {
             Value::Bool(_) => Type::Bool,
             Value::Number(_) => Type::Number,
             Value::String(_) => Type::String,
-            Value::List(tuple) => Type::Tuple(self.collect(tuple.items.iter().map(|it| self.type_of(*it)))),
-            Value::Object(object) => {
-                Type::Object(self.collect(object.entries.iter().map(|&(key, it)| (key, self.type_of(it)))))
+            Value::List(tuple) => {
+                Type::Tuple(self.collect(tuple.items.iter().map(|it| self.type_of(*it))))
             }
+            Value::Object(object) => Type::Object(
+                self.collect(object.entries.iter().map(|&(key, it)| (key, self.type_of(it)))),
+            ),
             Value::Symbol(symbol) => self.type_of_symbol(symbol),
             Value::Null(_) | Value::Set(_) | Value::Unknown(_) => Type::UNDECIDED,
         }
@@ -29,8 +31,12 @@ impl Arena {
             (_, Kind::Bool) => Type::Bool,
             (Term::Split { .. } | Term::Subnets { .. } | Term::Context(_), _) => Type::STRINGS,
             (Term::Variable(variable), _) => self.type_of(variable.planned),
-            (Term::If { then, otherwise, .. }, _) => self.shared_type([then, otherwise].into_iter()),
-            (Term::Lookup { table, .. }, _) => self.shared_type(table.entries().iter().map(|(_, it)| *it)),
+            (Term::If { then, otherwise, .. }, _) => {
+                self.shared_type([then, otherwise].into_iter())
+            }
+            (Term::Lookup { table, .. }, _) => {
+                self.shared_type(table.entries().iter().map(|(_, it)| *it))
+            }
             _ => Type::UNDECIDED,
         }
     }

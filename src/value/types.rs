@@ -30,9 +30,11 @@ pub(crate) struct MayHold {
 }
 
 impl Type<'_> {
-    pub(crate) const UNDECIDED: Type<'static> = Type::Undecided(MayHold { strings: true, sets: true });
+    pub(crate) const UNDECIDED: Type<'static> =
+        Type::Undecided(MayHold { strings: true, sets: true });
     /// Of a tuple or a list of strings.
-    pub(crate) const UNDECIDED_TEXT: Type<'static> = Type::Undecided(MayHold { strings: true, sets: false });
+    pub(crate) const UNDECIDED_TEXT: Type<'static> =
+        Type::Undecided(MayHold { strings: true, sets: false });
     pub(crate) const STRINGS: Type<'static> = Type::List(&Type::String);
 
     /// The type of the members of a list, a set or a map.

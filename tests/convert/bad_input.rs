@@ -19,7 +19,8 @@ fn every_form_of_one_plan_gives_the_same_template() {
         format!("\u{feff}{pretty}\r\n").encode_utf16().flat_map(bytes).collect::<Vec<_>>()
     };
     let wrapped = format!(
-        "[command]/opt/terraform-bin show -json plan.tfplan\n{text}\n::debug::Terraform exited with code 0.\n::debug::stdout: {text}%0A\n::debug::stderr: \n"
+        "[command]/opt/terraform-bin show -json plan.tfplan\n{text}\n::debug::Terraform exited \
+         with code 0.\n::debug::stdout: {text}%0A\n::debug::stderr: \n"
     );
     let forms: [(Vec<u8>, bool); 8] = [
         (format!("\u{feff}{text}").into(), false),
@@ -30,7 +31,8 @@ fn every_form_of_one_plan_gives_the_same_template() {
         (wrapped.into(), true),
         (
             format!(
-                "12:00:01.123 INFO   Downloading {{modules}}\n12:00:02.456 STDOUT [app] terraform: {text}\n"
+                "12:00:01.123 INFO   Downloading {{modules}}\n12:00:02.456 STDOUT [app] \
+                 terraform: {text}\n"
             )
             .into(),
             true,
@@ -48,8 +50,11 @@ fn every_form_of_one_plan_gives_the_same_template() {
 #[test]
 fn each_wrong_file_is_named_and_never_quoted() {
     let text = plan_text();
-    let deep =
-        format!(r#"{{"format_version":"1.2","variables":{}{}}}"#, "[".repeat(200_000), "]".repeat(200_000));
+    let deep = format!(
+        r#"{{"format_version":"1.2","variables":{}{}}}"#,
+        "[".repeat(200_000),
+        "]".repeat(200_000)
+    );
     let files: [(Vec<u8>, &str); 20] = [
         (" \n".into(), "empty_plan"),
         ("{}".into(), "not_a_plan"),
@@ -63,12 +68,18 @@ fn each_wrong_file_is_named_and_never_quoted() {
         (format!("{:#}", plan()).replacen("aws_", "aws\n_", 1).into(), "not_json"),
         (r#"{"@level":"info","@module":"terraform.ui","type":"hunter2"}"#.into(), "plan_log"),
         (Case::fixture("orders-api").tfplan.unwrap(), "saved_plan_as_plan"),
-        (r#"{"meta":{},"encrypted_data":"hunter2","encryption_version":"v0"}"#.into(), "encrypted_plan"),
+        (
+            r#"{"meta":{},"encrypted_data":"hunter2","encryption_version":"v0"}"#.into(),
+            "encrypted_plan",
+        ),
         (r#"{"version":4,"serial":1,"lineage":"hunter2","resources":[]}"#.into(), "raw_state"),
         (r#"{"remote_plan_format":1,"run_id":"hunter2"}"#.into(), "remote_plan"),
         ("resource \"aws_vpc\" \"hunter2\" {\n  tags = {\"a\" = 1}\n}\n".into(), "hcl_as_plan"),
         ("Terraform will perform the following actions:\n  + hunter2".into(), "plan_text"),
-        (r#"{"format_version":"2.0","resource_changes":"hunter2"}"#.into(), "unsupported_format_version"),
+        (
+            r#"{"format_version":"2.0","resource_changes":"hunter2"}"#.into(),
+            "unsupported_format_version",
+        ),
         (r#"{"format_version":"1.2","resource_changes":"hunter2"}"#.into(), "malformed_plan"),
         (deep.into(), "nesting_too_deep"),
     ];
@@ -76,7 +87,11 @@ fn each_wrong_file_is_named_and_never_quoted() {
         let error = Case::of(body).error();
         assert_eq!(error.code.as_str(), code, "{}", error.detail);
         assert!(!error.detail.contains("hunter2"), "{}", error.detail);
-        assert!(error.detail.contains("show -json") || code == "nesting_too_deep", "{}", error.detail);
+        assert!(
+            error.detail.contains("show -json") || code == "nesting_too_deep",
+            "{}",
+            error.detail
+        );
     }
 }
 
@@ -117,7 +132,8 @@ fn instances_of_one_block_keep_their_own_masks() {
     };
     let topics = [topic(0, false), topic(1, true), topic(2, true), topic(3, false)].join(",");
     let answer =
-        Case::of(format!(r#"{{"format_version": "1.2", "resource_changes": [{topics}]}}"#)).convert();
+        Case::of(format!(r#"{{"format_version": "1.2", "resource_changes": [{topics}]}}"#))
+            .convert();
     let is_shown = |key| answer.0.to_string().contains(&format!("text-{key}"));
     assert_eq!([0, 1, 2, 3].map(is_shown), [true, false, false, true]);
 }
@@ -127,9 +143,14 @@ fn keys_actions_and_modes_of_later_versions_are_tolerated() {
     let mut plan = plan();
     plan["novelty"] = json!({"a": [1]});
     let changes = plan["resource_changes"].as_array_mut().unwrap();
-    changes.push(json!({"address": "action.x.y", "mode": "action", "change": {"actions": ["invoke"]}}));
+    changes.push(
+        json!({"address": "action.x.y", "mode": "action", "change": {"actions": ["invoke"]}}),
+    );
     changes.push(json!({"address": "aws_sns_topic.new", "mode": "managed", "change": {"actions": ["ponder"], "after": {"name": "n"}}}));
-    assert_eq!(Case::of(plan.to_string()).convert().properties("aws_sns_topic.new")["TopicName"], "n");
+    assert_eq!(
+        Case::of(plan.to_string()).convert().properties("aws_sns_topic.new")["TopicName"],
+        "n"
+    );
 }
 
 #[test]
@@ -143,7 +164,10 @@ fn state_converts_what_exists_and_says_nothing_twice() {
     );
     assert_eq!(answer.properties("aws_security_group.app").get("SecurityGroupIngress"), None);
     assert_eq!(
-        answer.properties("aws_security_group.bastion")["SecurityGroupIngress"].as_array().unwrap().len(),
+        answer.properties("aws_security_group.bastion")["SecurityGroupIngress"]
+            .as_array()
+            .unwrap()
+            .len(),
         2
     );
 }
@@ -157,7 +181,8 @@ fn overrides_that_cannot_be_read_say_why() {
         let mut input = tf2cfn::Input::new(plan.as_bytes());
         input.overrides = Some(overrides);
         let (options, limits) = (tf2cfn::Options::default(), tf2cfn::Limits::default());
-        let error = tf2cfn::convert(&input, &options, &limits, &tf2cfn::Cancel::new()).err().unwrap();
+        let error =
+            tf2cfn::convert(&input, &options, &limits, &tf2cfn::Cancel::new()).err().unwrap();
         assert!(error.detail.contains(cause), "{error}");
     }
 }

@@ -35,7 +35,10 @@ fn it_holds_what_the_full_answer_does() {
     assert_eq!(files["report.md"].as_bytes(), case.option("output", "markdown").body());
     assert_eq!(files["import/removed.tf"], answer["import"]["removed_blocks"]);
     for (number, step) in (1..).zip(answer["import"]["steps"].as_array().unwrap()) {
-        assert_eq!(parsed(&files[&format!("import/step-{number}.template.json")]), step["template"]);
+        assert_eq!(
+            parsed(&files[&format!("import/step-{number}.template.json")]),
+            step["template"]
+        );
         assert_eq!(
             parsed(&files[&format!("import/step-{number}.resources.json")]),
             step["resources_to_import"]
@@ -56,7 +59,10 @@ fn nested_templates_have_the_chosen_format_and_the_root_names_them() {
         "template.yaml",
     ];
     assert!(files.keys().eq(names), "{:?}", files.keys());
-    assert!(files["template.yaml"].contains("/Part2.yaml") && files["report.json"].contains("Part2.yaml"));
+    assert!(
+        files["template.yaml"].contains("/Part2.yaml")
+            && files["report.json"].contains("Part2.yaml")
+    );
     let url = parsed(&files["parameters.json"])[0]["ParameterValue"]
         .as_str()
         .unwrap()
@@ -90,8 +96,9 @@ fn terraform_lets_go_only_after_the_import_and_the_drift_detection() {
 fn a_secret_is_asked_for_once_and_is_in_no_file() {
     let secret = "correct-horse-battery";
     let topic = json!({"display_name": known(secret, &["var.word"])});
-    let created =
-        files(&Plan::default().secret_variable("word", secret).resource("aws_sns_topic.t", &topic).case());
+    let created = files(
+        &Plan::default().secret_variable("word", secret).resource("aws_sns_topic.t", &topic).case(),
+    );
     assert!(created.values().all(|text| !text.contains(secret)));
     assert_eq!(
         parsed(&created["parameters.json"]),
@@ -112,13 +119,16 @@ fn any_key_reaches_terraform_as_it_is() {
     let addresses = keys.map(|key| format!("aws_sns_topic.t[\"{key}\"]"));
     let topics = addresses.iter().zip(0..).map(|(address, n)| topic(address, &format!("t{n}")));
     let case = state(topics.chain([topic("aws_sns_topic.t[\"kept\"]", "kept")]));
-    let runbook =
-        &files(&case.option("mode", "import").option("exclude", "aws_sns_topic.t[\"kept\"]"))["RUNBOOK.md"];
+    let runbook = &files(
+        &case.option("mode", "import").option("exclude", "aws_sns_topic.t[\"kept\"]"),
+    )["RUNBOOK.md"];
     assert!(runbook.contains("````sh\ncd ") && !runbook.contains('\u{1b}'));
-    let lines: Vec<_> = runbook.lines().filter(|line| line.starts_with("terraform state rm")).collect();
+    let lines: Vec<_> =
+        runbook.lines().filter(|line| line.starts_with("terraform state rm")).collect();
     let script = format!("terraform() {{ printf '%s\\n' \"$3\"; }}\n{}", lines.join("\n"));
     let output =
-        String::from_utf8(Command::new("sh").args(["-c", &script]).output().unwrap().stdout).unwrap();
+        String::from_utf8(Command::new("sh").args(["-c", &script]).output().unwrap().stdout)
+            .unwrap();
     assert!(
         output.lines().count() == keys.len()
             && addresses.iter().all(|it| output.lines().any(|line| line == it)),
@@ -152,9 +162,11 @@ fn a_second_run_of_the_release_keeps_the_first_backup_and_a_failed_backup_stops_
     std::fs::remove_dir_all(&folder).ok();
     std::fs::create_dir_all(&folder).unwrap();
     let run = |pull: &str| {
-        let terraform =
-            format!(r#"terraform() {{ if [ "$2" = pull ]; then {pull}; else echo "$2" >> calls; fi; }}"#);
-        let script = format!("BUNDLE=$PWD TF_DIR=$PWD\n{terraform}\n{}", block(runbook, "state pull"));
+        let terraform = format!(
+            r#"terraform() {{ if [ "$2" = pull ]; then {pull}; else echo "$2" >> calls; fi; }}"#
+        );
+        let script =
+            format!("BUNDLE=$PWD TF_DIR=$PWD\n{terraform}\n{}", block(runbook, "state pull"));
         Command::new("sh").args(["-c", &script]).current_dir(&folder).status().unwrap().success()
     };
     assert!(!run("echo half; false") && !folder.join("calls").exists());
@@ -172,7 +184,8 @@ fn the_bucket_is_found_in_every_partition() {
         ("us-iso-east-1", "c2s.ic.gov"),
         ("us-isob-east-1", "sc2s.sgov.gov"),
     ];
-    let case = Plan::default().resource("aws_sns_topic.t", &json!({})).case().option("split", "always");
+    let case =
+        Plan::default().resource("aws_sns_topic.t", &json!({})).case().option("split", "always");
     for (region, domain) in places {
         // With no region in the plan, the user types it.
         for case in [case.clone(), case.clone().option("region", region)] {

@@ -16,7 +16,10 @@ fn function(expression: &str, references: &[&str], delay: u32) -> Case {
         "filename": "code.zip", "publish": true, "description": unknown(references),
     });
     let plan = Plan::default()
-        .resource("aws_route53_zone.z", &json!({"name": "example.com", "name_servers": unknown(&[])}))
+        .resource(
+            "aws_route53_zone.z",
+            &json!({"name": "example.com", "name_servers": unknown(&[])}),
+        )
         .resource("aws_sqs_queue.q", &json!({"delay_seconds": delay}))
         .resource("aws_lambda_function.f", &arguments);
     let mut plan = plan.json();
@@ -129,8 +132,9 @@ fn parts_that_differ_only_in_an_index_have_names_of_their_own() {
         "type": "ingress", "protocol": "tcp", "from_port": 1, "to_port": 1, "security_group_id": "sg-1",
         "ipv6_cidr_blocks": unknown(&["aws_sns_topic.t.arn"]),
     });
-    let plan =
-        Plan::default().resource("aws_security_group_rule.r", &rule).resource("aws_sns_topic.t", &json!({}));
+    let plan = Plan::default()
+        .resource("aws_security_group_rule.r", &rule)
+        .resource("aws_sns_topic.t", &json!({}));
     let source = r#"
         resource "aws_sns_topic" "t" {}
         resource "aws_security_group_rule" "r" {
@@ -143,7 +147,10 @@ fn parts_that_differ_only_in_an_index_have_names_of_their_own() {
         }"#;
     let answer = plan.with_source(source).convert();
     assert_eq!(
-        answer.entry("mapped", "aws_security_group_rule.r")["logical_ids"].as_array().unwrap().len(),
+        answer.entry("mapped", "aws_security_group_rule.r")["logical_ids"]
+            .as_array()
+            .unwrap()
+            .len(),
         2
     );
 }

@@ -40,7 +40,8 @@ fn a_public_repository_converts_in_its_own_region() {
 #[test]
 fn the_providers_default_never_stands_in_for_an_unknown_value() {
     let database = |mut arguments: serde_json::Value| {
-        (arguments["engine"], arguments["instance_class"]) = (json!("mysql"), json!("db.t4g.micro"));
+        (arguments["engine"], arguments["instance_class"]) =
+            (json!("mysql"), json!("db.t4g.micro"));
         Plan::default().resource("aws_db_instance.d", &arguments).case().convert()
     };
     assert_eq!(database(json!({})).properties("aws_db_instance.d")["BackupRetentionPeriod"], 0);

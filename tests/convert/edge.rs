@@ -7,7 +7,10 @@ use crate::harness::Case;
 #[test]
 fn an_empty_choice_in_json_is_kept() {
     let answer = Case::fixture("edge").convert();
-    assert_eq!(answer.properties("aws_wafv2_web_acl.graph")["Rules"][0]["Action"], json!({"Block": {}}));
+    assert_eq!(
+        answer.properties("aws_wafv2_web_acl.graph")["Rules"][0]["Action"],
+        json!({"Block": {}})
+    );
 }
 
 #[test]
@@ -32,9 +35,12 @@ fn a_rest_apis_policy_names_its_own_api_in_short() {
 
 #[test]
 fn a_routes_target_is_the_same_from_the_json_alone() {
-    let target = |case: Case| case.convert().properties("aws_apigatewayv2_route.connect")["Target"].clone();
+    let target =
+        |case: Case| case.convert().properties("aws_apigatewayv2_route.connect")["Target"].clone();
     let from_source = target(Case::fixture("edge"));
-    assert!(from_source["Fn::Sub"].as_str().is_some_and(|text| text.starts_with("integrations/${")));
+    assert!(
+        from_source["Fn::Sub"].as_str().is_some_and(|text| text.starts_with("integrations/${"))
+    );
     assert_eq!(target(Case::fixture("edge").json_only()), from_source);
 }
 
@@ -47,5 +53,8 @@ fn what_the_provider_sends_as_zero_is_not_left_to_aws() {
 
     let answer = Case::fixture("streams").convert();
     let target = &answer.properties("aws_cloudwatch_event_rule.reading")["Targets"][0];
-    assert_eq!(target["RetryPolicy"], json!({"MaximumEventAgeInSeconds": 600, "MaximumRetryAttempts": 0}));
+    assert_eq!(
+        target["RetryPolicy"],
+        json!({"MaximumEventAgeInSeconds": 600, "MaximumRetryAttempts": 0})
+    );
 }

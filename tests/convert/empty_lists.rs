@@ -8,13 +8,18 @@ use crate::stack::Stack;
 
 const INTERFACES: &str = "aws_vpc_endpoint.gw.network_interface_ids";
 
-/// A gateway endpoint, which has no interfaces, with an alarm and an output that read them; and a list inside an output.
+/// A gateway endpoint, which has no interfaces, with an alarm and an output that read them; and a
+/// list inside an output.
 fn case() -> Case {
-    let alarm = json!({"alarm_name": "a", "alarm_rule": "TRUE", "alarm_actions": unknown(&[INTERFACES])});
+    let alarm =
+        json!({"alarm_name": "a", "alarm_rule": "TRUE", "alarm_actions": unknown(&[INTERFACES])});
     let mut plan = Plan::default()
         .resource("aws_vpc_endpoint.gw", &json!({"vpc_id": "vpc-1", "service_name": "s3"}))
         .resource("aws_cloudwatch_composite_alarm.a", &alarm)
-        .resource("aws_route53_zone.z", &json!({"name": "example.com", "name_servers": unknown(&[])}))
+        .resource(
+            "aws_route53_zone.z",
+            &json!({"name": "example.com", "name_servers": unknown(&[])}),
+        )
         .json();
     plan["resource_changes"][0]["change"]["after_unknown"]["network_interface_ids"] = json!(true);
     let pending = json!({"actions": ["create"], "after_unknown": true});
@@ -45,9 +50,14 @@ fn an_output_is_the_json_of_a_list_of_any_length() {
     let template = &answer.0["template"];
     for list in [json!([]), json!(["eni-1"]), json!(["eni-1", "eni-2"])] {
         let mut stack = Stack::new(template, "eu-west-1", &[]);
-        stack
-            .give(&format!("{}.NetworkInterfaceIds", answer.logical_id("aws_vpc_endpoint.gw")), list.clone());
-        stack.give(&format!("{}.NameServers", answer.logical_id("aws_route53_zone.z")), list.clone());
+        stack.give(
+            &format!("{}.NetworkInterfaceIds", answer.logical_id("aws_vpc_endpoint.gw")),
+            list.clone(),
+        );
+        stack.give(
+            &format!("{}.NameServers", answer.logical_id("aws_route53_zone.z")),
+            list.clone(),
+        );
         let output = |name: &str| stack.evaluate(&template["Outputs"][name]["Value"]);
         assert_eq!(output("Whole"), list.to_string());
         assert_eq!(output("Inside"), json!({"ids": list}).to_string());
@@ -56,8 +66,7 @@ fn an_output_is_the_json_of_a_list_of_any_length() {
 
 #[test]
 fn a_nested_stack_reads_empty_text_as_an_empty_list() {
-    let pins =
-        json!({"aws_vpc_endpoint.gw": {"$stack": "A"}, "aws_cloudwatch_composite_alarm.a": {"$stack": "B"}});
+    let pins = json!({"aws_vpc_endpoint.gw": {"$stack": "A"}, "aws_cloudwatch_composite_alarm.a": {"$stack": "B"}});
     let answer = case().option("split", "always").overrides(&pins).convert();
     let template = &answer.0["nested_templates"]["B.json"];
     let parameter = template["Parameters"].as_object().unwrap().keys().next().unwrap();

@@ -10,7 +10,8 @@ const ALLOW: &str = r#"{"Statement":{"Effect":"Allow","Action":"s3:GetObject","R
 
 /// The guards that the parameter holds the deployment back for.
 fn held(answer: &Answer) -> Vec<&str> {
-    let Some(entry) = answer.list("parameters").iter().find(|it| it["reason"] == "missing_guard") else {
+    let Some(entry) = answer.list("parameters").iter().find(|it| it["reason"] == "missing_guard")
+    else {
         assert_eq!(answer.0["template"]["Rules"], Value::Null);
         return Vec::new();
     };
@@ -62,7 +63,8 @@ fn excluding_or_accepting_a_guard_removes_the_parameter_and_keeps_the_warning() 
 
 #[test]
 fn a_policy_that_a_target_does_not_reach_is_a_guard_only_if_it_denies() {
-    let targeted = |policy| role_with(&json!(policy)).case().option("target", "aws_iam_role.r").convert();
+    let targeted =
+        |policy| role_with(&json!(policy)).case().option("target", "aws_iam_role.r").convert();
     assert_eq!(held(&targeted(DENY)), ["aws_iam_role_policy.p"]);
     assert!(held(&targeted(ALLOW)).is_empty());
 }
@@ -93,8 +95,7 @@ fn a_skipped_policy_that_only_allows_is_no_guard() {
 
 #[test]
 fn the_attachment_of_a_skipped_policy_is_a_guard() {
-    let attachment =
-        json!({"role": "app", "policy_arn": unknown(&["aws_iam_policy.p.arn", "aws_iam_policy.p"])});
+    let attachment = json!({"role": "app", "policy_arn": unknown(&["aws_iam_policy.p.arn", "aws_iam_policy.p"])});
     let plan = role()
         .resource("aws_iam_policy.p", &json!({"policy": unknown(&["local.policy"])}))
         .resource("aws_iam_role_policy_attachment.a", &attachment);
@@ -108,15 +109,18 @@ fn a_role_from_elsewhere_is_unguarded_only_if_the_template_grants_it_something()
         &json!({"role": "theirs", "policy": unknown(&["local.policy"])}),
     );
     assert!(held(&denial.case().convert()).is_empty());
-    let granting = denial.resource("aws_iam_role_policy.allow", &json!({"role": "theirs", "policy": ALLOW}));
+    let granting =
+        denial.resource("aws_iam_role_policy.allow", &json!({"role": "theirs", "policy": ALLOW}));
     assert_eq!(held(&granting.case().convert()), ["aws_iam_role_policy.deny"]);
 }
 
 #[test]
 fn a_setting_of_the_account_guards_what_is_of_its_kind() {
-    let setting =
-        Plan::default().resource("aws_s3_account_public_access_block.a", &json!({"block_public_acls": true}));
-    assert!(held(&setting.clone().resource("aws_sqs_queue.q", &json!({})).case().convert()).is_empty());
+    let setting = Plan::default()
+        .resource("aws_s3_account_public_access_block.a", &json!({"block_public_acls": true}));
+    assert!(
+        held(&setting.clone().resource("aws_sqs_queue.q", &json!({})).case().convert()).is_empty()
+    );
     let with_bucket = setting.resource("aws_s3_bucket.b", &json!({})).case().convert();
     assert_eq!(held(&with_bucket), ["aws_s3_account_public_access_block.a"]);
 }
@@ -135,7 +139,8 @@ fn a_guard_of_an_unknown_resource_holds_back_only_a_template_that_could_have_it(
 fn consent_to_one_set_of_guards_does_not_pass_for_another() {
     let name = |case: Case| {
         let answer = case.convert();
-        answer.list("parameters").iter().find(|it| it["reason"] == "missing_guard").unwrap()["name"].clone()
+        answer.list("parameters").iter().find(|it| it["reason"] == "missing_guard").unwrap()["name"]
+            .clone()
     };
     let case = Case::of_fault("role-deny-unguarded");
     assert_ne!(name(case.clone()), name(case.option("exclude", "aws_iam_role_policy.deny")));
@@ -144,9 +149,10 @@ fn consent_to_one_set_of_guards_does_not_pass_for_another() {
 #[test]
 fn a_guard_that_builds_the_name_of_its_resource_is_matched_by_its_references() {
     let references = ["aws_s3_bucket.b.bucket", "aws_s3_bucket.b"];
-    let plan = Plan::default()
-        .resource("aws_s3_bucket.b", &json!({"bucket": "b-b"}))
-        .resource("aws_made_up_policy.p", &json!({"resource_arn": known("arn:aws:s3:::b-b", &references)}));
+    let plan = Plan::default().resource("aws_s3_bucket.b", &json!({"bucket": "b-b"})).resource(
+        "aws_made_up_policy.p",
+        &json!({"resource_arn": known("arn:aws:s3:::b-b", &references)}),
+    );
     let hcl = r#"resource "aws_s3_bucket" "b" { bucket = "b-b" }
         resource "aws_made_up_policy" "p" { resource_arn = "arn:aws:s3:::${aws_s3_bucket.b.bucket}" }"#;
     for case in [plan.case(), plan.with_source(hcl)] {
@@ -160,9 +166,14 @@ fn a_listener_rule_is_a_guard_if_it_turns_requests_away() {
         let listener = json!({"load_balancer_arn": "arn:aws:elasticloadbalancing:eu-west-1:123456789012:loadbalancer/app/a/1",
             "port": 80, "default_action": [{"type": "forward"}]});
         let arn = unknown(&["aws_lb_listener.l.arn", "aws_lb_listener.l"]);
-        let plan = Plan::default()
-            .resource("aws_lb_listener.l", &listener)
-            .resource("aws_lb_listener_rule.r", &json!({"listener_arn": arn, "action": [{"type": kind}]}));
-        assert_eq!(held(&plan.case().option("target", "aws_lb_listener.l").convert()).len(), count, "{kind}");
+        let plan = Plan::default().resource("aws_lb_listener.l", &listener).resource(
+            "aws_lb_listener_rule.r",
+            &json!({"listener_arn": arn, "action": [{"type": kind}]}),
+        );
+        assert_eq!(
+            held(&plan.case().option("target", "aws_lb_listener.l").convert()).len(),
+            count,
+            "{kind}"
+        );
     }
 }

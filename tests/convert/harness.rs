@@ -35,7 +35,8 @@ pub(crate) fn fault_folder(name: &str) -> PathBuf {
 pub(crate) fn fixture_names() -> Vec<String> {
     let folders = fs::read_dir(fixture_folder("")).unwrap().map(|entry| entry.unwrap());
     let planned = folders.filter(|entry| entry.path().join("plan.tfplan").exists());
-    let names: BTreeSet<_> = planned.map(|entry| entry.file_name().into_string().unwrap()).collect();
+    let names: BTreeSet<_> =
+        planned.map(|entry| entry.file_name().into_string().unwrap()).collect();
     names.into_iter().chain(["orders-api".to_owned()]).collect()
 }
 
@@ -70,7 +71,10 @@ impl Case {
 
     /// The same, with the plan that was made after the apply.
     pub(crate) fn applied(name: &str) -> Self {
-        Self { plan: fs::read(fixture_folder(name).join("applied.json")).unwrap(), ..Self::fixture(name) }
+        Self {
+            plan: fs::read(fixture_folder(name).join("applied.json")).unwrap(),
+            ..Self::fixture(name)
+        }
     }
 
     /// A folder of `tests/faults`.
@@ -143,11 +147,15 @@ impl Answer {
     /// The logical ID of what carries an instance.
     pub(crate) fn logical_id(&self, address: &str) -> &str {
         let is_folded = self.list("folded").iter().any(|entry| entry["address"] == address);
-        self.entry(if is_folded { "folded" } else { "mapped" }, address)["logical_ids"][0].as_str().unwrap()
+        self.entry(if is_folded { "folded" } else { "mapped" }, address)["logical_ids"][0]
+            .as_str()
+            .unwrap()
     }
 
     pub(crate) fn resource(&self, address: &str) -> &Value {
-        self.templates().find_map(|template| template["Resources"].get(self.logical_id(address))).unwrap()
+        self.templates()
+            .find_map(|template| template["Resources"].get(self.logical_id(address)))
+            .unwrap()
     }
 
     pub(crate) fn properties(&self, address: &str) -> &Value {
@@ -161,7 +169,8 @@ impl Answer {
     /// Each lost attribute of an instance, with its reason.
     pub(crate) fn lost(&self, address: &str) -> Vec<(&str, &str)> {
         let own = self.list("lost").iter().filter(|entry| entry["address"] == address);
-        own.map(|entry| (entry["attribute"].as_str().unwrap(), entry["reason"].as_str().unwrap())).collect()
+        own.map(|entry| (entry["attribute"].as_str().unwrap(), entry["reason"].as_str().unwrap()))
+            .collect()
     }
 
     /// The details of the warnings that have a code.
@@ -173,15 +182,18 @@ impl Answer {
             .collect()
     }
 
-    /// Every managed resource that exists after the plan is in exactly one list, and names resources that exist.
+    /// Every managed resource that exists after the plan is in exactly one list, and names
+    /// resources that exist.
     fn assert_accounts_for(&self, plan: &Value) {
         let Some(changes) = plan["resource_changes"].as_array() else { return };
         let is_gone = |it: &Value| matches!(it["change"]["actions"].as_array().unwrap().as_slice(), [only] if only == "delete" || only == "forget");
-        let remaining =
-            changes.iter().filter(|it| it["mode"] == "managed" && it["deposed"].is_null() && !is_gone(it));
+        let remaining = changes
+            .iter()
+            .filter(|it| it["mode"] == "managed" && it["deposed"].is_null() && !is_gone(it));
         let mut expected: Vec<_> = remaining.map(|it| it["address"].as_str().unwrap()).collect();
         let entries = ["mapped", "folded", "skipped"].into_iter().flat_map(|name| self.list(name));
-        let mut listed: Vec<_> = entries.clone().map(|it| it["address"].as_str().unwrap()).collect();
+        let mut listed: Vec<_> =
+            entries.clone().map(|it| it["address"].as_str().unwrap()).collect();
         expected.sort_unstable();
         listed.sort_unstable();
         assert_eq!(listed, expected);
@@ -190,7 +202,10 @@ impl Answer {
             let exists = |name: &Value| {
                 self.templates().any(|it| it["Resources"].get(name.as_str().unwrap()).is_some())
             };
-            assert!(!names.is_empty() && names.iter().all(exists), "{names:?} are not all in the template");
+            assert!(
+                !names.is_empty() && names.iter().all(exists),
+                "{names:?} are not all in the template"
+            );
         }
     }
 }

@@ -11,8 +11,12 @@ use crate::states::{fleet, reader, state, topic, topic_arn};
 /// Converts, and asserts what must hold of every import.
 fn import(case: &Case) -> Answer {
     let answer = case.clone().option("mode", "import").convert();
-    let (all, mut so_far) = (answer.0["template"]["Resources"].as_object().unwrap(), BTreeSet::new());
-    assert!(all.values().all(|it| it["DeletionPolicy"] == "Retain" && it["UpdateReplacePolicy"] == "Retain"));
+    let (all, mut so_far) =
+        (answer.0["template"]["Resources"].as_object().unwrap(), BTreeSet::new());
+    assert!(
+        all.values()
+            .all(|it| it["DeletionPolicy"] == "Retain" && it["UpdateReplacePolicy"] == "Retain")
+    );
     for step in items(&answer.0["import"]["steps"]) {
         assert!((1..=200).contains(&items(&step["resources_to_import"]).len()));
         for entry in items(&step["resources_to_import"]) {
@@ -33,8 +37,11 @@ fn import(case: &Case) -> Answer {
         kept.map(|it| &it["address"])
             .eq(items(&answer.0["import"]["not_importable"]).iter().map(|it| &it["address"]))
     );
-    let imported =
-        answer.list("mapped").iter().chain(answer.list("folded")).map(|it| text(&it["address"]).to_owned());
+    let imported = answer
+        .list("mapped")
+        .iter()
+        .chain(answer.list("folded"))
+        .map(|it| text(&it["address"]).to_owned());
     assert_eq!(released(&answer, case), imported.collect());
     answer
 }
@@ -51,8 +58,10 @@ fn text(value: &Value) -> &str {
 fn existing(case: &Case) -> BTreeMap<String, Value> {
     let plan: Value = serde_json::from_slice(&case.plan).unwrap();
     let changes = items(&plan["resource_changes"]).iter().map(|it| (it, &it["change"]["before"]));
-    let states = items(&plan["values"]["root_module"]["resources"]).iter().map(|it| (it, &it["values"]));
-    let managed = changes.chain(states).filter(|(it, values)| it["mode"] != "data" && !values.is_null());
+    let states =
+        items(&plan["values"]["root_module"]["resources"]).iter().map(|it| (it, &it["values"]));
+    let managed =
+        changes.chain(states).filter(|(it, values)| it["mode"] != "data" && !values.is_null());
     managed.map(|(it, values)| (text(&it["address"]).to_owned(), values.clone())).collect()
 }
 
@@ -77,7 +86,10 @@ fn identifier<'a>(answer: &'a Answer, logical_id: &str) -> &'a Value {
 }
 
 fn applied_names() -> Vec<String> {
-    fixture_names().into_iter().filter(|name| fixture_folder(name).join("applied.json").exists()).collect()
+    fixture_names()
+        .into_iter()
+        .filter(|name| fixture_folder(name).join("applied.json").exists())
+        .collect()
 }
 
 /// The state that a plan was made from.
@@ -136,15 +148,19 @@ fn most_of_what_is_applied_is_imported_and_every_identifier_is_its_own() {
     assert!(counts.iter().all(|count| count * 100 >= total * 85), "{counts:?} of {total}");
 }
 
-/// Every piece of an identifier is in its resource's own values, and no two resources have one identifier.
+/// Every piece of an identifier is in its resource's own values, and no two resources have one
+/// identifier.
 fn assert_identifiers_are_own(answer: &Answer, values: &BTreeMap<String, Value>) {
     let mut seen = BTreeSet::new();
     for entry in answer.list("mapped") {
         let own = values[text(&entry["address"])].to_string();
         for name in items(&entry["logical_ids"]).iter().map(text) {
-            let (kind, parts) = (&answer.0["template"]["Resources"][name]["Type"], identifier(answer, name));
+            let (kind, parts) =
+                (&answer.0["template"]["Resources"][name]["Type"], identifier(answer, name));
             assert!(seen.insert(format!("{kind}{parts}")));
-            for (key, part) in parts.as_object().unwrap().iter().filter(|(key, _)| *key != "AttachmentType") {
+            for (key, part) in
+                parts.as_object().unwrap().iter().filter(|(key, _)| *key != "AttachmentType")
+            {
                 assert!(
                     text(part).split([':', '/', '|']).all(|piece| own.contains(piece)),
                     "{name} {key}: {part}"
@@ -157,17 +173,20 @@ fn assert_identifiers_are_own(answer: &Answer, values: &BTreeMap<String, Value>)
 #[test]
 fn identifiers_are_the_values_that_cloudformation_documents() {
     // The type, a key, and the attribute that holds it.
-    let table = "aws_vpc VpcId id, aws_subnet SubnetId id, aws_security_group Id id, aws_eip PublicIp public_ip, \
-        aws_eip AllocationId allocation_id, aws_route RouteTableId route_table_id, \
-        aws_route CidrBlock destination_cidr_block, aws_route_table_association Id id, aws_s3_bucket BucketName bucket, \
-        aws_s3_bucket_policy Bucket bucket, aws_sqs_queue QueueUrl url, aws_sns_topic TopicArn arn, \
-        aws_iam_role RoleName name, aws_iam_policy PolicyArn arn, aws_iam_role_policy RoleName role, \
-        aws_iam_role_policy PolicyName name, aws_kms_key KeyId key_id, aws_lambda_function FunctionName function_name, \
-        aws_lambda_permission Id statement_id, aws_lambda_event_source_mapping Id uuid, \
-        aws_cloudwatch_event_rule Arn arn, aws_cloudwatch_log_group LogGroupName name, aws_ecs_service ServiceArn id, \
-        aws_ecs_task_definition TaskDefinitionArn arn, aws_lb_listener ListenerArn arn, \
-        aws_api_gateway_resource ResourceId id, aws_api_gateway_resource RestApiId rest_api_id, \
-        aws_api_gateway_method ResourceId resource_id, aws_db_instance DBInstanceIdentifier identifier";
+    let table = "aws_vpc VpcId id, aws_subnet SubnetId id, aws_security_group Id id, aws_eip \
+                 PublicIp public_ip, aws_eip AllocationId allocation_id, aws_route RouteTableId \
+                 route_table_id, aws_route CidrBlock destination_cidr_block, \
+                 aws_route_table_association Id id, aws_s3_bucket BucketName bucket, \
+                 aws_s3_bucket_policy Bucket bucket, aws_sqs_queue QueueUrl url, aws_sns_topic \
+                 TopicArn arn, aws_iam_role RoleName name, aws_iam_policy PolicyArn arn, \
+                 aws_iam_role_policy RoleName role, aws_iam_role_policy PolicyName name, \
+                 aws_kms_key KeyId key_id, aws_lambda_function FunctionName function_name, \
+                 aws_lambda_permission Id statement_id, aws_lambda_event_source_mapping Id uuid, \
+                 aws_cloudwatch_event_rule Arn arn, aws_cloudwatch_log_group LogGroupName name, \
+                 aws_ecs_service ServiceArn id, aws_ecs_task_definition TaskDefinitionArn arn, \
+                 aws_lb_listener ListenerArn arn, aws_api_gateway_resource ResourceId id, \
+                 aws_api_gateway_resource RestApiId rest_api_id, aws_api_gateway_method \
+                 ResourceId resource_id, aws_db_instance DBInstanceIdentifier identifier";
     let rows: Vec<Vec<_>> = table.split(", ").map(|row| row.split(' ').collect()).collect();
     let mut checked = BTreeSet::new();
     for case in applied_names().iter().map(|name| Case::applied(name)) {
@@ -195,16 +214,22 @@ fn a_large_import_takes_steps_that_refer_to_nothing_later() {
 
 #[test]
 fn an_import_that_needs_a_split_is_refused_with_advice_that_works() {
-    for case in [fleet(170), fleet(1).option("split", "always"), fleet(840).option("split", "never")] {
+    for case in
+        [fleet(170), fleet(1).option("split", "always"), fleet(840).option("split", "never")]
+    {
         let error = case.option("mode", "import").error();
         assert!(
             error.code == ErrorCode::SplitImpossible && error.detail.contains("target=module.w["),
             "{error}"
         );
     }
-    let part = import(&fleet(170).option("target", "module.w[7]").option("exclude", "aws_sns_topic.hub"));
+    let part =
+        import(&fleet(170).option("target", "module.w[7]").option("exclude", "aws_sns_topic.hub"));
     let parameters = part.0["template"]["Parameters"].as_object().unwrap();
-    assert_eq!(parameters.values().map(|it| text(&it["Default"])).collect::<Vec<_>>(), [topic_arn("hub")]);
+    assert_eq!(
+        parameters.values().map(|it| text(&it["Default"])).collect::<Vec<_>>(),
+        [topic_arn("hub")]
+    );
     assert_eq!(items(&part.0["import"]["state_rm"]).len(), 3);
 }
 
@@ -219,7 +244,10 @@ fn a_pending_update_is_imported_as_it_is_now() {
     for case in [case.clone(), case.json_only()] {
         let answer = import(&case);
         assert_eq!(answer.properties(address)["Description"], "As it is now");
-        assert_eq!(answer.properties(address)["Tags"], json!([{"Key": "Platform", "Value": "old"}]));
+        assert_eq!(
+            answer.properties(address)["Tags"],
+            json!([{"Key": "Platform", "Value": "old"}])
+        );
         let pending: Vec<_> =
             answer.lost(address).into_iter().filter(|it| it.1 == "pending_change").collect();
         assert_eq!(pending, [("description", "pending_change"), ("tags_all", "pending_change")]);
@@ -236,7 +264,9 @@ fn a_pending_replacement_stays_with_terraform_and_is_named_by_its_live_value() {
     let key = text(&existing(&case)["aws_kms_key.shared"]["key_id"]).to_owned();
     for case in [case.clone(), case.json_only()] {
         let answer = import(&case);
-        assert!(text(&answer.entry("skipped", "aws_kms_key.shared")["detail"]).contains("apply first"));
+        assert!(
+            text(&answer.entry("skipped", "aws_kms_key.shared")["detail"]).contains("apply first")
+        );
         assert!(answer.0["template"]["Resources"].to_string().contains(&key));
         assert!(answer.list("skipped").iter().all(|it| it["reason"] != "references_skipped"));
     }
@@ -245,7 +275,10 @@ fn a_pending_replacement_stays_with_terraform_and_is_named_by_its_live_value() {
 #[test]
 fn nothing_that_is_still_to_be_made_is_imported() {
     let answer = import(&Case::fixture("modules"));
-    assert!(items(&answer.0["import"]["steps"]).is_empty() && answer.0["import"]["removed_blocks"] == "");
+    assert!(
+        items(&answer.0["import"]["steps"]).is_empty()
+            && answer.0["import"]["removed_blocks"] == ""
+    );
     assert_eq!(answer.skip_reason("aws_kms_key.shared"), "not_importable");
 }
 
@@ -281,10 +314,14 @@ fn a_block_is_used_only_if_it_names_nothing_else() {
 
 #[test]
 fn a_fetched_module_that_keeps_something_is_released_by_state_rm() {
-    let mut plan = changes(&[unchanged("module.m.aws_sns_topic.t"), unchanged("module.m.null_resource.n")]);
+    let mut plan =
+        changes(&[unchanged("module.m.aws_sns_topic.t"), unchanged("module.m.null_resource.n")]);
     for (source, by_state_rm) in [("./local", 0), ("terraform-aws-modules/sns/aws", 1)] {
         plan["configuration"] = json!({"root_module": {"module_calls": {"m": {"source": source}}}});
-        assert_eq!(items(&import(&Case::of(plan.to_string())).0["import"]["state_rm"]).len(), by_state_rm);
+        assert_eq!(
+            items(&import(&Case::of(plan.to_string())).0["import"]["state_rm"]).len(),
+            by_state_rm
+        );
     }
 }
 
@@ -303,7 +340,12 @@ fn what_stays_is_named_by_its_real_value_unless_that_is_a_secret() {
         );
         assert!(answer.warnings("guard_missing").is_empty());
     }
-    assert!(import(&case).warnings("released_still_referenced").iter().any(|it| it.starts_with(&address)));
+    assert!(
+        import(&case)
+            .warnings("released_still_referenced")
+            .iter()
+            .any(|it| it.starts_with(&address))
+    );
 
     let (_, unmapped) = topic("", "unmapped");
     let answer = import(&state([
@@ -315,8 +357,10 @@ fn what_stays_is_named_by_its_real_value_unless_that_is_a_secret() {
 
 #[test]
 fn a_cycle_is_broken_by_a_real_value() {
-    let answer =
-        import(&state([reader("aws_sns_topic.a", "a", &["b"]), reader("aws_sns_topic.b", "b", &["a"])]));
+    let answer = import(&state([
+        reader("aws_sns_topic.a", "a", &["b"]),
+        reader("aws_sns_topic.b", "b", &["a"]),
+    ]));
     assert!(answer.list("lost").is_empty() && answer.list("skipped").is_empty());
 }
 
@@ -326,24 +370,32 @@ fn a_group_that_names_itself_is_one_importable_resource() {
     let group = json!({"id": "sg-0123456789abcdef0", "name": "web", "vpc_id": "vpc-0123456789abcdef0", "ingress": rule});
     let answer = import(&state([("aws_security_group.g".to_owned(), group)]));
     let properties = answer.properties("aws_security_group.g");
-    assert_eq!(properties["SecurityGroupIngress"][0]["SourceSecurityGroupId"], "sg-0123456789abcdef0");
+    assert_eq!(
+        properties["SecurityGroupIngress"][0]["SourceSecurityGroupId"],
+        "sg-0123456789abcdef0"
+    );
     assert!(properties.get("SecurityGroupEgress").is_none());
 }
 
 #[test]
 fn one_object_is_imported_once() {
-    let answer = import(&state([topic("aws_sns_topic.a", "same"), topic("aws_sns_topic.b", "same")]));
+    let answer =
+        import(&state([topic("aws_sns_topic.a", "same"), topic("aws_sns_topic.b", "same")]));
     assert_eq!(answer.skip_reason("aws_sns_topic.b"), "not_importable");
 }
 
 #[test]
 fn a_released_resource_with_a_loss_has_a_warning() {
-    let vpc = json!({"id": "vpc-0123456789abcdef0", "cidr_block": "10.0.0.0/16", "unheard_of": "x"});
+    let vpc =
+        json!({"id": "vpc-0123456789abcdef0", "cidr_block": "10.0.0.0/16", "unheard_of": "x"});
     let mut plan = changes(&[("aws_vpc.v", &["no-op"], vpc.clone(), vpc)]);
     let block = json!({"mode": "managed", "type": "aws_vpc", "name": "v",
         "expressions": {"cidr_block": {"constant_value": "10.0.0.0/16"}, "unheard_of": {"constant_value": "x"}}});
     plan["configuration"] = json!({"root_module": {"resources": [block]}});
-    assert!(import(&Case::of(plan.to_string())).warnings("released_with_loss")[0].contains("`unheard_of`"));
+    assert!(
+        import(&Case::of(plan.to_string())).warnings("released_with_loss")[0]
+            .contains("`unheard_of`")
+    );
 }
 
 #[test]
@@ -363,7 +415,10 @@ fn the_json_alone_and_state_describe_what_the_source_does() {
             {
                 let address = text(&entry["address"]);
                 assert_eq!(entry, whole.entry("mapped", address));
-                assert_eq!(answer.properties(address)["SubnetId"], whole.properties(address)["SubnetId"]);
+                assert_eq!(
+                    answer.properties(address)["SubnetId"],
+                    whole.properties(address)["SubnetId"]
+                );
             }
         }
     }

@@ -21,7 +21,10 @@ fn an_identifier_is_inferred_only_where_the_argument_takes_exactly_that() {
     );
     assert_eq!(answer.entry("assumed", "aws_route_table.main")["attribute"], "vpc_id");
     assert!(
-        answer.entry("skipped", "aws_ssm_parameter.p")["detail"].as_str().unwrap().contains("saved plan")
+        answer.entry("skipped", "aws_ssm_parameter.p")["detail"]
+            .as_str()
+            .unwrap()
+            .contains("saved plan")
     );
     assert_eq!(answer.warnings("source_missing").len(), 1);
 }
@@ -31,8 +34,10 @@ fn two_candidates_or_a_local_allow_no_guess() {
     for references in [&["aws_vpc.a.id", "aws_vpc.b.id"][..], &["aws_vpc.a.id", "local.other"]] {
         let vpc = json!({"cidr_block": "10.0.0.0/16"});
         let plan = Plan::default().resource("aws_vpc.a", &vpc).resource("aws_vpc.b", &vpc);
-        let answer =
-            plan.resource("aws_route_table.t", &json!({"vpc_id": unknown(references)})).case().convert();
+        let answer = plan
+            .resource("aws_route_table.t", &json!({"vpc_id": unknown(references)}))
+            .case()
+            .convert();
         assert_eq!(answer.skip_reason("aws_route_table.t"), "unresolved_required");
     }
 }
@@ -100,7 +105,8 @@ fn a_starting_time_becomes_seconds() {
         "starting_position": "AT_TIMESTAMP",
         "starting_position_timestamp": "2026-01-01T00:00:00Z",
     });
-    let answer = Plan::default().resource("aws_lambda_event_source_mapping.m", &arguments).case().convert();
+    let answer =
+        Plan::default().resource("aws_lambda_event_source_mapping.m", &arguments).case().convert();
     assert_eq!(
         answer.properties("aws_lambda_event_source_mapping.m")["StartingPositionTimestamp"],
         1_767_225_600

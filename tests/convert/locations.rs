@@ -1,4 +1,5 @@
-//! Which account and region each instance has, and what a look-up through another provider stands for.
+//! Which account and region each instance has, and what a look-up through another provider stands
+//! for.
 
 use serde_json::{Value, json};
 
@@ -25,7 +26,8 @@ fn skipped(answer: &Answer) -> Vec<(&str, &str)> {
 #[test]
 fn a_region_read_through_another_provider_is_not_the_stacks() {
     let template =
-        Case::of_fault("aliased-region").option("portable", "true").convert().0["template"].to_string();
+        Case::of_fault("aliased-region").option("portable", "true").convert().0["template"]
+            .to_string();
     assert!(template.contains("eu-central-1") && !template.contains("AWS::Region"), "{template}");
 }
 
@@ -82,7 +84,8 @@ fn in_another_regions_stack_the_default_provider_is_the_other_one() {
 
 #[test]
 fn the_source_shows_roles_in_templates_and_dynamic_blocks() {
-    let expected = [("aws_sqs_queue.vault", "other_account"), ("aws_ssm_parameter.backup", "other_region")];
+    let expected =
+        [("aws_sqs_queue.vault", "other_account"), ("aws_ssm_parameter.backup", "other_region")];
     assert_eq!(skipped(&Case::of_fault("lookups").convert()), expected);
 }
 
@@ -104,8 +107,10 @@ fn the_source_tells_apart_the_providers_that_opentofu_makes_of_one_block() {
         json!({"Fn::Sub": "${AWS::Region},us-east-1"})
     );
 
-    let alone =
-        Case::of_fault("repeated-providers").json_only().option("target", "aws_sns_topic.a").convert();
+    let alone = Case::of_fault("repeated-providers")
+        .json_only()
+        .option("target", "aws_sns_topic.a")
+        .convert();
     assert_eq!(alone.list("mapped").len(), 1);
 }
 
@@ -115,7 +120,9 @@ fn profiles_are_accounts() {
     for case in [case.clone(), case.clone().json_only()] {
         assert_eq!(skipped(&case.convert()), [("aws_sns_topic.findings", "other_account")]);
     }
-    case.option("target", "aws_sns_topic.findings").convert().entry("mapped", "aws_sns_topic.findings");
+    case.option("target", "aws_sns_topic.findings")
+        .convert()
+        .entry("mapped", "aws_sns_topic.findings");
 }
 
 fn constant(value: impl Into<Value>) -> Value {
@@ -156,7 +163,10 @@ fn providers_that_differ_in_credentials_are_other_accounts() {
         (json!({"access_key": constant("A")}), json!({"access_key": constant("B")})),
         (json!({}), json!({"shared_credentials_files": constant(["other.ini"])})),
         (json!({}), json!({"shared_config_files": constant(["other.ini"])})),
-        (json!({"allowed_account_ids": constant([ONE])}), json!({"allowed_account_ids": constant([TWO])})),
+        (
+            json!({"allowed_account_ids": constant([ONE])}),
+            json!({"allowed_account_ids": constant([TWO])}),
+        ),
         (json!({}), json!({"assume_role_with_web_identity": [role(TWO)]})),
         (json!({"assume_role": [role(ONE)]}), json!({"assume_role": [role(ONE), role(TWO)]})),
         (
@@ -166,15 +176,23 @@ fn providers_that_differ_in_credentials_are_other_accounts() {
         // One may be `"${var.name}-a"`, and the other `"${var.name}-b"`.
         (by_name.clone(), by_name),
     ] {
-        assert_eq!(fate_of_second(&two_providers(&default, &other)), "other_account", "{default} {other}");
+        assert_eq!(
+            fate_of_second(&two_providers(&default, &other)),
+            "other_account",
+            "{default} {other}"
+        );
     }
 }
 
 #[test]
 fn providers_that_the_plan_shows_in_one_account_share_a_stack() {
-    let allowing = |profile| json!({"profile": constant(profile), "allowed_account_ids": constant([ONE])});
+    let allowing =
+        |profile| json!({"profile": constant(profile), "allowed_account_ids": constant([ONE])});
     for (default, other) in [
-        (json!({"profile": constant("a")}), json!({"profile": constant("a"), "max_retries": constant(2)})),
+        (
+            json!({"profile": constant("a")}),
+            json!({"profile": constant("a"), "max_retries": constant(2)}),
+        ),
         (allowing("a"), allowing("b")),
         (allowing("a"), json!({"assume_role": [role(TWO), role(ONE)]})),
         (json!({}), json!({"profile": unknown(&["var.nothing"]), "assume_role": [{}]})),
@@ -186,10 +204,12 @@ fn providers_that_the_plan_shows_in_one_account_share_a_stack() {
 #[test]
 fn the_arns_of_what_exists_show_whether_two_profiles_are_one_account() {
     for (second, expected) in [(ONE, "mapped"), (TWO, "other_account")] {
-        let mut plan = two_providers(&json!({"profile": constant("a")}), &json!({"profile": constant("b")}));
+        let mut plan =
+            two_providers(&json!({"profile": constant("a")}), &json!({"profile": constant("b")}));
         for (position, account) in [ONE, second].into_iter().enumerate() {
             let after = json!({"arn": format!("arn:aws:sns:eu-west-1:{account}:t{position}")});
-            plan["resource_changes"][position]["change"] = json!({"actions": ["no-op"], "after": after});
+            plan["resource_changes"][position]["change"] =
+                json!({"actions": ["no-op"], "after": after});
         }
         assert_eq!(fate_of_second(&plan), expected);
     }
@@ -209,21 +229,31 @@ fn a_region_that_the_plan_does_not_show_is_not_taken_for_another() {
     let named = json!({"region": constant("eu-west-1")});
     let (home, away) =
         (json!({"region": unknown(&["local.home"])}), json!({"region": unknown(&["local.away"])}));
-    for (default, other) in [(&named, &away), (&home, &away), (&home, &named), (&json!({}), &named)] {
-        assert_eq!(fate_of_second(&two_providers(default, other)), "other_region", "{default} {other}");
+    for (default, other) in [(&named, &away), (&home, &away), (&home, &named), (&json!({}), &named)]
+    {
+        assert_eq!(
+            fate_of_second(&two_providers(default, other)),
+            "other_region",
+            "{default} {other}"
+        );
     }
     assert_eq!(fate_of_second(&two_providers(&home, &home)), "mapped");
 
-    let by_target = Case::of(two_providers(&home, &away).to_string()).option("target", "aws_sns_topic.b");
+    let by_target =
+        Case::of(two_providers(&home, &away).to_string()).option("target", "aws_sns_topic.b");
     by_target.convert().entry("mapped", "aws_sns_topic.b");
-    let by_region = Case::of(two_providers(&home, &named).to_string()).option("region", "eu-west-1");
+    let by_region =
+        Case::of(two_providers(&home, &named).to_string()).option("region", "eu-west-1");
     assert_eq!(skipped(&by_region.convert()), [("aws_sns_topic.a", "other_region")]);
 }
 
 #[test]
 fn state_shows_accounts_by_its_arns() {
     let foreign = json!({"arn": format!("arn:aws:sns:eu-west-1:{TWO}:c"), "name": "c"});
-    let topics =
-        [topic("aws_sns_topic.a", "a"), topic("aws_sns_topic.b", "b"), ("aws_sns_topic.c".into(), foreign)];
+    let topics = [
+        topic("aws_sns_topic.a", "a"),
+        topic("aws_sns_topic.b", "b"),
+        ("aws_sns_topic.c".into(), foreign),
+    ];
     assert_eq!(skipped(&state(topics).convert()), [("aws_sns_topic.c", "other_account")]);
 }

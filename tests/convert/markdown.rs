@@ -13,7 +13,8 @@ fn markdown(case: Case) -> String {
 /// A resource with no rule, and subscriptions that are skipped with it.
 fn cascade(name: &str, effects: usize) -> Vec<(String, serde_json::Value)> {
     let subscription = |n| {
-        let values = json!({"topic_arn": topic_arn(name), "protocol": "email", "endpoint": "a@example.com"});
+        let values =
+            json!({"topic_arn": topic_arn(name), "protocol": "email", "endpoint": "a@example.com"});
         (format!("aws_sns_topic_subscription.{name}[{n}]"), values)
     };
     (0..effects).map(subscription).chain([topic(&format!("aws_unheard_of.{name}"), name)]).collect()
@@ -22,13 +23,14 @@ fn cascade(name: &str, effects: usize) -> Vec<(String, serde_json::Value)> {
 #[test]
 fn the_verdict_comes_first() {
     let exact = markdown(state([topic("aws_sns_topic.t", "t")]));
-    assert!(
-        exact.starts_with(
-            "## CloudFormation conversion: exact\n\n**1 of 1 resources are in the template.**\n"
-        )
-    );
+    assert!(exact.starts_with(
+        "## CloudFormation conversion: exact\n\n**1 of 1 resources are in the template.**\n"
+    ));
     let flawed = markdown(state(cascade("gone", 2)));
-    assert!(flawed.starts_with("## CloudFormation conversion: not exact\n\n**0 of 3 resources"), "{flawed}");
+    assert!(
+        flawed.starts_with("## CloudFormation conversion: not exact\n\n**0 of 3 resources"),
+        "{flawed}"
+    );
 }
 
 #[test]
@@ -46,9 +48,10 @@ fn a_cause_comes_before_its_cascade_and_the_largest_is_first() {
 
 #[test]
 fn a_huge_report_fits_a_comment_and_says_what_it_leaves_out() {
-    let unmapped =
-        (0..1500).map(|n| topic(&format!("aws_unheard_of.u[\"{n}{}\"]", "é".repeat(n)), &format!("u{n}")));
-    let lossy = (0..400).map(|n| reader(&format!("aws_sns_topic.t[{n}]"), &format!("t{n}"), &["u1"]));
+    let unmapped = (0..1500)
+        .map(|n| topic(&format!("aws_unheard_of.u[\"{n}{}\"]", "é".repeat(n)), &format!("u{n}")));
+    let lossy =
+        (0..400).map(|n| reader(&format!("aws_sns_topic.t[{n}]"), &format!("t{n}"), &["u1"]));
     let report = markdown(state(unmapped.chain(lossy).chain(cascade("big", 900))));
     assert!(report.len() < 65_536 && report.len() > 40_000, "{}", report.len());
     for part in [
@@ -72,7 +75,8 @@ fn any_address_or_detail_stays_text() {
         "**PLANTED** \\\\` &lt; $PLANTED$ \u{202e}",
     ];
     let pair = |(key, n): (&str, usize)| {
-        let (cause, effect) = (format!("aws_unheard_of.u[\"{key}\"]"), format!("aws_sns_topic.t[\"{key}\"]"));
+        let (cause, effect) =
+            (format!("aws_unheard_of.u[\"{key}\"]"), format!("aws_sns_topic.t[\"{key}\"]"));
         [topic(&cause, &format!("u{n}")), reader(&effect, &format!("t{n}"), &[format!("u{n}")])]
     };
     let report = markdown(state(keys.into_iter().zip(0..).flat_map(pair)));
@@ -83,7 +87,9 @@ fn any_address_or_detail_stays_text() {
             Event::Text(text) => {
                 assert!(!text.contains(['@', '#', '<', '`', '/', '*', '\u{202e}']), "{text}")
             }
-            Event::Html(html) => assert!(!html.contains("PLANTED") && html.contains("details>"), "{html}"),
+            Event::Html(html) => {
+                assert!(!html.contains("PLANTED") && html.contains("details>"), "{html}")
+            }
             Event::Start(tag) => {
                 let is_ours = matches!(
                     tag,

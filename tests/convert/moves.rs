@@ -7,7 +7,10 @@ use crate::plans::Plan;
 
 fn earlier<'a>(answer: &'a Answer, address: &str) -> Vec<&'a str> {
     let moves = answer.0["report"]["moves"].as_array().into_iter().flatten();
-    moves.filter(|it| it["address"] == address).map(|it| it["previous_address"].as_str().unwrap()).collect()
+    moves
+        .filter(|it| it["address"] == address)
+        .map(|it| it["previous_address"].as_str().unwrap())
+        .collect()
 }
 
 /// The JSON at the end of a warning.
@@ -56,7 +59,8 @@ fn a_move_between_nested_stacks_pins_the_stack_too() {
     let address = "module.logs[\"x\"].aws_cloudwatch_log_group.this";
     let case = Case::of_fault("stores-and-moves").option("split", "always");
     let answer = case.convert();
-    let warning = answer.warnings("moved").into_iter().find(|it| it.contains("log_group.loose")).unwrap();
+    let warning =
+        answer.warnings("moved").into_iter().find(|it| it.contains("log_group.loose")).unwrap();
     let pinned = case.overrides(&pin(warning)).convert();
     assert_eq!(pinned.entry("mapped", address)["stack"], "Main.json");
     assert_eq!(earlier(&pinned, address), [""; 0]);
@@ -74,8 +78,12 @@ fn the_plan_alone_shows_a_pending_move() {
 
 #[test]
 fn moves_in_a_circle_end() {
-    let moved = |from, to| format!("moved {{\n from = aws_sqs_queue.{from}\n to = aws_sqs_queue.{to}\n}}\n");
-    let hcl = format!("resource \"aws_sqs_queue\" \"a\" {{}}\n{}{}", moved("a", "b"), moved("b", "a"));
-    let answer = Plan::default().resource("aws_sqs_queue.a", &json!({})).with_source(&hcl).convert();
+    let moved = |from, to| {
+        format!("moved {{\n from = aws_sqs_queue.{from}\n to = aws_sqs_queue.{to}\n}}\n")
+    };
+    let hcl =
+        format!("resource \"aws_sqs_queue\" \"a\" {{}}\n{}{}", moved("a", "b"), moved("b", "a"));
+    let answer =
+        Plan::default().resource("aws_sqs_queue.a", &json!({})).with_source(&hcl).convert();
     assert_eq!(earlier(&answer, "aws_sqs_queue.a"), ["aws_sqs_queue.b"]);
 }

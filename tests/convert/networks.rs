@@ -81,5 +81,8 @@ fn null_user_data_that_an_old_provider_plans_as_unknown_is_not_set() {
 #[test]
 fn default_tags_are_seen_where_tags_all_is_read_only() {
     let answer = Case::fixture("network").json_only().convert();
-    assert_eq!(answer.lost("aws_vpc_security_group_egress_rule.app_https"), [("tags", "no_property")]);
+    assert_eq!(
+        answer.lost("aws_vpc_security_group_egress_rule.app_https"),
+        [("tags", "no_property")]
+    );
 }

@@ -24,13 +24,17 @@ pub(crate) fn known(value: impl Into<Value>, references: &[&str]) -> Value {
 }
 
 impl Plan {
-    /// Adds a resource. Each argument is a constant, [`known`] or [`unknown`]. Its `id` and `arn` are unknown.
+    /// Adds a resource. Each argument is a constant, [`known`] or [`unknown`]. Its `id` and `arn`
+    /// are unknown.
     pub(crate) fn resource(mut self, address: &str, arguments: &Value) -> Self {
         let (type_name, name) = address.split_once('.').unwrap();
         let (mut after, mut unknown, mut expressions) =
             (json!({}), json!({"id": true, "arn": true}), json!({}));
-        for (key, argument) in arguments.as_object().unwrap().iter().filter(|(key, _)| *key != "depends_on") {
-            unknown[key] = json!(argument.get("references").is_some() && argument.get("value").is_none());
+        for (key, argument) in
+            arguments.as_object().unwrap().iter().filter(|(key, _)| *key != "depends_on")
+        {
+            unknown[key] =
+                json!(argument.get("references").is_some() && argument.get("value").is_none());
             after[key] = if argument.get("references").is_some() {
                 argument["value"].clone()
             } else {
@@ -40,10 +44,12 @@ impl Plan {
                 .get("references")
                 .map_or(json!({"constant_value": argument}), |it| json!({"references": it}));
         }
-        let header = json!({"address": address, "mode": "managed", "type": type_name, "name": name});
+        let header =
+            json!({"address": address, "mode": "managed", "type": type_name, "name": name});
         let (mut change, mut block) = (header.clone(), header);
         change["change"] = json!({"actions": ["create"], "after": after, "after_unknown": unknown});
-        (block["expressions"], block["depends_on"]) = (expressions, arguments["depends_on"].clone());
+        (block["expressions"], block["depends_on"]) =
+            (expressions, arguments["depends_on"].clone());
         self.changes.push(change);
         self.blocks.push(block);
         self

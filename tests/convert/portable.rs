@@ -1,4 +1,5 @@
-//! `portable=true`. The template of one plan, given the inputs of a second, must describe the second.
+//! `portable=true`. The template of one plan, given the inputs of a second, must describe the
+//! second.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -27,21 +28,32 @@ fn describes_second(first: &Case, second: &Path) -> Answer {
     let (plan, mut second) = (fs::read(second).unwrap(), first.clone());
     (second.plan, second.tfplan) = (plan, None);
     let (answer, plan) = (portable(first), serde_json::from_slice::<Value>(&second.plan).unwrap());
-    let labels = &answer.0["template"]["Metadata"]["AWS::CloudFormation::Interface"]["ParameterLabels"];
+    let labels =
+        &answer.0["template"]["Metadata"]["AWS::CloudFormation::Interface"]["ParameterLabels"];
     let given = |entry: &Value| {
         let name = entry["name"].as_str().unwrap();
         let fields = labels[name]["default"].as_str().unwrap().split('.').skip(1);
         let value = fields
-            .fold(&plan["variables"][entry["variable"].as_str()?]["value"], |value, field| &value[field]);
+            .fold(&plan["variables"][entry["variable"].as_str()?]["value"], |value, field| {
+                &value[field]
+            });
         Some((
             name.to_owned(),
-            value.as_array().map_or(text(value), |all| all.iter().map(text).collect::<Vec<_>>().join(",")),
+            value
+                .as_array()
+                .map_or(text(value), |all| all.iter().map(text).collect::<Vec<_>>().join(",")),
         ))
     };
     let given: Vec<_> = answer.list("parameters").iter().filter_map(given).collect();
     let given: Vec<_> = given.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    assert_same(&described(&answer, REGIONS[1], &given), &described(&second.convert(), REGIONS[1], &[]));
-    assert_same(&described(&answer, REGIONS[0], &[]), &described(&first.convert(), REGIONS[0], &[]));
+    assert_same(
+        &described(&answer, REGIONS[1], &given),
+        &described(&second.convert(), REGIONS[1], &[]),
+    );
+    assert_same(
+        &described(&answer, REGIONS[0], &[]),
+        &described(&first.convert(), REGIONS[0], &[]),
+    );
     answer
 }
 
@@ -54,9 +66,16 @@ fn described(answer: &Answer, region: &str, given: &[(&str, &str)]) -> BTreeMap<
     let template = &answer.0["template"];
     let stack = Stack::new(template, region, given);
     let outputs = template["Outputs"].as_object().into_iter().flatten();
-    let outputs = outputs.filter(|(_, it)| it.get("Condition").is_none_or(|name| stack.holds(name)));
-    let outputs = outputs.map(|(name, it)| (format!("output {name}"), stack.evaluate(&it["Value"])));
-    stack.resources().into_iter().chain(outputs).map(|(name, value)| (name, comparable(&value))).collect()
+    let outputs =
+        outputs.filter(|(_, it)| it.get("Condition").is_none_or(|name| stack.holds(name)));
+    let outputs =
+        outputs.map(|(name, it)| (format!("output {name}"), stack.evaluate(&it["Value"])));
+    stack
+        .resources()
+        .into_iter()
+        .chain(outputs)
+        .map(|(name, value)| (name, comparable(&value)))
+        .collect()
 }
 
 #[track_caller]
@@ -95,14 +114,20 @@ fn fates(answer: &Answer) -> (Vec<&str>, Vec<&str>) {
     let mut lifted: Vec<_> =
         answer.list("parameters").iter().filter_map(|it| it["variable"].as_str()).collect();
     lifted.dedup();
-    let fixed = answer.warnings("variable_fixed").into_iter().map(|it| it.split(['.', '`']).nth(2).unwrap());
+    let fixed = answer
+        .warnings("variable_fixed")
+        .into_iter()
+        .map(|it| it.split(['.', '`']).nth(2).unwrap());
     (lifted, fixed.collect())
 }
 
 #[test]
 fn the_ledger_describes_production() {
     let answer = describes_second(&Case::fixture("portable"), &folder("ledger/second.json"));
-    assert_eq!(fates(&answer), (vec!["alerting", "environment", "origins", "retention_days"], vec!["teams"]));
+    assert_eq!(
+        fates(&answer),
+        (vec!["alerting", "environment", "origins", "retention_days"], vec!["teams"])
+    );
     assert!(answer.warnings("variable_fixed")[0].contains("main.tf:79"));
     assert_eq!(answer.resource("aws_sns_topic.alerts[0]")["Condition"], "AlertingIsTrue");
     assert_eq!(
@@ -126,13 +151,19 @@ fn a_network_with_a_switched_module_describes_its_second_plan() {
     assert_eq!(answer.0["template"]["Outputs"]["PublicTable"]["Condition"], "PublicIsTrue");
     // It waits for the public tier only when there is one.
     let group = answer.resource("aws_security_group.admin");
-    assert!(group.get("DependsOn").is_none() && group["Metadata"]["WaitsFor"].is_object(), "{group:#}");
+    assert!(
+        group.get("DependsOn").is_none() && group["Metadata"]["WaitsFor"].is_object(),
+        "{group:#}"
+    );
 }
 
 #[test]
 fn a_worker_with_switched_parts_describes_its_second_plan() {
     let answer = planned_twice(&folder("worker"));
-    assert_eq!(fates(&answer), (vec!["dead_letters", "name", "size", "tracing"], vec!["alarm", "owner"]));
+    assert_eq!(
+        fates(&answer),
+        (vec!["dead_letters", "name", "size", "tracing"], vec!["alarm", "owner"])
+    );
     let parameters = &answer.0["template"]["Parameters"];
     assert_eq!(
         parameters["Name"],

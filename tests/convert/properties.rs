@@ -1,4 +1,5 @@
-//! What holds of any input, tried on seeded random input. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try more.
+//! What holds of any input, tried on seeded random input. `PROPTEST_CASES` and `PROPTEST_RNG_SEED`
+//! try more.
 
 mod expressions;
 mod graphs;

@@ -1,4 +1,5 @@
-//! A logical ID or a physical name that changes replaces a live resource, so the release's are held fast.
+//! A logical ID or a physical name that changes replaces a live resource, so the release's are held
+//! fast.
 
 use crate::harness::Case;
 

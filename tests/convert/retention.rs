@@ -22,9 +22,11 @@ fn a_file_system_a_user_pool_and_a_key_are_kept_from_any_input() {
     let case = Case::of_fault("moved-file-system");
     for case in [case.clone(), case.clone().json_only(), case.option("split", "always")] {
         let answer = case.convert();
-        for address in
-            ["aws_efs_file_system.uploads", "aws_cognito_user_pool.customers", "aws_kms_key.records"]
-        {
+        for address in [
+            "aws_efs_file_system.uploads",
+            "aws_cognito_user_pool.customers",
+            "aws_kms_key.records",
+        ] {
             assert_eq!(policies(&answer, address), KEPT, "{address}");
         }
     }
@@ -35,7 +37,10 @@ fn a_cluster_keeps_its_instances_and_its_subnet_group_unless_it_is_disposable() 
     let answer = stores().convert();
     for block in ["aws_rds_cluster.db", "aws_rds_cluster_instance.db", "aws_db_subnet_group.db"] {
         assert_eq!(policies(&answer, &format!("{block}[\"live\"]")), KEPT, "{block}");
-        assert!(!policies(&answer, &format!("{block}[\"test\"]")).0.starts_with("Retain"), "{block}");
+        assert!(
+            !policies(&answer, &format!("{block}[\"test\"]")).0.starts_with("Retain"),
+            "{block}"
+        );
     }
     assert_eq!(policies(&answer, "aws_subnet.db[0]"), UNSTATED);
 }
@@ -51,17 +56,22 @@ fn a_secret_keeps_the_alias_that_it_names() {
 #[test]
 fn only_the_configuration_can_call_a_store_disposable() {
     let answer = stores().convert();
-    for address in ["aws_s3_bucket.scratch", "aws_ecr_repository.gone", "aws_secretsmanager_secret.gone"] {
+    for address in
+        ["aws_s3_bucket.scratch", "aws_ecr_repository.gone", "aws_secretsmanager_secret.gone"]
+    {
         assert_eq!(policies(&answer, address), UNSTATED, "{address}");
     }
     assert_eq!(policies(&answer, "aws_s3_bucket.protected"), ("Retain", "Retain"));
     // The provider's default skips the final backup.
     assert_eq!(policies(&answer, "aws_fsx_lustre_file_system.work"), KEPT);
-    let in_doubt =
-        Plan::default().resource("aws_s3_bucket.b", &json!({"force_destroy": unknown(&["local.x"])}));
+    let in_doubt = Plan::default()
+        .resource("aws_s3_bucket.b", &json!({"force_destroy": unknown(&["local.x"])}));
     assert_eq!(policies(&in_doubt.case().convert(), "aws_s3_bucket.b"), KEPT);
     // Another deployment of a portable template may not be the one that the variable gave up.
-    assert_eq!(policies(&stores().option("portable", "true").convert(), "aws_s3_bucket.scratch"), KEPT);
+    assert_eq!(
+        policies(&stores().option("portable", "true").convert(), "aws_s3_bucket.scratch"),
+        KEPT
+    );
 }
 
 #[test]
@@ -83,7 +93,11 @@ fn data_delete_keeps_only_what_the_configuration_asks_for() {
     assert_eq!(policies(&answer, "aws_rds_cluster.db[\"live\"]"), ("Snapshot", "Snapshot"));
     assert_eq!(policies(&answer, "aws_s3_bucket.protected"), ("Retain", "Retain"));
     let windows = |answer: &Answer| {
-        answer.warnings("behaviour_differs").iter().filter(|it| it.contains("recovery window")).count()
+        answer
+            .warnings("behaviour_differs")
+            .iter()
+            .filter(|it| it.contains("recovery window"))
+            .count()
     };
     assert_eq!((windows(&answer), windows(&stores().convert())), (1, 0));
 }

@@ -11,10 +11,14 @@ use crate::plans::{Plan, known};
 /// Asserts that no form of a secret is in any output of any mode, whatever its case.
 pub(crate) fn assert_hidden(case: &Case, forms: &[impl AsRef<str>]) {
     let modes = [("mode", "create"), ("mode", "import"), ("portable", "true"), ("split", "always")];
-    for (name, value) in modes.into_iter().filter(|(name, _)| *name != "portable" || !case.files.is_empty()) {
+    for (name, value) in
+        modes.into_iter().filter(|(name, _)| *name != "portable" || !case.files.is_empty())
+    {
         for output in ["full", "markdown", "bundle"] {
-            let body = case.clone().option(name, value).option("output", output).run().unwrap().body;
-            let text = if output == "bundle" { unzipped(body) } else { String::from_utf8(body).unwrap() };
+            let body =
+                case.clone().option(name, value).option("output", output).run().unwrap().body;
+            let text =
+                if output == "bundle" { unzipped(body) } else { String::from_utf8(body).unwrap() };
             let text = text.to_lowercase();
             for form in forms {
                 assert!(
@@ -28,7 +32,8 @@ pub(crate) fn assert_hidden(case: &Case, forms: &[impl AsRef<str>]) {
 }
 
 fn unzipped(bundle: Vec<u8>) -> String {
-    let (mut archive, mut text) = (zip::ZipArchive::new(Cursor::new(bundle)).unwrap(), String::new());
+    let (mut archive, mut text) =
+        (zip::ZipArchive::new(Cursor::new(bundle)).unwrap(), String::new());
     for position in 0..archive.len() {
         archive.by_index(position).unwrap().read_to_string(&mut text).unwrap();
     }
@@ -57,11 +62,13 @@ fn what_terraform_planned_hides_every_secret_from_every_input() {
     let with_source = Case::of_fault("planted-secrets");
     let applied = fs::read(fault_folder("planted-secrets").join("applied.json")).unwrap();
     let plan: Value = serde_json::from_slice(&applied).unwrap();
-    let state = json!({"format_version": "1.0", "values": plan["prior_state"]["values"]}).to_string();
-    let packed = &plan["prior_state"]["values"]["root_module"]["resources"].as_array().unwrap()[4]["values"]
-        ["rendered"];
+    let state =
+        json!({"format_version": "1.0", "values": plan["prior_state"]["values"]}).to_string();
+    let packed = &plan["prior_state"]["values"]["root_module"]["resources"].as_array().unwrap()[4]
+        ["values"]["rendered"];
     // The marker, a number, an MD5 of a secret, and the start of each user data in base64.
-    let forms = ["zq9", "918273", "af3a15d93466", "Q29udGVudC1UeXBl", &packed.as_str().unwrap()[..40]];
+    let forms =
+        ["zq9", "918273", "af3a15d93466", "Q29udGVudC1UeXBl", &packed.as_str().unwrap()[..40]];
     for plan in [with_source.plan.clone(), applied, state.into_bytes()] {
         let mut case = with_source.clone();
         case.plan = plan;
@@ -77,27 +84,37 @@ fn a_policy_keeps_all_but_its_secret_values() {
     for answer in [with_source.convert(), with_source.json_only().convert()] {
         let statements = &answer.properties("aws_iam_policy.merged")["PolicyDocument"]["Statement"];
         let hidden = &statements[0]["Condition"]["StringEquals"]["sts:ExternalId"];
-        assert_eq!(answer.0["template"]["Parameters"][hidden["Ref"].as_str().unwrap()]["NoEcho"], true);
+        assert_eq!(
+            answer.0["template"]["Parameters"][hidden["Ref"].as_str().unwrap()]["NoEcho"],
+            true
+        );
         assert_eq!(
             (&statements[0]["Action"], &statements[0]["Effect"]),
             (&json!("sqs:SendMessage"), &json!("Allow"))
         );
-        assert_eq!(statements[1], json!({"Action": "sns:Publish", "Effect": "Allow", "Resource": "*"}));
+        assert_eq!(
+            statements[1],
+            json!({"Action": "sns:Publish", "Effect": "Allow", "Resource": "*"})
+        );
         assert!(
             answer.properties("aws_cloudwatch_log_group.tagged")["Tags"]
                 .as_array()
                 .unwrap()
                 .contains(&json!({"Key": "Team", "Value": "orders"}))
         );
-        assert_eq!(answer.properties("aws_security_group.web")["SecurityGroupIngress"][0]["FromPort"], 8443);
+        assert_eq!(
+            answer.properties("aws_security_group.web")["SecurityGroupIngress"][0]["FromPort"],
+            8443
+        );
     }
 }
 
 #[test]
 fn a_sensitive_argument_keeps_its_structure_its_references_and_what_is_shown_anyway() {
     let answer = Case::of_fault("planted-secrets").convert();
-    let text =
-        |name| outline(&answer.properties(&format!("aws_secretsmanager_secret.{name}"))["SecretString"]);
+    let text = |name| {
+        outline(&answer.properties(&format!("aws_secretsmanager_secret.{name}"))["SecretString"])
+    };
     assert_eq!(text("address"), "amqp://<>@<>/?mode=<>&token=<>");
     assert_eq!(
         text("settings"),
@@ -159,9 +176,10 @@ fn one_secret_in_a_set_of_blocks_is_one_parameter() {
 
 #[test]
 fn a_plan_with_no_marks_hides_what_refers_to_a_secret() {
-    let plan = Plan::default()
-        .secret_variable("pin", "zq9")
-        .resource("aws_sns_topic.a", &json!({"name": "a", "display_name": known("9QZ", &["var.pin"])}));
+    let plan = Plan::default().secret_variable("pin", "zq9").resource(
+        "aws_sns_topic.a",
+        &json!({"name": "a", "display_name": known("9QZ", &["var.pin"])}),
+    );
     let mut old: Value = serde_json::from_slice(&plan.case().plan).unwrap();
     old["format_version"] = json!("0.1");
     assert_hidden(&Case::of(old.to_string()), &["9QZ"]);

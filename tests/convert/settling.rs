@@ -9,7 +9,10 @@ use crate::plans::{Plan, TRUST, known, unknown};
 fn a_cascade_names_its_first_cause() {
     let plan = Plan::default()
         .resource("aws_vpc.v", &json!({"cidr_block": unknown(&["local.block"])}))
-        .resource("aws_subnet.s", &json!({"cidr_block": "10.0.0.0/24", "vpc_id": unknown(&["aws_vpc.v.id"])}))
+        .resource(
+            "aws_subnet.s",
+            &json!({"cidr_block": "10.0.0.0/24", "vpc_id": unknown(&["aws_vpc.v.id"])}),
+        )
         .resource("aws_network_interface.n", &json!({"subnet_id": unknown(&["aws_subnet.s.id"])}));
     let answer = plan.case().convert();
     assert_eq!(answer.skip_reason("aws_network_interface.n"), "references_skipped");
@@ -47,7 +50,10 @@ fn an_unknown_tag_costs_only_itself() {
         .json();
     plan["resource_changes"][0]["change"]["after_unknown"]["tags"] = json!({"Made": true});
     let answer = Case::of(plan.to_string()).convert();
-    assert_eq!(answer.properties("aws_sns_topic.t")["Tags"], json!([{"Key": "Team", "Value": "a"}]));
+    assert_eq!(
+        answer.properties("aws_sns_topic.t")["Tags"],
+        json!([{"Key": "Team", "Value": "a"}])
+    );
     assert_eq!(answer.lost("aws_sns_topic.t"), [("tags[\"Made\"]", "unresolved")]);
 }
 
@@ -92,14 +98,23 @@ fn a_secret_is_a_parameter_even_where_the_plan_lost_its_mark() {
     );
     assert_eq!(answer.0["template"]["Parameters"]["Token"]["NoEcho"], true);
     assert!(!answer.0.to_string().contains("correct-horse"));
-    assert!(plan.case().option("secrets", "inline").convert().0.to_string().contains("token=correct-horse"));
+    assert!(
+        plan.case()
+            .option("secrets", "inline")
+            .convert()
+            .0
+            .to_string()
+            .contains("token=correct-horse")
+    );
 }
 
 #[test]
 fn prevent_destroy_retains() {
     let plan = Plan::default().resource("aws_sns_topic.t", &json!({}));
     let answer = plan
-        .with_source("resource \"aws_sns_topic\" \"t\" {\n lifecycle {\n prevent_destroy = true\n }\n}\n")
+        .with_source(
+            "resource \"aws_sns_topic\" \"t\" {\n lifecycle {\n prevent_destroy = true\n }\n}\n",
+        )
         .convert();
     assert_eq!(
         answer.resource("aws_sns_topic.t"),
@@ -135,12 +150,16 @@ fn of_two_resources_with_one_name_the_second_is_refused() {
 fn data_that_looks_like_an_intrinsic_stays_data() {
     let rule = json!({"name": "r", "event_pattern": r#"{"detail":{"Ref":["x"]}}"#});
     let answer = Plan::default().resource("aws_cloudwatch_event_rule.r", &rule).case().convert();
-    assert!(matches!(&answer.properties("aws_cloudwatch_event_rule.r")["EventPattern"], Value::String(_)));
+    assert!(matches!(
+        &answer.properties("aws_cloudwatch_event_rule.r")["EventPattern"],
+        Value::String(_)
+    ));
 }
 
 #[test]
 fn a_fold_does_not_overwrite_its_like() {
-    let acceleration = |status| json!({"bucket": unknown(&["aws_s3_bucket.b.id"]), "status": status});
+    let acceleration =
+        |status| json!({"bucket": unknown(&["aws_s3_bucket.b.id"]), "status": status});
     let plan = Plan::default()
         .resource("aws_s3_bucket.b", &json!({}))
         .resource("aws_s3_bucket_accelerate_configuration.a", &acceleration("Enabled"))
@@ -150,7 +169,10 @@ fn a_fold_does_not_overwrite_its_like() {
         answer.properties("aws_s3_bucket.b")["AccelerateConfiguration"]["AccelerationStatus"],
         "Enabled"
     );
-    assert_eq!(answer.skip_reason("aws_s3_bucket_accelerate_configuration.b"), "unresolved_required");
+    assert_eq!(
+        answer.skip_reason("aws_s3_bucket_accelerate_configuration.b"),
+        "unresolved_required"
+    );
 }
 
 #[test]
@@ -167,9 +189,11 @@ fn a_policy_may_name_what_cloudformation_cannot_make() {
 
 #[test]
 fn a_dynamic_reference_cannot_be_pieced_together() {
-    let parameter = json!({"name": "p", "type": "String", "value": unknown(&["aws_sns_topic.t.arn"])});
-    let plan =
-        Plan::default().resource("aws_sns_topic.t", &json!({})).resource("aws_ssm_parameter.p", &parameter);
+    let parameter =
+        json!({"name": "p", "type": "String", "value": unknown(&["aws_sns_topic.t.arn"])});
+    let plan = Plan::default()
+        .resource("aws_sns_topic.t", &json!({}))
+        .resource("aws_ssm_parameter.p", &parameter);
     let hcl = r#"
         resource "aws_sns_topic" "t" {}
         resource "aws_ssm_parameter" "p" {
@@ -177,7 +201,10 @@ fn a_dynamic_reference_cannot_be_pieced_together() {
           type  = "String"
           value = "{{resolve:${aws_sns_topic.t.arn}}}"
         }"#;
-    assert_eq!(plan.with_source(hcl).convert().skip_reason("aws_ssm_parameter.p"), "unresolved_required");
+    assert_eq!(
+        plan.with_source(hcl).convert().skip_reason("aws_ssm_parameter.p"),
+        "unresolved_required"
+    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Every fixture's answer, from each input and in each mode. `.ci/run` gives the templates to cfn-lint.
+//! Every fixture's answer, from each input and in each mode. `.ci/run` gives the templates to
+//! cfn-lint.
 
 use std::fmt::Write;
 
@@ -15,18 +16,23 @@ fn findings(answer: &Answer) -> String {
         format!("{list}: {}\n", words.into_iter().flatten().collect::<Vec<_>>().join(" | "))
     };
     let lists = ["skipped", "lost", "assumed", "parameters", "assets", "warnings"];
-    lists.into_iter().flat_map(|list| answer.list(list).iter().map(move |entry| line(list, entry))).collect()
+    lists
+        .into_iter()
+        .flat_map(|list| answer.list(list).iter().map(move |entry| line(list, entry)))
+        .collect()
 }
 
 /// The whole answer, with a line for each resource, parameter and finding.
 fn lines(path: &str, value: &Value, text: &mut String) {
-    let is_entry =
-        matches!(path.rsplit('.').nth(1), Some("Resources" | "Parameters" | "Outputs" | "Conditions"));
+    let is_entry = matches!(
+        path.rsplit('.').nth(1),
+        Some("Resources" | "Parameters" | "Outputs" | "Conditions")
+    );
     match value {
         Value::Object(members) if !is_entry && !members.is_empty() => {
-            members
-                .iter()
-                .for_each(|(key, member)| lines(&format!("{path}.{}", key.replace('.', "_")), member, text));
+            members.iter().for_each(|(key, member)| {
+                lines(&format!("{path}.{}", key.replace('.', "_")), member, text)
+            });
         }
         Value::Array(items) if items.iter().any(Value::is_object) => {
             items.iter().for_each(|item| writeln!(text, "{} {item}", &path[1..]).unwrap());
@@ -44,7 +50,8 @@ fn assert_snapshot(name: &str, text: &str) {
 /// The template as YAML and the findings, for people to read and for cfn-lint.
 fn assert_readable_snapshots(name: &str, case: Case) {
     let answer = case.convert();
-    let yaml = String::from_utf8(case.option("output", "template").option("format", "yaml").body()).unwrap();
+    let yaml = String::from_utf8(case.option("output", "template").option("format", "yaml").body())
+        .unwrap();
     let read_back: Value = serde_saphyr::from_str(&yaml).unwrap();
     assert_eq!(read_back, answer.0["template"], "{name} reads back differently from YAML");
     assert_snapshot(&format!("{name}.template"), &yaml);
@@ -73,23 +80,34 @@ fn snapshots_from_the_json_alone() {
 
 #[test]
 fn snapshots_of_an_import() {
-    for name in fixture_names().into_iter().filter(|name| fixture_folder(name).join("applied.json").exists())
+    for name in fixture_names()
+        .into_iter()
+        .filter(|name| fixture_folder(name).join("applied.json").exists())
     {
-        assert_answer_snapshot(&format!("{name}.import"), &Case::applied(&name).option("mode", "import"));
+        assert_answer_snapshot(
+            &format!("{name}.import"),
+            &Case::applied(&name).option("mode", "import"),
+        );
     }
 }
 
 #[test]
 fn snapshots_under_portable() {
     for name in fixture_names() {
-        assert_answer_snapshot(&format!("{name}.portable"), &Case::fixture(&name).option("portable", "true"));
+        assert_answer_snapshot(
+            &format!("{name}.portable"),
+            &Case::fixture(&name).option("portable", "true"),
+        );
     }
 }
 
 #[test]
 fn snapshots_of_a_split() {
     for name in fixture_names() {
-        assert_answer_snapshot(&format!("{name}.split"), &Case::fixture(&name).option("split", "always"));
+        assert_answer_snapshot(
+            &format!("{name}.split"),
+            &Case::fixture(&name).option("split", "always"),
+        );
     }
 }
 
@@ -108,7 +126,9 @@ fn an_applied_plan_gives_no_id_of_the_old_stack() {
         r"\b(vpc|subnet|sg|rtb|igw|nat|eipalloc|acl|lt)-[0-9a-f]{8,17}\b|:key/[0-9a-f-]{36}",
     )
     .unwrap();
-    for name in fixture_names().into_iter().filter(|name| fixture_folder(name).join("applied.json").exists())
+    for name in fixture_names()
+        .into_iter()
+        .filter(|name| fixture_folder(name).join("applied.json").exists())
     {
         let before = Case::fixture(&name).convert().0["template"].to_string();
         for case in [Case::applied(&name), Case::applied(&name).json_only()] {
@@ -130,12 +150,18 @@ fn what_cloudformation_cannot_compute_is_skipped_and_the_rest_is_exact() {
         let skipped = answer.list("skipped");
         assert_eq!(skipped.len(), 11);
         for entry in skipped {
-            let (address, detail) = (entry["address"].as_str().unwrap(), entry["detail"].as_str().unwrap());
-            assert!(address.contains("impossible_") && detail.contains("impossible.tf:"), "{entry}");
+            let (address, detail) =
+                (entry["address"].as_str().unwrap(), entry["detail"].as_str().unwrap());
+            assert!(
+                address.contains("impossible_") && detail.contains("impossible.tf:"),
+                "{entry}"
+            );
         }
         let resources = Stack::new(&answer.0["template"], "eu-west-1", &[]).resources();
         let value = |name: &str| {
-            resources[answer.logical_id(&format!("aws_ssm_parameter.{name}"))]["Value"].as_str().unwrap()
+            resources[answer.logical_id(&format!("aws_ssm_parameter.{name}"))]["Value"]
+                .as_str()
+                .unwrap()
         };
         let vpc = answer.logical_id("aws_vpc.main");
         assert_eq!(
@@ -149,6 +175,9 @@ fn what_cloudformation_cannot_compute_is_skipped_and_the_rest_is_exact() {
             )
         );
         assert_eq!(value("cidrsubnet"), "10.77.12.0/24");
-        assert_eq!(answer.lost("aws_ssm_parameter.resolve_text"), [("description", "inexpressible")]);
+        assert_eq!(
+            answer.lost("aws_ssm_parameter.resolve_text"),
+            [("description", "inexpressible")]
+        );
     }
 }

@@ -8,8 +8,10 @@ use serde_json::Value;
 pub(crate) fn assert_sound(template: &Value) {
     let resources = template["Resources"].as_object().unwrap();
     let mut waits: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-    for (name, body) in
-        resources.iter().map(|(name, body)| (name.as_str(), body)).chain([("", &template["Outputs"])])
+    for (name, body) in resources
+        .iter()
+        .map(|(name, body)| (name.as_str(), body))
+        .chain([("", &template["Outputs"])])
     {
         let stated = body["DependsOn"].as_array().into_iter().flatten();
         let mut names: BTreeSet<_> = stated.map(|it| it.as_str().unwrap().to_owned()).collect();

@@ -23,15 +23,20 @@ fn split(case: &Case) -> Answer {
         assert!(["Parameters", "Outputs", "Mappings"].iter().all(|section| count(section) <= 200));
         assert!(serde_json::to_vec_pretty(template).unwrap().len() <= 1_000_000);
     }
-    for entry in answer.list("mapped").iter().chain(answer.list("folded")).filter(|it| !it["stack"].is_null())
+    for entry in answer
+        .list("mapped")
+        .iter()
+        .chain(answer.list("folded"))
+        .filter(|it| !it["stack"].is_null())
     {
         let nested = &answer.0["nested_templates"][entry["stack"].as_str().unwrap()];
         assert!(nested["Resources"].get(entry["logical_ids"][0].as_str().unwrap()).is_some());
     }
     let outputs = answer.templates().skip(1).flat_map(|it| entries(&it["Outputs"]));
     let joined = outputs.filter_map(|(_, it)| it["Value"]["Fn::Join"][1]["Fn::GetAtt"].as_array());
-    let lists: Vec<_> =
-        joined.map(|it| format!("{}.{}", it[0].as_str().unwrap(), it[1].as_str().unwrap())).collect();
+    let lists: Vec<_> = joined
+        .map(|it| format!("{}.{}", it[0].as_str().unwrap(), it[1].as_str().unwrap()))
+        .collect();
     let (parts, one) = (deploy(&answer, &lists), deploy(&whole, &lists));
     assert_eq!(parts.outputs, one.outputs);
     assert_eq!(parts.resources.len(), one.resources.len());
@@ -54,11 +59,15 @@ fn deploy(answer: &Answer, lists: &[String]) -> Deployed {
     let (mut root, mut deployed) = (with_lists(template, &[], lists), Deployed::default());
     let mut pending: BTreeMap<_, _> = template["Resources"].as_object().unwrap().iter().collect();
     pending.retain(|_, body| {
-        body["Properties"]["TemplateURL"]["Fn::Sub"].as_str().is_some_and(|it| it.contains("NestedT"))
+        body["Properties"]["TemplateURL"]["Fn::Sub"]
+            .as_str()
+            .is_some_and(|it| it.contains("NestedT"))
     });
     let stacks: Vec<_> = pending.keys().copied().collect();
-    while let Some(name) =
-        pending.iter().find(|(_, it)| needs(it).iter().all(|it| !pending.contains_key(it))).map(|it| *it.0)
+    while let Some(name) = pending
+        .iter()
+        .find(|(_, it)| needs(it).iter().all(|it| !pending.contains_key(it)))
+        .map(|it| *it.0)
     {
         let properties = root.evaluate(&pending.remove(name).unwrap()["Properties"]);
         let nested = &answer.0["nested_templates"]
@@ -77,10 +86,13 @@ fn deploy(answer: &Answer, lists: &[String]) -> Deployed {
             );
         }
     }
-    deployed.resources.extend(root.resources().into_iter().filter(|(name, _)| !stacks.contains(&name)));
+    deployed
+        .resources
+        .extend(root.resources().into_iter().filter(|(name, _)| !stacks.contains(&name)));
     let is_made = |output: &Value| output.get("Condition").is_none_or(|name| root.holds(name));
     let outputs = entries(&template["Outputs"]).filter(|(_, output)| is_made(output));
-    deployed.outputs = outputs.map(|(key, it)| (key.clone(), root.evaluate(&it["Value"]))).collect();
+    deployed.outputs =
+        outputs.map(|(key, it)| (key.clone(), root.evaluate(&it["Value"]))).collect();
     deployed
 }
 
@@ -107,14 +119,19 @@ fn needs(resource: &Value) -> BTreeSet<String> {
 /// Each `DependsOn` is still there, or the one stack comes after the other.
 fn assert_order_is_kept(answer: &Answer, whole: &Value) {
     let in_root = |name: &str| {
-        let holder =
-            entries(&answer.0["nested_templates"]).find(|(_, it)| it["Resources"].get(name).is_some());
+        let holder = entries(&answer.0["nested_templates"])
+            .find(|(_, it)| it["Resources"].get(name).is_some());
         holder.map_or(name.to_owned(), |(file, _)| file.replace(".json", "Stack"))
     };
     for (name, resource) in entries(&whole["Resources"]) {
-        for other in resource["DependsOn"].as_array().into_iter().flatten().map(|it| it.as_str().unwrap()) {
+        for other in
+            resource["DependsOn"].as_array().into_iter().flatten().map(|it| it.as_str().unwrap())
+        {
             let (waiter, awaited) = if in_root(name) == in_root(other) {
-                (answer.templates().find_map(|it| it["Resources"].get(name)).unwrap(), other.to_owned())
+                (
+                    answer.templates().find_map(|it| it["Resources"].get(name)).unwrap(),
+                    other.to_owned(),
+                )
             } else {
                 (&answer.0["template"]["Resources"][in_root(name)], in_root(other))
             };
@@ -126,7 +143,8 @@ fn assert_order_is_kept(answer: &Answer, whole: &Value) {
 /// Deals the resources out to three stacks, and then follows the advice of each refusal.
 fn scattered(case: &Case) -> Case {
     let whole = case.convert();
-    let addresses: Vec<_> = whole.list("mapped").iter().map(|it| it["address"].as_str().unwrap()).collect();
+    let addresses: Vec<_> =
+        whole.list("mapped").iter().map(|it| it["address"].as_str().unwrap()).collect();
     let mut pins: Value = addresses
         .iter()
         .zip(["A", "B", "C"].iter().cycle())
@@ -169,8 +187,12 @@ fn conditions_and_mappings_reach_the_stacks_that_use_them() {
 
 #[test]
 fn five_hundred_resources_are_one_template() {
-    let answer = state((0..500).map(|n| topic(&format!("aws_sns_topic.t[{n}]"), &format!("t{n}")))).convert();
-    assert!(answer.0.get("nested_templates").is_none() && answer.list("mapped")[0].get("stack").is_none());
+    let answer = state((0..500).map(|n| topic(&format!("aws_sns_topic.t[{n}]"), &format!("t{n}"))))
+        .convert();
+    assert!(
+        answer.0.get("nested_templates").is_none()
+            && answer.list("mapped")[0].get("stack").is_none()
+    );
     assert!(answer.warnings("quota_exceeded").is_empty());
 }
 
@@ -179,11 +201,14 @@ fn past_the_quota_the_cut_follows_modules() {
     let answer = split(&fleet(200));
     assert_eq!(answer.templates().count(), 3);
     for n in 0..200 {
-        let stacks =
-            ["a", "b", "c"].map(|name| stack_of(&answer, &format!("module.w[{n}].aws_sns_topic.{name}")));
+        let stacks = ["a", "b", "c"]
+            .map(|name| stack_of(&answer, &format!("module.w[{n}].aws_sns_topic.{name}")));
         assert!(stacks.iter().all(|stack| *stack == stacks[0]));
     }
-    assert_eq!((answer.warnings("split_unstable").len(), answer.warnings("quota_exceeded").len()), (1, 0));
+    assert_eq!(
+        (answer.warnings("split_unstable").len(), answer.warnings("quota_exceeded").len()),
+        (1, 0)
+    );
     assert_eq!(fleet(200).option("output", "template").error().code, ErrorCode::SplitNeedsBundle);
     let unsplit = fleet(200).option("split", "never").convert();
     assert!(unsplit.warnings("quota_exceeded")[0].contains("601 resources"));
@@ -204,7 +229,8 @@ fn past_one_operation_the_warning_shows_target() {
 fn a_megabyte_is_cut_too() {
     let parameter =
         |n| json!({"name": format!("p{n}"), "type": "String", "insecure_value": "x".repeat(4000)});
-    let answer = split(&state((0..260).map(|n| (format!("aws_ssm_parameter.p[{n}]"), parameter(n)))));
+    let answer =
+        split(&state((0..260).map(|n| (format!("aws_ssm_parameter.p[{n}]"), parameter(n)))));
     assert_eq!(answer.templates().count(), 3);
 }
 
@@ -212,15 +238,20 @@ fn a_megabyte_is_cut_too() {
 fn no_stack_has_too_many_outputs_and_what_reads_too_many_stays_in_the_root() {
     let names: Vec<_> = (0..600).map(|n| format!("t{n}")).collect();
     let topics = names.iter().map(|name| topic(&format!("aws_sns_topic.{name}"), name));
-    let readers =
-        [reader("aws_sns_topic.all", "all", &names), reader("aws_sns_topic.last", "last", &["all"])];
+    let readers = [
+        reader("aws_sns_topic.all", "all", &names),
+        reader("aws_sns_topic.last", "last", &["all"]),
+    ];
     let answer = split(&state(topics.chain(readers)));
-    assert!(answer.0["template"]["Resources"].get(answer.logical_id("aws_sns_topic.all")).is_some());
+    assert!(
+        answer.0["template"]["Resources"].get(answer.logical_id("aws_sns_topic.all")).is_some()
+    );
 }
 
 #[test]
 fn too_many_parameters_are_reported() {
-    let secret = |n| (format!("aws_iam_role.r{n}"), format!("secret_{n}"), format!("hunter-{n:04}-hunter"));
+    let secret =
+        |n| (format!("aws_iam_role.r{n}"), format!("secret_{n}"), format!("hunter-{n:04}-hunter"));
     let plan = (0..201).map(secret).fold(Plan::default(), |plan, (address, name, value)| {
         let role = json!({"assume_role_policy": crate::plans::TRUST, "description": value});
         plan.secret_variable(&name, &value).resource(&address, &role)
@@ -269,10 +300,14 @@ fn under_always_a_cycle_or_a_quota_names_what_to_pin() {
     assert!(error.detail.ends_with(": aws_sns_topic.third to MainRound2."), "{error}");
     split(&case.overrides(&json!({"aws_sns_topic.third": {"$stack": "MainRound2"}})));
 
-    let crowded = state((0..501).map(|n| topic(&format!("aws_sns_topic.t[{n}]"), &format!("t{n}"))));
+    let crowded =
+        state((0..501).map(|n| topic(&format!("aws_sns_topic.t[{n}]"), &format!("t{n}"))));
     assert!(crowded.option("split", "always").error().detail.contains("aws_sns_topic.t (501)"));
     let error = fleet(500).option("split", "always").error();
-    assert!(error.detail.contains("501 resources") && error.detail.contains(": module.w."), "{error}");
+    assert!(
+        error.detail.contains("501 resources") && error.detail.contains(": module.w."),
+        "{error}"
+    );
 }
 
 #[test]
@@ -293,9 +328,12 @@ fn a_generated_secret_never_goes_through_an_output() {
 
 #[test]
 fn the_name_of_the_stack_is_the_roots() {
-    let plan =
-        Plan::default().resource("aws_sns_topic.t", &json!({"display_name": unknown(&["local.name"])}));
+    let plan = Plan::default()
+        .resource("aws_sns_topic.t", &json!({"display_name": unknown(&["local.name"])}));
     let named = json!({"aws_sns_topic.t": {"display_name": {"Ref": "AWS::StackName"}}});
     let answer = split(&plan.case().option("split", "always").overrides(&named));
-    assert_eq!(answer.properties("aws_sns_topic.t")["DisplayName"], json!({"Ref": "RootStackName"}));
+    assert_eq!(
+        answer.properties("aws_sns_topic.t")["DisplayName"],
+        json!({"Ref": "RootStackName"})
+    );
 }

@@ -1,4 +1,5 @@
-//! Evaluates a template as a stack would. What AWS generates reads as `<LogicalId>` or `<LogicalId.Attribute>`.
+//! Evaluates a template as a stack would. What AWS generates reads as `<LogicalId>` or
+//! `<LogicalId.Attribute>`.
 
 use std::collections::BTreeMap;
 
@@ -28,10 +29,13 @@ impl<'t> Stack<'t> {
             pseudo.iter().map(|(name, value)| ((*name).to_owned(), json!(value))).collect();
         given.insert("AWS::NoValue".to_owned(), Value::Null);
         for (name, parameter) in template["Parameters"].as_object().into_iter().flatten() {
-            let stated =
-                parameters.iter().find(|(other, _)| other == name).map(|(_, value)| (*value).to_owned());
-            let value =
-                stated.or_else(|| parameter.get("Default").map(text)).unwrap_or_else(|| format!("<{name}>"));
+            let stated = parameters
+                .iter()
+                .find(|(other, _)| other == name)
+                .map(|(_, value)| (*value).to_owned());
+            let value = stated
+                .or_else(|| parameter.get("Default").map(text))
+                .unwrap_or_else(|| format!("<{name}>"));
             let is_list = parameter["Type"] == "CommaDelimitedList";
             given.insert(
                 name.clone(),
@@ -53,15 +57,18 @@ impl<'t> Stack<'t> {
     /// The properties of each resource that is made.
     pub(crate) fn resources(&self) -> Map<String, Value> {
         let all = self.template["Resources"].as_object().unwrap().iter();
-        let made = all.filter(|(_, body)| body.get("Condition").is_none_or(|name| self.holds(name)));
+        let made =
+            all.filter(|(_, body)| body.get("Condition").is_none_or(|name| self.holds(name)));
         made.map(|(name, body)| (name.clone(), self.evaluate(&body["Properties"]))).collect()
     }
 
     pub(crate) fn evaluate(&self, value: &Value) -> Value {
         match value {
-            Value::Array(items) => {
-                items.iter().map(|item| self.evaluate(item)).filter(|item| !item.is_null()).collect()
-            }
+            Value::Array(items) => items
+                .iter()
+                .map(|item| self.evaluate(item))
+                .filter(|item| !item.is_null())
+                .collect(),
             Value::Object(members) => match members.iter().next() {
                 Some((name, operand))
                     if members.len() == 1 && (name == "Ref" || name.starts_with("Fn::")) =>
@@ -84,7 +91,9 @@ impl<'t> Stack<'t> {
             "Ref" => self.read(&text(operand)),
             "Fn::GetAtt" => self.read(&format!("{}.{}", text(&part(0)), text(&part(1)))),
             "Fn::Sub" => {
-                json!(self.substitute(operand.as_str().or(operand[0].as_str()).unwrap(), &operand[1]))
+                json!(
+                    self.substitute(operand.as_str().or(operand[0].as_str()).unwrap(), &operand[1])
+                )
             }
             "Fn::Join" => json!(
                 part(1)
@@ -98,13 +107,18 @@ impl<'t> Stack<'t> {
                 .cloned()
                 .unwrap_or_else(|| json!(format!("<{} of {}>", part(0), part(1)))),
             "Fn::Base64" => {
-                json!(base64::engine::general_purpose::STANDARD.encode(text(&self.evaluate(operand))))
+                json!(
+                    base64::engine::general_purpose::STANDARD.encode(text(&self.evaluate(operand)))
+                )
             }
             "Fn::If" => part(if self.holds(&operand[0]) { 1 } else { 2 }),
-            "Fn::FindInMap" => {
-                self.template["Mappings"][text(&part(0))][text(&part(1))].get(text(&part(2))).unwrap().clone()
+            "Fn::FindInMap" => self.template["Mappings"][text(&part(0))][text(&part(1))]
+                .get(text(&part(2)))
+                .unwrap()
+                .clone(),
+            "Fn::GetAZs" => {
+                json!(["a", "b", "c"].map(|zone| text(&self.given["AWS::Region"]) + zone))
             }
-            "Fn::GetAZs" => json!(["a", "b", "c"].map(|zone| text(&self.given["AWS::Region"]) + zone)),
             "Fn::Cidr" => {
                 let (block, number) = (text(&part(0)).parse::<ipnet::IpNet>().unwrap(), |index| {
                     text(&part(index)).parse::<u8>().unwrap()
@@ -146,7 +160,9 @@ impl<'t> Stack<'t> {
         let mut each = operands.as_array().into_iter().flatten();
         match name.as_str() {
             "Condition" => self.holds(operands),
-            "Fn::Equals" => text(&self.evaluate(&operands[0])) == text(&self.evaluate(&operands[1])),
+            "Fn::Equals" => {
+                text(&self.evaluate(&operands[0])) == text(&self.evaluate(&operands[1]))
+            }
             "Fn::And" => each.all(|it| self.holds(it)),
             "Fn::Or" => each.any(|it| self.holds(it)),
             "Fn::Not" => !self.holds(&operands[0]),

@@ -11,7 +11,8 @@ pub(crate) fn state(resources: impl IntoIterator<Item = (String, Value)>) -> Cas
         .map(|(address, values)| json!({"address": address, "values": values}))
         .collect();
     Case::of(
-        json!({"format_version": "1.0", "values": {"root_module": {"resources": resources}}}).to_string(),
+        json!({"format_version": "1.0", "values": {"root_module": {"resources": resources}}})
+            .to_string(),
     )
 }
 

@@ -23,7 +23,10 @@ fn a_list_equals_no_tuple() {
 fn declared_types_convert() {
     let answer = Case::of_fault("types").convert();
     let expected = json!({"a_queue": "ARN", "b_lookup": "closed", "c_coalesce": "8080", "d_set": ["a", "b"], "e_concat": ["1", "x"]});
-    assert_eq!(serde_json::from_str::<Value>(&text(&answer, "aws_ssm_parameter.types")).unwrap(), expected);
+    assert_eq!(
+        serde_json::from_str::<Value>(&text(&answer, "aws_ssm_parameter.types")).unwrap(),
+        expected
+    );
     assert_eq!(text(&answer, "aws_ssm_parameter.typed"), "ARN|a,b|gold");
     assert_eq!(text(&answer, "aws_ssm_parameter.convert"), "ARN|7");
 }
@@ -50,7 +53,8 @@ fn what_an_unknown_id_or_order_leaves_open_is_reported() {
 
 /// The template's `DisplayName` for an expression that reads two roles and two security groups.
 fn display_name(expression: &str) -> Option<Value> {
-    let mut source = format!("resource \"aws_sns_topic\" \"it\" {{\n display_name = {expression}\n}}\n");
+    let mut source =
+        format!("resource \"aws_sns_topic\" \"it\" {{\n display_name = {expression}\n}}\n");
     let mut plan = Plan::default();
     for (type_name, name) in [
         ("aws_sqs_queue", "a"),
@@ -58,12 +62,22 @@ fn display_name(expression: &str) -> Option<Value> {
         ("aws_security_group", "a"),
         ("aws_security_group", "b"),
     ] {
-        source.extend(["resource \"", type_name, "\" \"", name, "\" { name = \"name-", name, "\" }\n"]);
-        plan = plan.resource(&format!("{type_name}.{name}"), &json!({"name": format!("name-{name}")}));
+        source.extend([
+            "resource \"",
+            type_name,
+            "\" \"",
+            name,
+            "\" { name = \"name-",
+            name,
+            "\" }\n",
+        ]);
+        plan =
+            plan.resource(&format!("{type_name}.{name}"), &json!({"name": format!("name-{name}")}));
     }
     let named = regex::Regex::new(r"aws_\w+\.[ab]\.\w+").unwrap();
     let references: Vec<_> = named.find_iter(expression).map(|it| it.as_str()).collect();
-    let mut case = plan.resource("aws_sns_topic.it", &json!({"display_name": unknown(&references)})).case();
+    let mut case =
+        plan.resource("aws_sns_topic.it", &json!({"display_name": unknown(&references)})).case();
     case.files = vec![("main.tf".to_owned(), source.into())];
     case.convert().properties("aws_sns_topic.it").get("DisplayName").cloned()
 }
@@ -76,7 +90,10 @@ fn identifiers_differ_only_where_that_is_certain() {
         (r#"aws_sqs_queue.a.arn == "arn:aws:sqs:eu-west-1:111122223333:other""#, Some("false")),
         (r#""${aws_sqs_queue.a.arn}/*" == aws_sqs_queue.b.arn"#, Some("false")),
         (r#"aws_sqs_queue.a.arn == "arn:aws:sqs:eu-west-1:111122223333:name-a""#, None),
-        (r#"aws_sqs_queue.a.id == "https://sqs.eu-west-1.amazonaws.com/111122223333/name-a""#, None),
+        (
+            r#"aws_sqs_queue.a.id == "https://sqs.eu-west-1.amazonaws.com/111122223333/name-a""#,
+            None,
+        ),
         ("aws_sqs_queue.a.arn == aws_sqs_queue.a.id", None),
     ] {
         assert_eq!(display_name(expression), expected.map(Value::from), "{expression}");

@@ -1,4 +1,5 @@
-//! Input that must not be believed too readily: another plan's source, links, and the JSON's silences.
+//! Input that must not be believed too readily: another plan's source, links, and the JSON's
+//! silences.
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -52,7 +53,12 @@ fn each_change_that_the_plan_shows_is_refused() {
         ("main.tf", "\"10.0.0.0/16\"", "\"10.1.0.0/16\"", "`cidr_block`"),
         ("main.tf", "d = -1", "d = -1, extra = var.size", "`input`"),
         ("main.tf", "  delay_seconds = 1\n", "", "`delay_seconds`"),
-        ("main.tf", "  delay_seconds = 1\n", "  delay_seconds = 1\n  policy = local.topic\n", "`policy`"),
+        (
+            "main.tf",
+            "  delay_seconds = 1\n",
+            "  delay_seconds = 1\n  policy = local.topic\n",
+            "`policy`",
+        ),
         ("main.tf", "[\"sqs:SendMessage\"]", "[\"sqs:*\"]", "`actions`"),
         ("main.tf", "to_port     = var.size", "to_port     = 3", "`ingress`"),
         ("main.tf", "  timeouts {\n    create = \"5m\"\n  }\n", "", "`timeouts`"),
@@ -60,11 +66,20 @@ fn each_change_that_the_plan_shows_is_refused() {
         ("main.tf", "  key   = ", "  other = ", "`local.key`"),
         ("child/main.tf", "\"queue\"", "\"line\"", "`default` of `var.suffix`"),
         ("main_override.tf", "many[1]", "many[0]", "`tags`"),
-        ("more.tf.json", "\"${local.key}\", \"enabled\"", "\"${local.topic}\", \"enabled\"", "`ttl`"),
+        (
+            "more.tf.json",
+            "\"${local.key}\", \"enabled\"",
+            "\"${local.topic}\", \"enabled\"",
+            "`ttl`",
+        ),
     ] {
         for case in both_engines() {
-            let error = edited(case, path, from, to).run().err().unwrap_or_else(|| panic!("{to} passes"));
-            assert!(error.code == ErrorCode::SourceMismatch && error.detail.contains(named), "{to}: {error}");
+            let error =
+                edited(case, path, from, to).run().err().unwrap_or_else(|| panic!("{to} passes"));
+            assert!(
+                error.code == ErrorCode::SourceMismatch && error.detail.contains(named),
+                "{to}: {error}"
+            );
         }
     }
 }
@@ -77,10 +92,11 @@ fn a_local_is_held_to_what_the_plans_changes_read() {
             .resource("aws_sns_topic.b", &json!({"display_name": unknown(&["local.other"])}))
             .json();
         plan["terraform_version"] = json!("1.15.5");
-        plan["relevant_attributes"] = json!([{"resource": "aws_sns_topic.a", "attribute": ["arn"]}]);
+        plan["relevant_attributes"] =
+            json!([{"resource": "aws_sns_topic.a", "attribute": ["arn"]}]);
         let source = format!(
-            "locals {{ other = aws_sns_topic.a.{attribute} }}\nresource \"aws_sns_topic\" \"a\" {{}}\n\
-             resource \"aws_sns_topic\" \"b\" {{ display_name = local.other }}"
+            "locals {{ other = aws_sns_topic.a.{attribute} }}\nresource \"aws_sns_topic\" \"a\" \
+             {{}}\nresource \"aws_sns_topic\" \"b\" {{ display_name = local.other }}"
         );
         let mut case = Case::of(plan.to_string());
         case.files.push(("main.tf".to_owned(), source.into()));
@@ -93,9 +109,16 @@ fn a_local_is_held_to_what_the_plans_changes_read() {
 #[test]
 fn a_module_whose_local_reads_what_no_change_does_is_read_by_its_references() {
     for case in both_engines() {
-        let answer = edited(case, "main.tf", "topic = aws_sns_topic.many[0].arn", "topic = aws_vpc.main.arn")
-            .convert();
-        assert!(answer.warnings("source_differs")[0].contains("`local.topic` reads `aws_vpc.main.arn`"));
+        let answer = edited(
+            case,
+            "main.tf",
+            "topic = aws_sns_topic.many[0].arn",
+            "topic = aws_vpc.main.arn",
+        )
+        .convert();
+        assert!(
+            answer.warnings("source_differs")[0].contains("`local.topic` reads `aws_vpc.main.arn`")
+        );
         assert_eq!(answer.0["template"]["Outputs"].get("Topic"), None);
     }
 }
@@ -114,7 +137,8 @@ fn what_the_provider_respells_and_a_rebuilt_archive_are_no_difference() {
 
 #[test]
 fn a_value_made_only_from_a_key_is_the_plans() {
-    let answer = Case::of(fs::read(fault_folder("names-from-keys").join("plan.json")).unwrap()).convert();
+    let answer =
+        Case::of(fs::read(fault_folder("names-from-keys").join("plan.json")).unwrap()).convert();
     assert_eq!(answer.properties("aws_s3_bucket.store[\"logs\"]")["BucketName"], "acme-logs");
     assert_eq!(answer.properties("aws_subnet.private[1]")["CidrBlock"], "10.0.1.0/24");
 }
@@ -123,7 +147,10 @@ fn a_value_made_only_from_a_key_is_the_plans() {
 fn a_key_that_is_a_generated_id_is_a_reference() {
     let mut plan = Plan::default()
         .resource("aws_vpc.main", &json!({"cidr_block": "10.0.0.0/16"}))
-        .resource("aws_route_table.each", &json!({"vpc_id": known("vpc-0123456789", &["each.key"])}))
+        .resource(
+            "aws_route_table.each",
+            &json!({"vpc_id": known("vpc-0123456789", &["each.key"])}),
+        )
         .json();
     let after = json!({"id": "vpc-0123456789", "cidr_block": "10.0.0.0/16"});
     plan["resource_changes"][0]["change"] = json!({"actions": ["no-op"], "after": after});
@@ -151,7 +178,11 @@ fn tar_gz(entries: &[(&str, Entry<'_>)]) -> Vec<u8> {
             File(text) => builder.append_data(&mut header, path, text.as_bytes()),
             Link(target) | HardLink(target) => {
                 let is_hard = matches!(entry, HardLink(_));
-                header.set_entry_type(if is_hard { tar::EntryType::Link } else { tar::EntryType::Symlink });
+                header.set_entry_type(if is_hard {
+                    tar::EntryType::Link
+                } else {
+                    tar::EntryType::Symlink
+                });
                 builder.append_link(&mut header, path, target)
             }
         }
@@ -179,7 +210,8 @@ fn zip(entries: &[(&str, Entry<'_>)]) -> Vec<u8> {
 fn with_archive(plan: &[u8], archive: &[u8]) -> Answer {
     let mut input = Input::new(plan);
     input.sources = Some(Sources::Archive(archive));
-    let conversion = tf2cfn::convert(&input, &Options::default(), &Limits::default(), &Cancel::new());
+    let conversion =
+        tf2cfn::convert(&input, &Options::default(), &Limits::default(), &Cancel::new());
     Answer(serde_json::from_slice(&conversion.unwrap().body).unwrap())
 }
 
@@ -191,7 +223,8 @@ fn an_override_file_may_be_a_link() {
     assert_eq!(answer.properties("aws_ssm_parameter.topic")["Value"], json!({"Fn::Sub": expected}));
 }
 
-/// What an expression gives beside a generated ARN, where the plan cannot correct it. `None` if it is reported.
+/// What an expression gives beside a generated ARN, where the plan cannot correct it. `None` if it
+/// is reported.
 fn evaluated(
     pack: fn(&[(&str, Entry<'_>)]) -> Vec<u8>,
     entries: &[(&str, Entry<'_>)],
@@ -201,8 +234,8 @@ fn evaluated(
         .resource("aws_sns_topic.a", &json!({}))
         .resource("aws_sns_topic.b", &json!({"display_name": unknown(&["aws_sns_topic.a.arn"])}));
     let source = format!(
-        "resource \"aws_sns_topic\" \"a\" {{}}\n\
-         resource \"aws_sns_topic\" \"b\" {{ display_name = \"${{aws_sns_topic.a.arn}} ${{{expression}}}\" }}"
+        "resource \"aws_sns_topic\" \"a\" {{}}\nresource \"aws_sns_topic\" \"b\" {{ display_name \
+         = \"${{aws_sns_topic.a.arn}} ${{{expression}}}\" }}"
     );
     let archive = pack(&[&[("infra/main.tf", File(&source))], entries].concat());
     let answer = with_archive(plan.json().to_string().as_bytes(), &archive);
@@ -231,7 +264,10 @@ fn links_are_followed_inside_an_archive_and_nothing_is_said_of_the_others() {
             (r#"fileexists("folder/b.txt")"#, Some("true")),
             (r#"fileexists("folder/c.txt")"#, Some("false")),
             (r#"join(",", fileset("folder", "*"))"#, Some("a.txt,b.txt")),
-            (r#"join(",", fileset(".", "d*/*.txt"))"#, Some("data/a.txt,data/b.txt,deep/chain.txt")),
+            (
+                r#"join(",", fileset(".", "d*/*.txt"))"#,
+                Some("data/a.txt,data/b.txt,deep/chain.txt"),
+            ),
             (r#"length(fileset("odd", "*.json"))"#, Some("0")),
             (r#"fileexists("odd/out.txt")"#, None),
             (r#"fileexists("odd/absolute/a.txt")"#, None),
@@ -248,8 +284,11 @@ fn links_are_followed_inside_an_archive_and_nothing_is_said_of_the_others() {
 
 #[test]
 fn a_tar_may_hold_hard_links_and_a_later_copy_of_a_file() {
-    let entries =
-        [("infra/a", File("old")), ("infra/a", File("new")), ("infra/sub/b", HardLink("./infra/a"))];
+    let entries = [
+        ("infra/a", File("old")),
+        ("infra/a", File("new")),
+        ("infra/sub/b", HardLink("./infra/a")),
+    ];
     assert_eq!(evaluated(tar_gz, &entries, r#"file("sub/b")"#).unwrap(), "new");
 }
 
@@ -266,7 +305,8 @@ fn links_that_multiply_stop_at_the_limits() {
             ["x", "y"].map(|name| (format!("infra/d{level}/{name}"), format!("../d{}", level + 1)))
         })
         .collect();
-    let mut entries: Vec<_> = names.iter().map(|(path, target)| (path.as_str(), Link(target))).collect();
+    let mut entries: Vec<_> =
+        names.iter().map(|(path, target)| (path.as_str(), Link(target))).collect();
     entries.push(("infra/d30/leaf", File("text")));
     assert_eq!(evaluated(tar_gz, &entries, r#"file("d28/x/y/leaf")"#).unwrap(), "text");
     assert_eq!(evaluated(tar_gz, &entries, r#"length(fileset("d0", "**"))"#), None);

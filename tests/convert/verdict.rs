@@ -10,7 +10,8 @@ fn topic() -> Value {
     Plan::default().resource("aws_sns_topic.t", &json!({"name": "t"})).json()
 }
 
-/// The codes of the warnings about the plan, once the verdict, `strict` and the Markdown all say incomplete.
+/// The codes of the warnings about the plan, once the verdict, `strict` and the Markdown all say
+/// incomplete.
 fn incomplete(case: &Case) -> Vec<String> {
     let report = case.run().unwrap().report;
     assert_eq!(report.verdict, Verdict::Incomplete);
@@ -38,8 +39,7 @@ fn an_errored_targeted_or_destroy_plan_is_incomplete() {
 
 #[test]
 fn a_targeted_plan_that_does_not_say_so_is_told_by_what_it_lacks() {
-    let queue =
-        json!({"address": "aws_sqs_queue.q", "mode": "managed", "type": "aws_sqs_queue", "name": "q"});
+    let queue = json!({"address": "aws_sqs_queue.q", "mode": "managed", "type": "aws_sqs_queue", "name": "q"});
     let mut in_state = topic();
     in_state["prior_state"] = json!({"values": {"root_module": {"resources": [queue]}}});
     assert_eq!(incomplete(&Case::of(in_state.to_string())), ["plan_incomplete"]);
@@ -63,8 +63,10 @@ fn a_block_that_the_source_switches_off_is_no_sign_of_a_target() {
     for (body, exact) in
         [("for_each = toset([])", true), ("lifecycle {\n enabled = false\n}", true), ("", false)]
     {
-        let hcl =
-            format!("resource \"aws_sns_topic\" \"t\" {{}}\nresource \"aws_sqs_queue\" \"q\" {{\n{body}\n}}");
+        let hcl = format!(
+            "resource \"aws_sns_topic\" \"t\" {{}}\nresource \"aws_sqs_queue\" \"q\" \
+             {{\n{body}\n}}"
+        );
         let mut case = Case::of(plan.to_string());
         case.files.push(("main.tf".to_owned(), hcl.into()));
         assert_eq!(is_exact(case), exact, "{body}");
@@ -84,9 +86,9 @@ fn a_plan_whose_changes_were_filtered_is_told_so() {
         assert_eq!(incomplete(&case), ["plan_incomplete"]);
         let warnings = case.run().unwrap().report.warnings;
         assert!(
-            warnings
-                .iter()
-                .any(|it| it.detail.contains("`resource_changes`") && it.detail.contains("filtered"))
+            warnings.iter().any(
+                |it| it.detail.contains("`resource_changes`") && it.detail.contains("filtered")
+            )
         );
     }
 }
@@ -134,7 +136,9 @@ fn what_steers_terraform_is_mentioned_once_for_each_block() {
             "module.logs.aws_cloudwatch_log_group.this has `ignore_changes` (retention_in_days),",
         ]
     );
-    assert!(subjects(&case, "behaviour_differs").iter().any(|it| it.contains("`replace_triggered_by`")));
+    assert!(
+        subjects(&case, "behaviour_differs").iter().any(|it| it.contains("`replace_triggered_by`"))
+    );
     for case in [case.clone(), case.clone().json_only()] {
         let checked = subjects(&case, "condition_not_checked");
         let names: Vec<_> = checked.iter().map(|it| it.split(' ').next().unwrap()).collect();
@@ -148,16 +152,17 @@ fn what_steers_terraform_is_mentioned_once_for_each_block() {
 
 #[test]
 fn an_accepted_attribute_stays_in_the_report_and_counts_against_nothing() {
-    let arguments =
-        json!({"name": "t", "display_name": unknown(&["local.x"]), "tracing_config": unknown(&["local.x"])});
+    let arguments = json!({"name": "t", "display_name": unknown(&["local.x"]), "tracing_config": unknown(&["local.x"])});
     let case = Plan::default().resource("aws_sns_topic.t", &arguments).case();
-    let accepting =
-        |accepted: Value| case.clone().overrides(&json!({"aws_sns_topic.t": {"$accept": accepted}}));
+    let accepting = |accepted: Value| {
+        case.clone().overrides(&json!({"aws_sns_topic.t": {"$accept": accepted}}))
+    };
     assert!(!is_exact(accepting(json!(["display_name"]))));
     for accepted in [json!(["display_name", "tracing_config"]), json!(true)] {
         let answer = accepting(accepted.clone()).convert();
         assert!(
-            answer.list("lost").len() == 2 && answer.list("lost").iter().all(|it| it["accepted"] == true)
+            answer.list("lost").len() == 2
+                && answer.list("lost").iter().all(|it| it["accepted"] == true)
         );
         assert_eq!(answer.0["template"], case.convert().0["template"]);
         assert!(
@@ -173,8 +178,7 @@ fn an_accepted_attribute_stays_in_the_report_and_counts_against_nothing() {
 fn a_skip_is_accepted_under_its_instance_its_block_or_a_module() {
     let mut plan = topic();
     let address = "module.m[\"a\"].aws_made_up.x[1]";
-    let change =
-        json!({"address": address, "mode": "managed", "change": {"actions": ["create"], "after": {}}});
+    let change = json!({"address": address, "mode": "managed", "change": {"actions": ["create"], "after": {}}});
     plan["resource_changes"].as_array_mut().unwrap().push(change);
     let accepts = |key: &str, accepted: Value| {
         is_exact(Case::of(plan.to_string()).overrides(&json!({key: {"$accept": accepted}})))
@@ -203,7 +207,8 @@ fn an_empty_template_is_incomplete_unless_everything_was_excluded() {
 fn a_template_past_a_quota_is_incomplete() {
     let mut plan = Plan::default();
     for number in 0..501 {
-        plan = plan.resource(&format!("aws_sns_topic.t{number}"), &json!({"name": format!("t{number}")}));
+        plan = plan
+            .resource(&format!("aws_sns_topic.t{number}"), &json!({"name": format!("t{number}")}));
     }
     let case = plan.case();
     assert!(is_exact(case.clone()));

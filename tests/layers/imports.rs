@@ -32,18 +32,24 @@ struct Names {
 
 pub(crate) fn modules() -> Vec<Module> {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let folders = fs::read_dir(&source).unwrap().map(Result::unwrap).filter(|it| it.path().is_dir());
-    let mut pending: Vec<_> = folders.map(|it| vec![it.file_name().into_string().unwrap()]).collect();
+    let folders =
+        fs::read_dir(&source).unwrap().map(Result::unwrap).filter(|it| it.path().is_dir());
+    let mut pending: Vec<_> =
+        folders.map(|it| vec![it.file_name().into_string().unwrap()]).collect();
     let (mut files, mut modules) = (BTreeMap::new(), Vec::new());
     while let Some(module) = pending.pop() {
         let path = source.join(module.join("/"));
         let is_folder = path.join("mod.rs").exists();
-        let text =
-            fs::read_to_string(if is_folder { path.join("mod.rs") } else { path.with_extension("rs") });
+        let text = fs::read_to_string(if is_folder {
+            path.join("mod.rs")
+        } else {
+            path.with_extension("rs")
+        });
         let text = text.unwrap();
         let names = Names::of(&text);
-        pending
-            .extend(names.children.iter().map(|child| [&module[..], std::slice::from_ref(child)].concat()));
+        pending.extend(
+            names.children.iter().map(|child| [&module[..], std::slice::from_ref(child)].concat()),
+        );
         let code = text.split("mod tests {").next().unwrap().to_owned();
         modules.push(Module { name: module.join("::"), is_folder, code, imports: BTreeSet::new() });
         files.insert(module, names);
@@ -52,7 +58,8 @@ pub(crate) fn modules() -> Vec<Module> {
     for module in &mut modules {
         let own: Segments = module.name.split("::").map(str::to_owned).collect();
         let defining = files[&own].used.iter().filter_map(|path| defining_file(&files, &own, path));
-        module.imports = defining.filter(|it| *it != own && !it.is_empty()).map(|it| it.join("::")).collect();
+        module.imports =
+            defining.filter(|it| *it != own && !it.is_empty()).map(|it| it.join("::")).collect();
     }
     // No path shows a call of a method, so a type counts as importing each file that gives it some.
     for (own, names) in &files {
@@ -65,7 +72,11 @@ pub(crate) fn modules() -> Vec<Module> {
 }
 
 /// `None` for a name from another crate, or for a module itself.
-fn defining_file(files: &BTreeMap<Segments, Names>, from: &[String], path: &[String]) -> Option<Segments> {
+fn defining_file(
+    files: &BTreeMap<Segments, Names>,
+    from: &[String],
+    path: &[String],
+) -> Option<Segments> {
     let (first, rest) = path.split_first()?;
     let child = [from, std::slice::from_ref(first)].concat();
     match first.as_str() {
@@ -74,7 +85,9 @@ fn defining_file(files: &BTreeMap<Segments, Names>, from: &[String], path: &[Str
         "super" => defining_file(files, from.split_last()?.1, rest),
         _ if files.contains_key(&child) && !rest.is_empty() => defining_file(files, &child, rest),
         _ => match files[from].bound.get(first) {
-            Some(bound) if bound[0] != *first => defining_file(files, from, &[bound, rest].concat()),
+            Some(bound) if bound[0] != *first => {
+                defining_file(files, from, &[bound, rest].concat())
+            }
             Some(bound) if files.contains_key(&child) => defining_file(files, &child, &bound[1..]),
             Some(_) => None,
             None if files.contains_key(&child) => None,
@@ -97,7 +110,9 @@ impl Names {
             UseTree::Group(group) => {
                 return group.items.iter().for_each(|item| self.add_tree(before, item, is_export));
             }
-            UseTree::Name(leaf) if leaf.ident == "self" => (before.to_vec(), before.last().unwrap().clone()),
+            UseTree::Name(leaf) if leaf.ident == "self" => {
+                (before.to_vec(), before.last().unwrap().clone())
+            }
             UseTree::Name(leaf) => (with(&leaf.ident), leaf.ident.to_string()),
             UseTree::Rename(leaf) => (with(&leaf.ident), leaf.rename.to_string()),
             UseTree::Glob(_) => ([before, &["*".to_owned()]].concat(), "*".to_owned()),
@@ -141,7 +156,8 @@ impl<'ast> Visit<'ast> for Names {
     fn visit_visibility(&mut self, _: &'ast Visibility) {}
 
     fn visit_path(&mut self, path: &'ast syn::Path) {
-        // A single lower-case name is more often a local than an import, which its `use` has counted.
+        // A single lower-case name is more often a local than an import, which its `use` has
+        // counted.
         let segments = segments(path);
         if segments.len() > 1 || segments[0].starts_with(char::is_uppercase) {
             self.used.push(segments);

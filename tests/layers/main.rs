@@ -60,7 +60,8 @@ fn layer_of(module: &str) -> &str {
 fn circles<'a>(edges: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<BTreeSet<&'a str>> {
     let (mut graph, mut nodes) = (DiGraph::new(), BTreeMap::new());
     for (from, to) in edges {
-        let [from, to] = [from, to].map(|name| *nodes.entry(name).or_insert_with(|| graph.add_node(name)));
+        let [from, to] =
+            [from, to].map(|name| *nodes.entry(name).or_insert_with(|| graph.add_node(name)));
         graph.add_edge(from, to, ());
     }
     let large = tarjan_scc(&graph).into_iter().filter(|nodes| nodes.len() > 1);
@@ -78,10 +79,13 @@ fn layers_import_one_way() {
         LAYERS.iter().position(|it| *it == layer).unwrap_or_else(|| panic!("{layer} is no layer"))
     };
     let is_barred = |from, to| {
-        BARRED.iter().any(|(layer, barred)| *layer == layer_of(from) && barred.contains(&layer_of(to)))
+        BARRED
+            .iter()
+            .any(|(layer, barred)| *layer == layer_of(from) && barred.contains(&layer_of(to)))
     };
-    let wrong: Vec<_> =
-        edges().filter(|&(from, to)| position(to) > position(from) || is_barred(from, to)).collect();
+    let wrong: Vec<_> = edges()
+        .filter(|&(from, to)| position(to) > position(from) || is_barred(from, to))
+        .collect();
     assert_eq!(wrong, []);
 }
 
@@ -100,7 +104,8 @@ fn folders_inside_a_layer_import_one_way() {
     assert_eq!(wrong, []);
 }
 
-/// The file or folder, directly in `folder`, that holds a module. `mod.rs` goes by the folder's name.
+/// The file or folder, directly in `folder`, that holds a module. `mod.rs` goes by the folder's
+/// name.
 fn child_of<'a>(folder: &str, module: &'a str) -> Option<&'a str> {
     if module == folder {
         return Some(module);
@@ -119,7 +124,8 @@ fn no_files_form_a_large_circle() {
 /// The modules, outside some layers, whose code matches a pattern.
 fn matching(pattern: &str, outside: &[&str]) -> Vec<&'static str> {
     let pattern = Regex::new(pattern).unwrap();
-    let is_wrong = |it: &Module| !outside.contains(&layer_of(&it.name)) && pattern.is_match(&it.code);
+    let is_wrong =
+        |it: &Module| !outside.contains(&layer_of(&it.name)) && pattern.is_match(&it.code);
     MODULES.iter().filter(|it| is_wrong(it)).map(|it| it.name.as_str()).collect()
 }
 

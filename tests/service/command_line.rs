@@ -19,7 +19,11 @@ fn convert_prints_what_the_route_returns() {
         ("--quiet", "", 0),
         ("--output template --format yaml", "output=template&format=yaml", 0),
         ("--output=bundle --strict=false", "output=bundle", 0),
-        ("--logical-ids short --on_unresolved parameter", "logical_ids=short&on_unresolved=parameter", 0),
+        (
+            "--logical-ids short --on_unresolved parameter",
+            "logical_ids=short&on_unresolved=parameter",
+            0,
+        ),
         (
             "--exclude a.b --exclude aws_no_such_type.it --strict",
             "exclude=a.b&exclude=aws_no_such_type.it&strict=true",
@@ -39,8 +43,15 @@ fn convert_prints_what_the_route_returns() {
 fn a_plan_comes_from_a_file_or_standard_input_gzipped_or_not() {
     let folder = folder("input", &[("plan.json", &plan()), ("plan.gz", &gzip(&plan()))]);
     let expected = run(&folder, "convert plan.json");
-    assert!(expected.stderr.starts_with(b"Converted 1 of 1 resources: 1 mapped, 0 folded, 0 skipped.\n"));
-    let piped = binary().args(["convert", "-"]).stdin(File::open(folder.join("plan.json")).unwrap()).output();
+    assert!(
+        expected
+            .stderr
+            .starts_with(b"Converted 1 of 1 resources: 1 mapped, 0 folded, 0 skipped.\n")
+    );
+    let piped = binary()
+        .args(["convert", "-"])
+        .stdin(File::open(folder.join("plan.json")).unwrap())
+        .output();
     assert_eq!(piped.unwrap(), expected);
     assert_eq!(run(&folder, "convert plan.gz"), expected);
     assert!(run(&folder, "convert -q plan.json").stderr.is_empty());
@@ -69,7 +80,8 @@ fn each_failure_has_its_exit_code_and_says_why() {
 #[test]
 fn a_folder_of_sources_stands_in_for_the_saved_plan() {
     let sample = in_project("examples/orders-api");
-    let template = |flags| run(&sample, &format!("convert plan.json --output template {flags}")).stdout;
+    let template =
+        |flags| run(&sample, &format!("convert plan.json --output template {flags}")).stdout;
     assert_eq!(template("--sources config"), template("--tfplan plan.tfplan --sources config"));
     assert_ne!(template("--sources config"), template("--quiet"));
 }
@@ -78,8 +90,9 @@ fn a_folder_of_sources_stands_in_for_the_saved_plan() {
 fn the_health_check_follows_the_service() {
     let server = Server::start(&[]);
     let address = server.address.replace("127.0.0.1", "0.0.0.0");
-    let check =
-        || binary().arg("health-check").env("TF2CFN_LISTEN", &address).output().unwrap().status.code();
+    let check = || {
+        binary().arg("health-check").env("TF2CFN_LISTEN", &address).output().unwrap().status.code()
+    };
     assert_eq!(check(), Some(0));
     drop(server);
     assert_eq!(check(), Some(1));

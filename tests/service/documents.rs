@@ -16,12 +16,16 @@ fn the_openapi_document_is_fresh() {
 #[test]
 fn every_setting_has_its_variable_and_a_row_in_the_operators_page() {
     let page = fs::read_to_string(in_project("docs/operating.md")).unwrap();
-    let help = String::from_utf8(binary().args(["serve", "--help"]).output().unwrap().stdout).unwrap();
+    let help =
+        String::from_utf8(binary().args(["serve", "--help"]).output().unwrap().stdout).unwrap();
     let flags = help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next());
     let flags: Vec<_> = flags.collect();
     assert!(flags.contains(&"listen"));
     for flag in flags {
-        assert!(help.contains(&format!("TF2CFN_{}", flag.to_uppercase().replace('-', "_"))), "{flag}");
+        assert!(
+            help.contains(&format!("TF2CFN_{}", flag.to_uppercase().replace('-', "_"))),
+            "{flag}"
+        );
         assert!(page.contains(&format!("| `--{flag}` |")), "{flag}");
     }
 }

@@ -55,11 +55,21 @@ impl Server {
     }
 
     /// Sends a request's head. With no length, the body is to be sent in chunks.
-    pub(crate) fn begin(&self, line: &str, headers: &[(&str, &str)], length: Option<usize>) -> TcpStream {
-        let framing = length
-            .map_or("Transfer-Encoding: chunked".to_owned(), |length| format!("Content-Length: {length}"));
-        let mut head =
-            vec![format!("{line} HTTP/1.1"), "Host: localhost".into(), "Connection: close".into(), framing];
+    pub(crate) fn begin(
+        &self,
+        line: &str,
+        headers: &[(&str, &str)],
+        length: Option<usize>,
+    ) -> TcpStream {
+        let framing = length.map_or("Transfer-Encoding: chunked".to_owned(), |length| {
+            format!("Content-Length: {length}")
+        });
+        let mut head = vec![
+            format!("{line} HTTP/1.1"),
+            "Host: localhost".into(),
+            "Connection: close".into(),
+            framing,
+        ];
         head.extend(headers.iter().map(|(name, value)| format!("{name}: {value}")));
         let mut stream = self.connect();
         stream.write_all((head.join("\r\n") + "\r\n\r\n").as_bytes()).unwrap();
@@ -135,7 +145,8 @@ impl Answer {
             return answer;
         }
         loop {
-            let size = stream.by_ref().lines().map(Result::unwrap).find(|line| !line.is_empty()).unwrap();
+            let size =
+                stream.by_ref().lines().map(Result::unwrap).find(|line| !line.is_empty()).unwrap();
             match u64::from_str_radix(&size, 16).unwrap() {
                 0 => return answer,
                 size => stream.by_ref().take(size).read_to_end(&mut answer.body).unwrap(),
@@ -158,7 +169,12 @@ impl Answer {
     /// Asserts that this is that problem, and gives its detail.
     #[track_caller]
     pub(crate) fn refused(&self, status: u16, code: &str) -> String {
-        assert_eq!(self.header("content-type"), Some("application/problem+json"), "{}", self.text());
+        assert_eq!(
+            self.header("content-type"),
+            Some("application/problem+json"),
+            "{}",
+            self.text()
+        );
         let problem = self.json();
         assert_eq!(
             (self.status, &problem["status"], &problem["code"]),
@@ -175,7 +191,9 @@ pub(crate) fn plan_of(resources: &[(&str, Value)]) -> Vec<u8> {
                "provider_name": "registry.terraform.io/hashicorp/aws",
                "change": {"actions": ["create"], "after": after}})
     });
-    json!({"format_version": "1.2", "resource_changes": changes.collect::<Vec<_>>()}).to_string().into_bytes()
+    json!({"format_version": "1.2", "resource_changes": changes.collect::<Vec<_>>()})
+        .to_string()
+        .into_bytes()
 }
 
 pub(crate) fn plan() -> Vec<u8> {

@@ -38,10 +38,13 @@ fn a_large_gzip_body_is_measured_and_then_read_whole() {
 #[test]
 fn deep_json_is_refused() {
     let server = Server::spawn(
-        binary().arg("serve").envs([("TF2CFN_LISTEN", "127.0.0.1:0"), ("TF2CFN_MAX_JSON_DEPTH", "20")]),
+        binary()
+            .arg("serve")
+            .envs([("TF2CFN_LISTEN", "127.0.0.1:0"), ("TF2CFN_MAX_JSON_DEPTH", "20")]),
     );
     for depth in [30, 200_000] {
-        let plan = String::from_utf8(plan_of(&[("aws_sns_topic", json!({"name": "HERE"}))])).unwrap();
+        let plan =
+            String::from_utf8(plan_of(&[("aws_sns_topic", json!({"name": "HERE"}))])).unwrap();
         let plan = plan.replace("\"HERE\"", &("[".repeat(depth) + &"]".repeat(depth)));
         let detail = server.convert("", &[], plan.as_bytes()).refused(422, "nesting_too_deep");
         assert!(detail.contains("max-json-depth"));
@@ -50,8 +53,11 @@ fn deep_json_is_refused() {
 
 #[test]
 fn the_archive_limits_hold() {
-    let tfplan =
-        zip(&[("tfplan", b""), ("tfconfig/modules.json", b"[]"), ("tfconfig/m-/main.tf", &[b' '; 4096])]);
+    let tfplan = zip(&[
+        ("tfplan", b""),
+        ("tfconfig/modules.json", b"[]"),
+        ("tfconfig/m-/main.tf", &[b' '; 4096]),
+    ]);
     let body = form(&[("plan", &plan()), ("tfplan", &tfplan)]);
     for (setting, value) in [("max-archive-entries", "2"), ("max-archive-bytes", "1KiB")] {
         let answer = Server::start(&[&format!("--{setting}"), value]).convert("", &[FORM], &body);

@@ -1,4 +1,5 @@
-//! Admission and shutdown. A request that has sent only its head holds a place for as long as needed.
+//! Admission and shutdown. A request that has sent only its head holds a place for as long as
+//! needed.
 
 use std::io::Write;
 use std::net::TcpStream;
@@ -35,7 +36,14 @@ fn a_crowd_is_refused_before_its_bodies_are_sent() {
 
 #[test]
 fn a_client_that_leaves_gives_up_its_worker() {
-    let server = Server::start(&["--workers", "1", "--queue-timeout", "50ms", "--conversion-timeout", "10m"]);
+    let server = Server::start(&[
+        "--workers",
+        "1",
+        "--queue-timeout",
+        "50ms",
+        "--conversion-timeout",
+        "10m",
+    ]);
     // Empty members take long to inflate, and never reach the size limit.
     let slow = gzip(b"").repeat(5_000_000);
     let mut leaving = server.begin("POST /v1/convert", &[GZIP], Some(slow.len()));
@@ -44,7 +52,8 @@ fn a_client_that_leaves_gives_up_its_worker() {
     assert!(server.convert("", &[], &plan()).refused(503, "overloaded").contains("queue-timeout"));
 
     drop(leaving);
-    server.await_metric(r#"tf2cfn_requests_total{method="POST",route="/v1/convert",status="499"} 1"#);
+    server
+        .await_metric(r#"tf2cfn_requests_total{method="POST",route="/v1/convert",status="499"} 1"#);
     server.await_metric("tf2cfn_bytes_in_flight 0");
     assert_eq!(server.convert("", &[], &plan()).status, 200);
 }

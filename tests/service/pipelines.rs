@@ -1,4 +1,5 @@
-//! Runs the shell steps of `examples/ci` against the service, with stand-ins for `terraform` and `gh`.
+//! Runs the shell steps of `examples/ci` against the service, with stand-ins for `terraform` and
+//! `gh`.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -9,11 +10,13 @@ use serde_json::Value;
 
 use crate::harness::{Server, folder, in_project, plan, plan_that_fails_strict};
 
-const TERRAFORM: &[u8] = b"#!/bin/sh\ncase $1 in plan) : > plan.tfplan ;; show) cat planned.json ;; esac\n";
+const TERRAFORM: &[u8] =
+    b"#!/bin/sh\ncase $1 in plan) : > plan.tfplan ;; show) cat planned.json ;; esac\n";
 const GH: &[u8] = b"#!/bin/sh\ncp \"$5\" comment.md\n";
 
 fn example(name: &str) -> Value {
-    serde_saphyr::from_str(&fs::read_to_string(in_project("examples/ci").join(name)).unwrap()).unwrap()
+    serde_saphyr::from_str(&fs::read_to_string(in_project("examples/ci").join(name)).unwrap())
+        .unwrap()
 }
 
 /// Runs the steps until one fails, as both runners do. Gives whether all passed, and the workspace.
@@ -30,7 +33,11 @@ fn run(shell: &str, steps: &[&str], plan: &[u8]) -> (bool, PathBuf) {
         .env_clear()
         .env("PATH", format!("{}/bin:{}", workspace.display(), std::env::var("PATH").unwrap()))
         .env("TF2CFN_URL", format!("http://{}", server.address))
-        .envs([("TF2CFN_TOKEN", "ci"), ("GITHUB_STEP_SUMMARY", "summary.md"), ("PULL_REQUEST", "1")])
+        .envs([
+            ("TF2CFN_TOKEN", "ci"),
+            ("GITHUB_STEP_SUMMARY", "summary.md"),
+            ("PULL_REQUEST", "1"),
+        ])
         .output();
     (output.unwrap().status.success(), workspace)
 }
@@ -38,7 +45,9 @@ fn run(shell: &str, steps: &[&str], plan: &[u8]) -> (bool, PathBuf) {
 fn check(shell: &str, steps: &[&str], report: &str) {
     let (passed, workspace) = run(shell, steps, &plan());
     assert!(passed);
-    assert!(fs::read_to_string(workspace.join("template.yaml")).unwrap().contains("AWS::SNS::Topic"));
+    assert!(
+        fs::read_to_string(workspace.join("template.yaml")).unwrap().contains("AWS::SNS::Topic")
+    );
 
     let (passed, workspace) = run(shell, steps, &plan_that_fails_strict());
     assert!(!passed && !workspace.join("template.yaml").exists());
@@ -49,12 +58,21 @@ fn check(shell: &str, steps: &[&str], report: &str) {
 fn the_github_workflow_keeps_the_template_or_fails_with_the_report() {
     let workflow = example("github-actions.yml");
     let steps = workflow["jobs"]["convert"]["steps"].as_array().unwrap();
-    check("bash", &steps.iter().filter_map(|step| step["run"].as_str()).collect::<Vec<_>>(), "summary.md");
+    check(
+        "bash",
+        &steps.iter().filter_map(|step| step["run"].as_str()).collect::<Vec<_>>(),
+        "summary.md",
+    );
 }
 
 #[test]
 fn the_gitlab_job_keeps_the_template_or_fails_with_the_report() {
     let pipeline = example("gitlab-ci.yml");
-    let steps = ["script", "after_script"].map(|key| pipeline["cloudformation"][key].as_array().unwrap());
-    check("sh", &steps.into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>(), "report.md");
+    let steps =
+        ["script", "after_script"].map(|key| pipeline["cloudformation"][key].as_array().unwrap());
+    check(
+        "sh",
+        &steps.into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>(),
+        "report.md",
+    );
 }

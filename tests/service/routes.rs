@@ -2,7 +2,9 @@
 
 use std::io::{Read, Write};
 
-use crate::harness::{Answer, FORM, GZIP, Server, form, gzip, plan, plan_that_fails_strict, sample};
+use crate::harness::{
+    Answer, FORM, GZIP, Server, form, gzip, plan, plan_that_fails_strict, sample,
+};
 
 #[test]
 fn every_way_to_send_a_plan_gives_the_same_bytes() {
@@ -12,12 +14,15 @@ fn every_way_to_send_a_plan_gives_the_same_bytes() {
     assert_eq!(expected.header("cache-control"), Some("no-store"));
 
     let fields = form(&[("tfplan", b""), ("plan", &plan), ("sources", b""), ("overrides", b"")]);
-    let file =
-        String::from_utf8(form(&[("plan", &plan)])).unwrap().replace("\"plan\"", "\"plan\"; filename=\"p\"");
+    let file = String::from_utf8(form(&[("plan", &plan)]))
+        .unwrap()
+        .replace("\"plan\"", "\"plan\"; filename=\"p\"");
     let (first, second) = plan.split_at(20);
     let mut chunked = server.begin("POST /v1/convert", &[], None);
     for chunk in [first, second, b""] {
-        chunked.write_all(&[format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat()).unwrap();
+        chunked
+            .write_all(&[format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat())
+            .unwrap();
     }
     for answer in [
         server.convert("", &[("Content-Type", "application/x-www-form-urlencoded")], &plan),
@@ -76,9 +81,15 @@ fn a_wrong_option_lists_the_right_ones() {
         ("target=%5B", "aws_vpc.main"),
         ("portable=true&mode=import", "Drop one"),
     ] {
-        assert!(server.convert(query, &[], &plan()).refused(400, "invalid_option").contains(mend), "{query}");
+        assert!(
+            server.convert(query, &[], &plan()).refused(400, "invalid_option").contains(mend),
+            "{query}"
+        );
     }
-    assert_eq!(server.convert("target=aws_sns_topic.it&target=a.b%5B%22c%22%5D", &[], &plan()).status, 200);
+    assert_eq!(
+        server.convert("target=aws_sns_topic.it&target=a.b%5B%22c%22%5D", &[], &plan()).status,
+        200
+    );
 }
 
 #[test]
@@ -115,14 +126,23 @@ fn each_wrong_request_has_its_own_problem() {
 fn the_other_routes_answer() {
     let server = Server::start(&[]);
     let types = server.get("/v1/resource-types").json();
-    let topic =
-        types["resource_types"].as_array().unwrap().iter().find(|entry| entry["type"] == "aws_sns_topic");
+    let topic = types["resource_types"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|entry| entry["type"] == "aws_sns_topic");
     assert_eq!(topic.unwrap()["cloudformation_types"][0], "AWS::SNS::Topic");
     assert_eq!(server.get("/healthz").json()["status"], "ok");
     assert_eq!(server.get("/readyz").json()["status"], "ok");
     assert_eq!(server.get("/docs").header("location"), Some("docs/"));
     assert!(server.get("/docs/").text().contains("swagger-ui"));
-    assert!(server.get("/").header("content-security-policy").unwrap().starts_with("default-src 'none'"));
+    assert!(
+        server
+            .get("/")
+            .header("content-security-policy")
+            .unwrap()
+            .starts_with("default-src 'none'")
+    );
 }
 
 #[test]

@@ -55,21 +55,29 @@ impl RuleChecker {
         let start = match path.start {
             PathStart::Nowhere => return Some(SchemaTarget::Nowhere),
             PathStart::Root => cursor.resource.map(root),
-            PathStart::Part(name) => {
-                self.parts.iter().find(|(part, _)| *part == name).map(|(_, resource)| root(resource))
-            }
+            PathStart::Part(name) => self
+                .parts
+                .iter()
+                .find(|(part, _)| *part == name)
+                .map(|(_, resource)| root(resource)),
             PathStart::Current => Some(cursor.target),
         };
         let mut spelled = Vec::new();
         for step in &path.steps {
             match step {
                 PathStep::Property(name) => spelled.push(*name),
-                PathStep::ItemWith { key, .. } | PathStep::Entry(key) => self.pieces(key, scope, true),
+                PathStep::ItemWith { key, .. } | PathStep::Entry(key) => {
+                    self.pieces(key, scope, true)
+                }
                 PathStep::NewItem | PathStep::Item(_) => {}
             }
         }
         let target = start.and_then(|start| path.steps.iter().try_fold(start, SchemaTarget::step));
-        self.expect(target.is_some(), scope, &format!("there is no property {}", spelled.join(".")));
+        self.expect(
+            target.is_some(),
+            scope,
+            &format!("there is no property {}", spelled.join(".")),
+        );
         target
     }
 
@@ -120,9 +128,12 @@ impl RuleChecker {
             ),
             Operand::Own { part, getter } => {
                 let types = match part {
-                    Some(part) => {
-                        self.parts.iter().filter(|(name, _)| name == part).map(|(_, it)| *it).collect()
-                    }
+                    Some(part) => self
+                        .parts
+                        .iter()
+                        .filter(|(name, _)| name == part)
+                        .map(|(_, it)| *it)
+                        .collect(),
                     None => self.own.clone(),
                 };
                 let exists = types.iter().any(|it| match getter {

@@ -97,8 +97,12 @@ fn declared(type_name: &str) -> impl Iterator<Item = (&'static Rule, &'static Re
 
 impl RuleChecker {
     fn errors(&self) -> Vec<String> {
-        let errors: BTreeSet<_> =
-            self.findings.values().filter(|(held, _)| !held).map(|(_, message)| message.clone()).collect();
+        let errors: BTreeSet<_> = self
+            .findings
+            .values()
+            .filter(|(held, _)| !held)
+            .map(|(_, message)| message.clone())
+            .collect();
         errors.into_iter().collect()
     }
 
@@ -111,7 +115,8 @@ impl RuleChecker {
                 format!("{} {}{what}", self.position, scope.path)
             },
         );
-        let place = if scope.path.is_empty() { String::new() } else { format!("in {} ", scope.path) };
+        let place =
+            if scope.path.is_empty() { String::new() } else { format!("in {} ", scope.path) };
         self.findings.entry(key).or_insert((false, place + what)).0 |= holds;
     }
 
@@ -136,7 +141,9 @@ impl RuleChecker {
                 for (pair, theirs) in
                     on.iter().flat_map(|pair| pair.theirs.iter().map(move |theirs| (pair, theirs)))
                 {
-                    let has = |parent: &&str| entry(parent).and_then(|it| it.schema?.get(theirs)).is_some();
+                    let has = |parent: &&str| {
+                        entry(parent).and_then(|it| it.schema?.get(theirs)).is_some()
+                    };
                     let exists = parents.iter().any(has) || scope.legacy.contains(theirs);
                     self.expect(exists, &scope, &format!("no parent has `{theirs}`"));
                     self.decide(0, pair.mine, &scope, "names the parent");
@@ -163,7 +170,8 @@ impl RuleChecker {
                 .collect();
             self.visited.clear();
             let cursor = SchemaCursor {
-                target: resource.map_or(SchemaTarget::Nowhere, |it| SchemaTarget::Object(it.properties())),
+                target: resource
+                    .map_or(SchemaTarget::Nowhere, |it| SchemaTarget::Object(it.properties())),
                 resource,
             };
             self.block(&rule.lines, &scope, cursor);
@@ -171,21 +179,28 @@ impl RuleChecker {
     }
 
     fn block(&mut self, lines: &'static [Line], scope: &SchemaScope<'_>, cursor: SchemaCursor) {
-        let object = if let SchemaTarget::Object(object) = cursor.target { Some(object) } else { None };
+        let object =
+            if let SchemaTarget::Object(object) = cursor.target { Some(object) } else { None };
         if scope.schema.is_some_and(|schema| {
             !self.visited.insert((from_ref(schema), lines.as_ptr(), object.map(from_ref)))
         }) {
             return;
         }
         self.run(lines, scope, cursor);
-        let undecided =
-            |it: &&Attribute| (it.required || it.optional) && !scope.decided.borrow().contains(it.name);
-        for attribute in
-            scope.schema.iter().flat_map(|schema| &schema.attributes).filter(undecided).collect::<Vec<_>>()
+        let undecided = |it: &&Attribute| {
+            (it.required || it.optional) && !scope.decided.borrow().contains(it.name)
+        };
+        for attribute in scope
+            .schema
+            .iter()
+            .flat_map(|schema| &schema.attributes)
+            .filter(undecided)
+            .collect::<Vec<_>>()
         {
             let name = attribute.name;
-            let is_universal = matches!(name, "id" | "region" | "tags" | "tags_all" | "skip_destroy")
-                || convention::is_terraforms_own(name);
+            let is_universal =
+                matches!(name, "id" | "region" | "tags" | "tags_all" | "skip_destroy")
+                    || convention::is_terraforms_own(name);
             self.line = None;
             if self.is_derived || scope.outer.is_none() && is_universal {
                 continue;
@@ -218,8 +233,10 @@ impl RuleChecker {
                 &format!("`{name}` is a scalar, and its property an object"),
             );
         }
-        let is_scalar =
-            matches!(item, SchemaTarget::Shape(Shape::String(_) | Shape::Number(_) | Shape::Boolean));
+        let is_scalar = matches!(
+            item,
+            SchemaTarget::Shape(Shape::String(_) | Shape::Number(_) | Shape::Boolean)
+        );
         self.expect(
             !is_scalar || !lines.is_empty(),
             scope,
@@ -252,7 +269,12 @@ impl RuleChecker {
                 } else {
                     self.name(argument, scope)
                 };
-                let inner = SchemaScope::new(scope.path.clone(), attribute.and_then(body), &[], Some(scope));
+                let inner = SchemaScope::new(
+                    scope.path.clone(),
+                    attribute.and_then(body),
+                    &[],
+                    Some(scope),
+                );
                 let target = match path {
                     Some(path) => self.path(path, &inner, cursor),
                     None => conventional(argument.first, cursor).map(|(_, target)| target),
@@ -299,9 +321,16 @@ impl RuleChecker {
                     }
                 }
             }
-            Instruction::Mark { mark: Mark::Required | Mark::Optional | Mark::Protects, arguments } => {
+            Instruction::Mark {
+                mark: Mark::Required | Mark::Optional | Mark::Protects,
+                arguments,
+            } => {
                 arguments.iter().for_each(|name| {
-                    self.expect(scope.find(0, name).is_some(), scope, &format!("there is no `{name}`"))
+                    self.expect(
+                        scope.find(0, name).is_some(),
+                        scope,
+                        &format!("there is no `{name}`"),
+                    )
                 });
             }
             Instruction::Also(also) => {
@@ -310,7 +339,8 @@ impl RuleChecker {
                     resource: Some(also.resource),
                 };
                 let Some(each) = &also.each else { return self.run(&line.lines, scope, cursor) };
-                let attribute = self.decide(each.outward, each.first, scope, "has a resource of its own");
+                let attribute =
+                    self.decide(each.outward, each.first, scope, "has a resource of its own");
                 let inner = SchemaScope::new(
                     format!("{}{}.", scope.path, each.first),
                     attribute.and_then(body),
@@ -329,7 +359,11 @@ impl RuleChecker {
     fn declaration(&mut self, line: &'static Line, scope: &SchemaScope<'_>, cursor: SchemaCursor) {
         match &line.instruction {
             Instruction::Await(AwaitLine { type_name, theirs, mine, .. }) => {
-                self.expect(has_path(type_name, theirs), scope, &format!("there is no {type_name}.{theirs}"));
+                self.expect(
+                    has_path(type_name, theirs),
+                    scope,
+                    &format!("there is no {type_name}.{theirs}"),
+                );
                 self.operand(mine, scope, false);
             }
             Instruction::Read(ReadLine { attributes, value, .. }) => {
@@ -370,7 +404,10 @@ impl RuleChecker {
                 self.expect(
                     line.when.is_always() || !flattened(definition.lines()).any(is_looked_up),
                     scope,
-                    &format!("`{}` has a line that would ignore the condition on its `use`", definition.name),
+                    &format!(
+                        "`{}` has a line that would ignore the condition on its `use`",
+                        definition.name
+                    ),
                 );
                 self.run(definition.lines(), scope, cursor);
             }
@@ -385,7 +422,10 @@ impl RuleChecker {
 /// Whether the line is found by a search of its rule, and not by running the rule.
 fn is_looked_up(line: &Line) -> bool {
     match &line.instruction {
-        Instruction::Read(_) | Instruction::Takes { .. } | Instruction::Hashed | Instruction::Guard => true,
+        Instruction::Read(_)
+        | Instruction::Takes { .. }
+        | Instruction::Hashed
+        | Instruction::Guard => true,
         Instruction::Mark { mark, .. } => matches!(mark, Mark::Required | Mark::Optional),
         _ => false,
     }
@@ -394,7 +434,8 @@ fn is_looked_up(line: &Line) -> bool {
 fn conventional(name: &str, cursor: SchemaCursor) -> Option<(&'static str, SchemaTarget)> {
     let SchemaTarget::Object(object) = cursor.target else { return None };
     let top = cursor.resource.filter(|resource| std::ptr::eq(resource.properties(), object));
-    convention::property(object, top, name).map(|property| (property.name, SchemaTarget::of(&property.shape)))
+    convention::property(object, top, name)
+        .map(|property| (property.name, SchemaTarget::of(&property.shape)))
 }
 
 /// Whether a type has this attribute, named through its blocks.

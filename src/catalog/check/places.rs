@@ -51,7 +51,9 @@ impl SchemaTarget {
             (PathStep::Property(_) | PathStep::Entry(_), Self::Shape(Shape::List(_))) => {
                 self.item().step(step)
             }
-            (PathStep::Property(name), Self::Object(object)) => Some(Self::of(&object.get(name)?.shape)),
+            (PathStep::Property(name), Self::Object(object)) => {
+                Some(Self::of(&object.get(name)?.shape))
+            }
             (PathStep::Entry(_), Self::Object(_)) => Some(Self::Free),
             (PathStep::Property(_) | PathStep::Entry(_), Self::Shape(Shape::Map(member))) => {
                 Some(Self::of(member))
@@ -59,7 +61,9 @@ impl SchemaTarget {
             (PathStep::ItemWith { property, .. }, Self::Shape(Shape::List(_))) => {
                 self.item().step(&PathStep::Property(property)).map(|_| self.item())
             }
-            (PathStep::NewItem | PathStep::Item(_), Self::Shape(Shape::List(_))) => Some(self.item()),
+            (PathStep::NewItem | PathStep::Item(_), Self::Shape(Shape::List(_))) => {
+                Some(self.item())
+            }
             _ => None,
         }
     }
@@ -76,7 +80,14 @@ impl<'s> SchemaScope<'s> {
             Instruction::Mark { mark: Mark::Legacy, arguments } => arguments.clone(),
             _ => Vec::new(),
         });
-        Self { path, schema, is_legacy: false, legacy: legacy.collect(), decided: RefCell::default(), outer }
+        Self {
+            path,
+            schema,
+            is_legacy: false,
+            legacy: legacy.collect(),
+            decided: RefCell::default(),
+            outer,
+        }
     }
 
     /// The scope that has the name, and its attribute unless it is a loop's or an old provider's.
@@ -89,7 +100,11 @@ impl<'s> SchemaScope<'s> {
             let attribute = scope.schema.and_then(|schema| schema.get(name));
             let is_loops = scope.schema.is_none() && matches!(name, "item" | "key");
             let is_legacy = scope.is_legacy || scope.legacy.contains(&name);
-            if attribute.is_some() || is_loops || is_legacy { Some((scope, attribute)) } else { None }
+            if attribute.is_some() || is_loops || is_legacy {
+                Some((scope, attribute))
+            } else {
+                None
+            }
         })
     }
 }

@@ -5,8 +5,8 @@ use std::str::FromStr;
 use regex::Regex;
 
 use crate::catalog::expression::{
-    ArgumentName, Check, Clause, CollectionFilter, Filter, Formula, MemberFilter, Operand, PathStart,
-    PathStep, Predicate, Primary, PropertyPath, Replacement, TextPiece, When,
+    ArgumentName, Check, Clause, CollectionFilter, Filter, Formula, MemberFilter, Operand,
+    PathStart, PathStep, Predicate, Primary, PropertyPath, Replacement, TextPiece, When,
 };
 use crate::value::{Context, Getter};
 
@@ -36,7 +36,9 @@ pub(super) fn path(word: &'static str) -> Compiled<PropertyPath> {
     let (start, mut rest) = match (word.strip_prefix('/'), word.split_once(':')) {
         _ if word == "_" => (PathStart::Nowhere, ""),
         (Some(rest), _) => (PathStart::Root, rest),
-        (_, Some((part, rest))) if part.chars().all(char::is_alphanumeric) => (PathStart::Part(part), rest),
+        (_, Some((part, rest))) if part.chars().all(char::is_alphanumeric) => {
+            (PathStart::Part(part), rest)
+        }
         _ => (PathStart::Current, word),
     };
     let mut steps = Vec::new();
@@ -71,7 +73,11 @@ fn path_step(text: &'static str) -> Compiled<(PathStep, &'static str)> {
 }
 
 /// What is inside the bracket that opens the text, and what follows it.
-fn bracketed(text: &'static str, open: char, close: char) -> Compiled<(&'static str, &'static str)> {
+fn bracketed(
+    text: &'static str,
+    open: char,
+    close: char,
+) -> Compiled<(&'static str, &'static str)> {
     let mut depth = 0;
     for (at, character) in text.char_indices() {
         depth += i32::from(character == open) - i32::from(character == close);
@@ -102,7 +108,11 @@ fn text(word: &'static str) -> Compiled<Vec<TextPiece>> {
         if !before.is_empty() {
             pieces.push(TextPiece::Literal(before));
         }
-        pieces.push(if inner == "it" { TextPiece::Filtered } else { TextPiece::Either(operands(inner)?) });
+        pieces.push(if inner == "it" {
+            TextPiece::Filtered
+        } else {
+            TextPiece::Either(operands(inner)?)
+        });
         rest = after;
     }
     if !rest.is_empty() {
@@ -135,14 +145,20 @@ pub(super) fn operand(word: &'static str) -> Compiled<Operand> {
         "AWS::Region" => Operand::Context(Context::Region),
         "AWS::URLSuffix" => Operand::Context(Context::DnsSuffix),
         "AWS::StackName" => Operand::StackName,
-        _ if word.starts_with("AWS::") => return Err(format!("`{word}` is not a pseudo parameter")),
-        _ if word.starts_with(|first: char| first.is_ascii_uppercase()) => match word.split_once(':') {
-            Some((part, name)) => Operand::Own { part: Some(part), getter: getter(name) },
-            None => Operand::Own { part: None, getter: getter(word) },
-        },
+        _ if word.starts_with("AWS::") => {
+            return Err(format!("`{word}` is not a pseudo parameter"));
+        }
+        _ if word.starts_with(|first: char| first.is_ascii_uppercase()) => {
+            match word.split_once(':') {
+                Some((part, name)) => Operand::Own { part: Some(part), getter: getter(name) },
+                None => Operand::Own { part: None, getter: getter(word) },
+            }
+        }
         _ if word.starts_with("live.") => Operand::Live(word.split('.').skip(1).collect()),
         _ => match word.split_once('@') {
-            Some((argument, attribute)) => Operand::Through { argument: argument_name(argument)?, attribute },
+            Some((argument, attribute)) => {
+                Operand::Through { argument: argument_name(argument)?, attribute }
+            }
             None => Operand::Argument(argument_name(word)?),
         },
     })
@@ -169,7 +185,9 @@ pub(super) fn filter(words: Words<'_>) -> Compiled<Filter> {
 fn member_filter(words: Words<'_>) -> Compiled<MemberFilter> {
     Ok(match *words {
         ["map", ref pairs @ ..] => map(pairs)?,
-        ["unless", ref values @ ..] => MemberFilter::Unless(values.iter().map(|it| unquote(it)).collect()),
+        ["unless", ref values @ ..] => {
+            MemberFilter::Unless(values.iter().map(|it| unquote(it)).collect())
+        }
         ["upper"] => MemberFilter::Upper,
         ["lower"] => MemberFilter::Lower,
         ["not"] => MemberFilter::Not,
@@ -198,7 +216,8 @@ fn map(pairs: Words<'_>) -> Compiled<MemberFilter> {
     let (mut cases, mut otherwise) = (Vec::new(), None);
     for &pair in pairs {
         // Either the pair or each of its sides may be quoted.
-        let has_quoted_side = pair.contains("\"=") || pair.contains("=\"") && !pair.starts_with('"');
+        let has_quoted_side =
+            pair.contains("\"=") || pair.contains("=\"") && !pair.starts_with('"');
         let sides = if has_quoted_side { pair } else { unquote(pair) };
         let (from, to) = sides.split_once('=').ok_or_else(|| format!("`{pair}` is not FROM=TO"))?;
         let replacement = match unquote(to) {
@@ -221,7 +240,8 @@ pub(super) fn condition(words: Words<'_>) -> Compiled<When> {
 
 fn clause(words: Words<'_>) -> Compiled<Clause> {
     let (&first, rest) = words.split_first().ok_or("a test is missing")?;
-    let of_value = |subject, check| operand(subject).map(|subject| Predicate::Value(subject, check));
+    let of_value =
+        |subject, check| operand(subject).map(|subject| Predicate::Value(subject, check));
     let predicate = match (first.trim_start_matches('!'), rest) {
         ("importing", []) => Predicate::Importing,
         ("written", &[name]) => Predicate::Written(argument_name(name)?),
@@ -231,7 +251,9 @@ fn clause(words: Words<'_>) -> Compiled<Clause> {
         (subject, &["=" | "!=", listed]) => of_value(subject, Check::OneOf(listed_values(listed)))?,
         (subject, &[">", least]) => of_value(subject, Check::Above(number(least)?))?,
         (subject, &["~", regex]) => of_value(subject, Check::Matches(pattern(regex)?))?,
-        (subject, &["is", types]) => of_value(subject, Check::RefersTo(types.split(',').collect()))?,
+        (subject, &["is", types]) => {
+            of_value(subject, Check::RefersTo(types.split(',').collect()))?
+        }
         _ => return Err(format!("`{}` is not a test", words.join(" "))),
     };
     Ok(Clause { negated: first.starts_with('!') != (rest.first() == Some(&"!=")), predicate })

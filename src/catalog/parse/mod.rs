@@ -13,8 +13,8 @@ use crate::catalog::parse::expressions::{
     Compiled, Words, argument_name, condition, filter, formula, operand, path, piped, unquote,
 };
 use crate::catalog::rule::{
-    Also, AskLine, Audience, AwaitLine, CarryFlags, CarryLine, Definition, FoldKey, Head, Instruction, Line,
-    Lines, Mark, ReadLine, Rule, TakenIdentifier,
+    Also, AskLine, Audience, AwaitLine, CarryFlags, CarryLine, Definition, FoldKey, Head,
+    Instruction, Line, Lines, Mark, ReadLine, Rule, TakenIdentifier,
 };
 use crate::catalog::sections::RuleSection;
 use crate::schema::cloudformation::{self, ResourceType};
@@ -55,15 +55,20 @@ pub(super) fn body(section: &RuleSection<'static>) -> Compiled<Lines> {
     lines(&mut written, 1).map_err(|error| format!("{}:{error}", section.file))
 }
 
-fn lines(written: &mut Peekable<impl Iterator<Item = WrittenLine>>, least_indent: usize) -> Compiled<Lines> {
+fn lines(
+    written: &mut Peekable<impl Iterator<Item = WrittenLine>>,
+    least_indent: usize,
+) -> Compiled<Lines> {
     let mut compiled = Vec::new();
     while let Some(line) = written.next_if(|line| line.indent >= least_indent) {
         let at_line = |error| format!("{}: {error}", line.number);
         let (words, when) = split_condition(&line.words).map_err(at_line)?;
         let instruction = instruction(words).map_err(at_line)?;
         let lines = lines(written, line.indent + 1)?;
-        let may_nest =
-            matches!(instruction, Instruction::Carry(_) | Instruction::Move(_) | Instruction::Also(_));
+        let may_nest = matches!(
+            instruction,
+            Instruction::Carry(_) | Instruction::Move(_) | Instruction::Also(_)
+        );
         if !lines.is_empty() && !may_nest {
             return Err(at_line("only an argument's line or `also` has lines under it".to_owned()));
         }
@@ -117,15 +122,17 @@ fn head(words: Words<'_>) -> Compiled<Head> {
         ["=", name] => Head::Declare(resource_type(name)?),
         ["expands"] => Head::Expand,
         ["none", advice] => Head::None(unquote(advice)),
-        ["into", parents, "on", pairs @ ..] if !pairs.is_empty() => {
-            Head::Fold { parents: parents.split(',').collect(), on: pairs.iter().map(fold_key).collect() }
-        }
+        ["into", parents, "on", pairs @ ..] if !pairs.is_empty() => Head::Fold {
+            parents: parents.split(',').collect(),
+            on: pairs.iter().map(fold_key).collect(),
+        },
         _ => return Err("this is not a header".to_owned()),
     })
 }
 
 fn instruction(words: Words<'_>) -> Compiled<Instruction> {
-    let mark = |mark, arguments: Words<'_>| Instruction::Mark { mark, arguments: arguments.to_vec() };
+    let mark =
+        |mark, arguments: Words<'_>| Instruction::Mark { mark, arguments: arguments.to_vec() };
     Ok(match *words {
         ["guard"] => Instruction::Guard,
         ["hashed"] => Instruction::Hashed,
@@ -136,9 +143,11 @@ fn instruction(words: Words<'_>) -> Compiled<Instruction> {
         ["set", "@DeletionPolicy", "=", policy] => Instruction::SetDeletionPolicy(
             DeletionPolicy::parse(unquote(policy)).ok_or("this is not a deletion policy")?,
         ),
-        [keyword @ ("set" | "default"), to, "=", ref value @ ..] => {
-            Instruction::Set { path: path(to)?, value: formula(value)?, is_default: keyword == "default" }
-        }
+        [keyword @ ("set" | "default"), to, "=", ref value @ ..] => Instruction::Set {
+            path: path(to)?,
+            value: formula(value)?,
+            is_default: keyword == "default",
+        },
         ["lost", ref arguments @ .., why] if why.starts_with('"') => {
             mark(Mark::Lost(Some(unquote(why))), arguments)
         }
@@ -176,14 +185,21 @@ fn instruction(words: Words<'_>) -> Compiled<Instruction> {
         ["own", ref rest @ ..] => read(Audience::Itself, rest)?,
         ["takes", argument, ref identifiers @ ..] => Instruction::Takes {
             argument: argument.rsplit('.').next().unwrap_or(argument),
-            identifiers: identifiers.iter().map(|it| taken_identifier(it)).collect::<Compiled<_>>()?,
+            identifiers: identifiers
+                .iter()
+                .map(|it| taken_identifier(it))
+                .collect::<Compiled<_>>()?,
         },
         ["import", key, "=", ref value @ ..] => Instruction::Import { key, value: formula(value)? },
         _ => return Err(format!("`{}` is not a line of a rule", words.join(" "))),
     })
 }
 
-fn carry(argument: &'static str, to: Option<&'static str>, rest: Words<'_>) -> Compiled<Instruction> {
+fn carry(
+    argument: &'static str,
+    to: Option<&'static str>,
+    rest: Words<'_>,
+) -> Compiled<Instruction> {
     let (mut filters, mut flags) = (Vec::new(), CarryFlags::default());
     for words in piped(rest)? {
         match words {
@@ -211,7 +227,11 @@ fn also(name: &'static str, resource: &str, repetition: Words<'_>) -> Compiled<I
 
 fn read(audience: Audience, words: Words<'_>) -> Compiled<Instruction> {
     let (attributes, value) = split_at_word(words, "=").ok_or("`=` is missing")?;
-    Ok(Instruction::Read(ReadLine { attributes: attributes.to_vec(), value: formula(value)?, audience }))
+    Ok(Instruction::Read(ReadLine {
+        attributes: attributes.to_vec(),
+        value: formula(value)?,
+        audience,
+    }))
 }
 
 fn taken_identifier(word: &'static str) -> Compiled<TakenIdentifier> {
@@ -250,8 +270,12 @@ mod tests {
 
     #[test]
     fn a_line_continues_between_words_and_inside_a_text() {
-        let rule = compiled("aws_x \\\n    expands\n  warn \\\n      \"One \\\n      tw\\\n      o.\"\n");
-        assert!(matches!(rule.unwrap().lines[..], [Line { instruction: Instruction::Warn("One two."), .. }]));
+        let rule =
+            compiled("aws_x \\\n    expands\n  warn \\\n      \"One \\\n      tw\\\n      o.\"\n");
+        assert!(matches!(
+            rule.unwrap().lines[..],
+            [Line { instruction: Instruction::Warn("One two."), .. }]
+        ));
     }
 
     #[test]
@@ -264,11 +288,18 @@ mod tests {
 
     #[test]
     fn an_error_names_the_line_as_it_is_written() {
-        let error = |line: &str| compiled(&format!("aws_x \\\n    expands\n  {line}\n")).err().unwrap();
+        let error =
+            |line: &str| compiled(&format!("aws_x \\\n    expands\n  {line}\n")).err().unwrap();
         assert_eq!(error("a | times 60"), "x.rules:3: `times 60` is not a filter");
         assert_eq!(error("use nothing"), "x.rules:3: `nothing` is not defined");
-        assert_eq!(error("set A = AWS::Regoin"), "x.rules:3: `AWS::Regoin` is not a pseudo parameter");
+        assert_eq!(
+            error("set A = AWS::Regoin"),
+            "x.rules:3: `AWS::Regoin` is not a pseudo parameter"
+        );
         assert_eq!(error("set A = \"${it}\""), "x.rules:3: only the filter `text` has `${it}`");
-        assert_eq!(error("set @DeletionPolicy = \"Keep\""), "x.rules:3: this is not a deletion policy");
+        assert_eq!(
+            error("set @DeletionPolicy = \"Keep\""),
+            "x.rules:3: this is not a deletion policy"
+        );
     }
 }

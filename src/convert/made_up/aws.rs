@@ -18,8 +18,7 @@ use crate::schema::provider::{Attribute, Block, Nesting, Type};
 /// Blocks deeper than this get only what they require.
 const DEEPEST: usize = 6;
 
-const POLICY: &str =
-    r#"{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:GetObject","Resource":"*"}]}"#;
+const POLICY: &str = r#"{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:GetObject","Resource":"*"}]}"#;
 
 #[derive(Clone)]
 pub(super) struct Sketch {
@@ -51,7 +50,12 @@ struct Filler {
 
 impl Sketch {
     /// A resource that leans towards one of its type's rules.
-    pub(super) fn new(type_name: &'static str, name: &'static str, rule: &Rule, fullness: Fullness) -> Self {
+    pub(super) fn new(
+        type_name: &'static str,
+        name: &'static str,
+        rule: &Rule,
+        fullness: Fullness,
+    ) -> Self {
         let entry = catalog::entry(type_name).unwrap();
         let mut filler = Filler {
             fullness,
@@ -81,7 +85,8 @@ impl Sketch {
         }
     }
 
-    /// Removes an argument, or the nearest block around it that is not required. False if there is none.
+    /// Removes an argument, or the nearest block around it that is not required. False if there is
+    /// none.
     pub(super) fn remove(&mut self, path: &str) -> bool {
         if self.attribute(path).is_none_or(|it| it.required) {
             return path.rsplit_once('.').is_some_and(|(outer, _)| self.remove(outer));
@@ -132,7 +137,9 @@ impl Sketch {
                     }
                     (holding(ty, inner.after), holding(ty, written))
                 }
-                (_, Type::Nested(nested)) if nested.is_block && nested.nesting != Nesting::Single => {
+                (_, Type::Nested(nested))
+                    if nested.is_block && nested.nesting != Nesting::Single =>
+                {
                     block.after[name] = json!([]);
                     continue;
                 }
@@ -183,7 +190,8 @@ impl Filler {
                 self.fill(nested.body(), &format!("{path}."));
                 self.arguments.insert(path, Argument::Block);
             } else {
-                self.arguments.insert(path, Argument::Choices(self.choices(attribute.name, &attribute.ty)));
+                self.arguments
+                    .insert(path, Argument::Choices(self.choices(attribute.name, &attribute.ty)));
             }
         }
     }
@@ -196,7 +204,8 @@ impl Filler {
             Type::List(item) | Type::Set(item) | Type::Map(item) => self.choices(name, item),
             Type::Bool => vec![json!(true), json!(false)],
             Type::Number => {
-                let numbers = words.filter_map(|word| word.parse().ok()).chain([number, number * 86_400, 1]);
+                let numbers =
+                    words.filter_map(|word| word.parse().ok()).chain([number, number * 86_400, 1]);
                 numbers.map(Value::from).collect()
             }
             _ => {
@@ -236,7 +245,8 @@ fn words(rule: &Rule) -> BTreeMap<&'static str, Vec<&'static str>> {
     }
     catalog::each_line(std::slice::from_ref(rule), |line| {
         let is_refusal = matches!(line.instruction, Instruction::Refuse(_));
-        for (_, name, values) in wanted(&line.when).into_iter().filter(|(negated, ..)| *negated == is_refusal)
+        for (_, name, values) in
+            wanted(&line.when).into_iter().filter(|(negated, ..)| *negated == is_refusal)
         {
             words.entry(name).or_default().extend(values);
         }

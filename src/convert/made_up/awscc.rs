@@ -30,10 +30,12 @@ struct Maker {
 /// The resource, and the properties that it stands for.
 pub(super) fn make(type_name: &'static str, fullness: Fullness) -> (Resource, Value) {
     let schema = cloudformation::awscc_resource(type_name).unwrap();
-    let mut made = Maker { fullness, filled: BTreeSet::new(), count: 0 }.object(schema.properties());
+    let mut made =
+        Maker { fullness, filled: BTreeSet::new(), count: 0 }.object(schema.properties());
     let own_id = format!("{}_id", awscc_name(schema.name.rsplit(':').next().unwrap()));
     for (name, renamed) in [("id", own_id.as_str()), ("provider", "provider_name")] {
-        for members in [&mut made.written, &mut made.unknown].map(|it| it.as_object_mut().unwrap()) {
+        for members in [&mut made.written, &mut made.unknown].map(|it| it.as_object_mut().unwrap())
+        {
             members.remove(name).map(|value| members.insert(renamed.to_owned(), value));
         }
     }
@@ -82,7 +84,9 @@ impl Maker {
             Shape::Boolean => Made::plain(json!(self.count.is_multiple_of(2))),
             Shape::Any => Made::plain(json!(marker)),
             Shape::Json { .. } => Made::document(json!({"some_Key": [marker, 1, ""], "other": {}})),
-            Shape::Object(object) if object.get().properties.is_empty() => Made::document(json!({})),
+            Shape::Object(object) if object.get().properties.is_empty() => {
+                Made::document(json!({}))
+            }
             Shape::Object(object) => self.object(object.get()),
             Shape::Map(member) => {
                 let Made { property, written, unknown } = self.value(member, 0);
@@ -90,7 +94,8 @@ impl Maker {
                 Made { property: entry(property), written: entry(written), unknown: entry(unknown) }
             }
             Shape::List(list) => {
-                let items: Vec<_> = (0..list.min_items.max(1)).map(|at| self.value(&list.item, at)).collect();
+                let items: Vec<_> =
+                    (0..list.min_items.max(1)).map(|at| self.value(&list.item, at)).collect();
                 let each = |part: fn(&Made) -> &Value| items.iter().map(part).cloned().collect();
                 Made {
                     property: each(|it| &it.property),
@@ -122,7 +127,11 @@ impl Maker {
 /// Properties that the object's rules allow together.
 fn choose(object: &'static Object, is_full: bool) -> BTreeSet<&'static str> {
     let mut chosen = BTreeSet::new();
-    object.properties.iter().filter(|it| it.required).for_each(|it| add(object, it.name, &mut chosen));
+    object
+        .properties
+        .iter()
+        .filter(|it| it.required)
+        .for_each(|it| add(object, it.name, &mut chosen));
     for names in object.exactly_one.iter().chain(&object.at_least_one) {
         // A scalar ends the recursion of an object that may hold itself.
         let mut names = names.clone();
@@ -153,13 +162,16 @@ fn add(object: &Object, name: &'static str, chosen: &mut BTreeSet<&'static str>)
     let (mut wider, mut pending) = (chosen.clone(), vec![name]);
     while let Some(name) = pending.pop() {
         if wider.insert(name) {
-            pending.extend(object.needs.iter().filter(|(it, _)| *it == name).flat_map(|(_, others)| others));
+            pending.extend(
+                object.needs.iter().filter(|(it, _)| *it == name).flat_map(|(_, others)| others),
+            );
         }
     }
     let clashes = |(name, others): &(&str, Vec<&str>)| {
         wider.contains(name) && others.iter().any(|other| other != name && wider.contains(other))
     };
-    let has_several = |names: &Vec<&str>| names.iter().filter(|name| wider.contains(*name)).count() > 1;
+    let has_several =
+        |names: &Vec<&str>| names.iter().filter(|name| wider.contains(*name)).count() > 1;
     if !object.excludes.iter().any(clashes) && !object.exactly_one.iter().any(has_several) {
         *chosen = wider;
     }

@@ -49,8 +49,10 @@ struct TypeOutcome {
 fn every_aws_type_is_valid_and_accounts_for_its_arguments() {
     let outcomes = try_each("aws_", try_aws);
     for support in [Support::Curated, Support::Folded, Support::Derived] {
-        let of_kind = outcomes.iter().filter(|(name, _)| catalog::entry(name).unwrap().support() == support);
-        let (all, converting) = (of_kind.clone().count(), of_kind.filter(|(_, it)| it.converts()).count());
+        let of_kind =
+            outcomes.iter().filter(|(name, _)| catalog::entry(name).unwrap().support() == support);
+        let (all, converting) =
+            (of_kind.clone().count(), of_kind.filter(|(_, it)| it.converts()).count());
         println!("{support}: {converting} of {all} types convert");
     }
     assert_no_faults(&outcomes);
@@ -79,17 +81,22 @@ fn try_aws(type_name: &'static str) -> TypeOutcome {
                 }
             };
             let conversion = trial.convert(trial.grade);
-            let template = outcome.check(&conversion, &format!("{type_name}.{position}.{fullness:?}"));
+            let template =
+                outcome.check(&conversion, &format!("{type_name}.{position}.{fullness:?}"));
             let (count, missing) = trial.unaccounted(&conversion);
-            outcome
-                .faults
-                .extend(missing.iter().map(|path| format!("`{path}` is neither carried nor reported")));
+            outcome.faults.extend(
+                missing.iter().map(|path| format!("`{path}` is neither carried nor reported")),
+            );
             outcome.arguments += count;
             outcome.score.converted += 1;
             outcome.score.kept += trial.kept(&conversion.report);
             if trial.grade == Grade::JsonAlone {
                 let with_source = template_of(&trial.convert(Grade::WithSource));
-                outcome.faults.extend(difference(&template, &with_source, "with the source, the template"));
+                outcome.faults.extend(difference(
+                    &template,
+                    &with_source,
+                    "with the source, the template",
+                ));
             }
         }
     }
@@ -113,8 +120,14 @@ fn try_awscc(type_name: &'static str) -> TypeOutcome {
             let template = outcome.check(&conversion, &format!("{type_name}.{fullness:?}"));
             let declared = &template["Resources"][&conversion.report.mapped[0].logical_ids[0]];
             let given = declared.get("Properties").cloned().unwrap_or(json!({}));
-            outcome.faults.extend(difference(&properties, &given, &format!("{grade:?}: Properties")));
-            outcome.faults.extend(conversion.report.lost.iter().map(|it| format!("{grade:?}: {it:?}")));
+            outcome.faults.extend(difference(
+                &properties,
+                &given,
+                &format!("{grade:?}: Properties"),
+            ));
+            outcome
+                .faults
+                .extend(conversion.report.lost.iter().map(|it| format!("{grade:?}: {it:?}")));
         }
     }
     outcome
@@ -132,14 +145,16 @@ impl TypeOutcome {
         let is_warned = |code| conversion.report.warnings.iter().any(|it| it.code == code);
         self.faults.extend(validation.faults);
         if !is_warned(WarningCode::SuspectValue) {
-            self.faults
-                .extend(validation.suspects.iter().map(|it| format!("{it} is not valid, with no warning")));
+            self.faults.extend(
+                validation.suspects.iter().map(|it| format!("{it} is not valid, with no warning")),
+            );
         }
         if is_warned(WarningCode::SourceDiffers) || is_warned(WarningCode::SourceUnparsed) {
             self.faults.push("its source is not taken for that of its plan".to_owned());
         }
         if let Some(folder) = env::var_os("MADE_UP") {
-            fs::write(Path::new(&folder).join(format!("{label}.json")), template.to_string()).unwrap();
+            fs::write(Path::new(&folder).join(format!("{label}.json")), template.to_string())
+                .unwrap();
         }
         template
     }
@@ -160,7 +175,9 @@ fn difference(wanted: &Value, given: &Value, place: &str) -> Option<String> {
             one.iter().zip(other).find_map(|(wanted, given)| difference(wanted, given, place))
         }
         _ if wanted == given => None,
-        _ => Some(format!("{place} is {:.120}, not {:.120}", given.to_string(), wanted.to_string())),
+        _ => {
+            Some(format!("{place} is {:.120}, not {:.120}", given.to_string(), wanted.to_string()))
+        }
     }
 }
 
@@ -170,7 +187,10 @@ fn narrowed_to() -> String {
 }
 
 /// Tries each type whose name starts so, on every core.
-fn try_each(prefix: &str, attempt: fn(&'static str) -> TypeOutcome) -> BTreeMap<&'static str, TypeOutcome> {
+fn try_each(
+    prefix: &str,
+    attempt: fn(&'static str) -> TypeOutcome,
+) -> BTreeMap<&'static str, TypeOutcome> {
     let only = narrowed_to();
     let is_wanted = |name: &&str| {
         name.starts_with(prefix)
@@ -182,7 +202,8 @@ fn try_each(prefix: &str, attempt: fn(&'static str) -> TypeOutcome) -> BTreeMap<
     let work = || std::iter::from_fn(next).map(|name| (name, attempt(name))).collect::<Vec<_>>();
     thread::scope(|scope| {
         let count = thread::available_parallelism().map_or(1, NonZero::get);
-        let worker = |_| thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, work).unwrap();
+        let worker =
+            |_| thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, work).unwrap();
         let workers: Vec<_> = (0..count).map(worker).collect();
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
     })
@@ -203,7 +224,10 @@ fn assert_on_record(file: &str, outcomes: &BTreeMap<&str, TypeOutcome>) {
 }
 
 fn assert_no_faults(outcomes: &BTreeMap<&str, TypeOutcome>) {
-    println!("{} arguments were looked for", outcomes.values().map(|it| it.arguments).sum::<usize>());
+    println!(
+        "{} arguments were looked for",
+        outcomes.values().map(|it| it.arguments).sum::<usize>()
+    );
     for (name, outcome) in outcomes.iter().filter(|(_, it)| !it.converts()) {
         println!("{name} never converts: {}", outcome.refusal);
     }

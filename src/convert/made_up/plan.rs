@@ -56,7 +56,8 @@ pub(super) fn converted(resources: &[&Resource], grade: Grade) -> Conversion {
         each(change, ","),
         each(block, ","),
     );
-    let hcl = each(|it| format!("resource {:?} {:?} {{\n{}}}\n", it.type_name, it.name, it.hcl), "");
+    let hcl =
+        each(|it| format!("resource {:?} {:?} {{\n{}}}\n", it.type_name, it.name, it.hcl), "");
     let files = [("main.tf".to_owned(), hcl.into_bytes())];
     let mut input = Input::new(plan.as_bytes());
     if grade == Grade::WithSource {

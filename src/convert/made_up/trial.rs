@@ -31,7 +31,11 @@ pub(super) struct Trial {
 
 impl Trial {
     /// An error is the report's last word on why the resource is skipped.
-    pub(super) fn of(type_name: &'static str, rule: &Rule, fullness: Fullness) -> Result<Self, String> {
+    pub(super) fn of(
+        type_name: &'static str,
+        rule: &Rule,
+        fullness: Fullness,
+    ) -> Result<Self, String> {
         let mut trial = Self::alone(Sketch::new(type_name, "it", rule, fullness));
         if let Head::Fold { parents, on } = &rule.head {
             let parent = Self::parent(parents[0], on.iter().map(|pair| pair.theirs[0]))?;
@@ -41,8 +45,10 @@ impl Trial {
                     .iter()
                     .find(|name| parent.after.get(name).is_some())
                     .unwrap_or(&pair.theirs[0]);
-                let reference =
-                    Argument::Reference(format!("{}.{name}", parent.address()), parent.after[name].clone());
+                let reference = Argument::Reference(
+                    format!("{}.{name}", parent.address()),
+                    parent.after[name].clone(),
+                );
                 trial.sketch.arguments.insert(pair.mine.to_owned(), reference);
             }
             (trial.parent, trial.grade) = (Some(parent), Grade::WithSource);
@@ -54,13 +60,16 @@ impl Trial {
         Self { sketch, parent: None, grade: Grade::JsonAlone }
     }
 
-    fn parent<'n>(type_name: &'static str, keys: impl Iterator<Item = &'n str>) -> Result<Resource, String> {
+    fn parent<'n>(
+        type_name: &'static str,
+        keys: impl Iterator<Item = &'n str>,
+    ) -> Result<Resource, String> {
         let rules = &catalog::entry(type_name).unwrap().rules;
         let rule = rules.iter().find(|rule| matches!(rule.head, Head::Declare(_))).unwrap();
         let [mut least, full] = Fullness::BOTH.map(|it| Sketch::new(type_name, "parent", rule, it));
-        least
-            .arguments
-            .extend(keys.filter_map(|key| Some((key.to_owned(), full.arguments.get(key)?.clone()))));
+        least.arguments.extend(
+            keys.filter_map(|key| Some((key.to_owned(), full.arguments.get(key)?.clone()))),
+        );
         Ok(Self::alone(least).mended().or_else(|_| Self::alone(full).mended())?.sketch.resource())
     }
 
@@ -80,7 +89,10 @@ impl Trial {
         for _ in 0..MOST_ROUNDS {
             let report = self.convert(self.grade).report;
             if !self.mend(&report) {
-                return report.skipped.last().map_or(Ok(self), |skipped| Err(skipped.detail.clone()));
+                return report
+                    .skipped
+                    .last()
+                    .map_or(Ok(self), |skipped| Err(skipped.detail.clone()));
             }
         }
         Err("it was still being changed after the last round".to_owned())
@@ -89,17 +101,23 @@ impl Trial {
     /// Changes what the report blames. False if it blames nothing that can be changed.
     fn mend(&mut self, report: &Report) -> bool {
         let address = self.address();
-        let lost =
-            report.lost.iter().filter(|it| it.address == address && it.reason == LossReason::Inexpressible);
-        let mut blamed: Vec<_> = lost.map(|it| (dotted(&it.attribute), it.detail.as_str())).collect();
-        for detail in report.skipped.iter().filter(|it| it.address == address).map(|it| it.detail.as_str()) {
+        let lost = report
+            .lost
+            .iter()
+            .filter(|it| it.address == address && it.reason == LossReason::Inexpressible);
+        let mut blamed: Vec<_> =
+            lost.map(|it| (dotted(&it.attribute), it.detail.as_str())).collect();
+        for detail in
+            report.skipped.iter().filter(|it| it.address == address).map(|it| it.detail.as_str())
+        {
             if self.avoid_refusal(detail) {
                 return true;
             }
             blamed.extend(detail.split('`').nth(1).map(|place| (dotted(place), detail)));
         }
         blamed.iter().fold(false, |changed, (path, detail)| {
-            let is_unwanted = detail.contains("cannot have") || detail.contains("no property for it");
+            let is_unwanted =
+                detail.contains("cannot have") || detail.contains("no property for it");
             changed | if is_unwanted { self.sketch.remove(path) } else { self.sketch.change(path) }
         })
     }
@@ -108,24 +126,29 @@ impl Trial {
     fn avoid_refusal(&mut self, detail: &str) -> bool {
         let mut conditions = Vec::new();
         let rules = &self.sketch.entry.rules;
-        let refusing = rules.iter().filter(|rule| matches!(rule.head, Head::None(why) if why == detail));
+        let refusing =
+            rules.iter().filter(|rule| matches!(rule.head, Head::None(why) if why == detail));
         conditions.extend(refusing.map(|rule| &rule.when));
         each_line(rules, |line| {
             conditions.extend(
-                matches!(line.instruction, Instruction::Refuse(why) if why == detail).then_some(&line.when),
+                matches!(line.instruction, Instruction::Refuse(why) if why == detail)
+                    .then_some(&line.when),
             );
         });
-        let names =
-            conditions.iter().flat_map(|it| it.0.iter().flatten()).filter_map(|test| match &test.predicate {
+        let names = conditions.iter().flat_map(|it| it.0.iter().flatten()).filter_map(|test| {
+            match &test.predicate {
                 Predicate::Value(Operand::Argument(name), _)
                 | Predicate::Written(name)
                 | Predicate::Present(name) => Some(*name.rest.last().unwrap_or(&name.first)),
                 _ => None,
-            });
-        let ending =
-            |name| self.sketch.arguments.keys().filter(move |path| path.rsplit('.').next() == Some(name));
+            }
+        });
+        let ending = |name| {
+            self.sketch.arguments.keys().filter(move |path| path.rsplit('.').next() == Some(name))
+        };
         let paths: Vec<_> = names.flat_map(ending).cloned().collect();
-        paths.iter().any(|path| self.sketch.remove(path)) || paths.iter().any(|path| self.sketch.change(path))
+        paths.iter().any(|path| self.sketch.remove(path))
+            || paths.iter().any(|path| self.sketch.change(path))
     }
 
     /// How many of its arguments are not lost.
@@ -137,7 +160,8 @@ impl Trial {
         leaves.filter(|(path, _)| !lost.iter().any(|outer| is_within(path, outer))).count()
     }
 
-    /// The number of arguments, and those of them that are neither carried nor reported nor implied.
+    /// The number of arguments, and those of them that are neither carried nor reported nor
+    /// implied.
     pub(super) fn unaccounted(&self, conversion: &Conversion) -> (usize, Vec<&str>) {
         let Conversion { body, report, .. } = conversion;
         let text = String::from_utf8_lossy(body).to_ascii_lowercase();
@@ -164,7 +188,10 @@ impl Trial {
             Argument::Choices(choices) => Some((path, choices)),
             _ => None,
         });
-        (leaves.clone().count(), leaves.filter(is_unaccounted).map(|(path, _)| path.as_str()).collect())
+        (
+            leaves.clone().count(),
+            leaves.filter(is_unaccounted).map(|(path, _)| path.as_str()).collect(),
+        )
     }
 
     /// Whether another value gives another answer, for what cannot be found by its text.
@@ -184,7 +211,9 @@ fn is_marked_in(value: &Value, text: &str) -> bool {
     match value {
         Value::String(it) => it.starts_with("mark") && text.contains(it),
         Value::Number(it) if it.as_u64() > Some(1000) => {
-            [format!(":{it},"), format!(":{it}}}"), format!("\"{it}\"")].iter().any(|it| text.contains(it))
+            [format!(":{it},"), format!(":{it}}}"), format!("\"{it}\"")]
+                .iter()
+                .any(|it| text.contains(it))
         }
         _ => false,
     }

@@ -59,9 +59,13 @@ impl SchemaCheck {
                 }
             }
             (Shape::List(list), Value::Array(items)) => self.list(list, items, place),
-            (Shape::Object(object), Value::Object(members)) => self.object(object.get(), members, place),
+            (Shape::Object(object), Value::Object(members)) => {
+                self.object(object.get(), members, place)
+            }
             (Shape::Map(shape), Value::Object(entries)) => {
-                entries.iter().for_each(|(key, it)| self.value(shape, it, &format!("{place}.{key}")));
+                entries
+                    .iter()
+                    .for_each(|(key, it)| self.value(shape, it, &format!("{place}.{key}")));
             }
             (Shape::Boolean, Value::Bool(_))
             | (Shape::Json { .. }, Value::Object(_))
@@ -88,9 +92,12 @@ impl SchemaCheck {
                 None => self.faults.push(format!("{place} has no property {name}")),
             }
         }
-        let count = |names: &[&str]| names.iter().filter(|name| members.contains_key(**name)).count();
+        let count =
+            |names: &[&str]| names.iter().filter(|name| members.contains_key(**name)).count();
         for property in object.properties.iter().filter(|it| it.required) {
-            self.require(members.contains_key(property.name), place, || format!("lacks {}", property.name));
+            self.require(members.contains_key(property.name), place, || {
+                format!("lacks {}", property.name)
+            });
         }
         for names in &object.exactly_one {
             self.require(count(names) == 1, place, || format!("needs exactly one of {names:?}"));
@@ -98,20 +105,22 @@ impl SchemaCheck {
         for names in &object.at_least_one {
             self.require(count(names) > 0, place, || format!("needs one of {names:?}"));
         }
-        for (name, others) in object.excludes.iter().filter(|(name, _)| members.contains_key(*name)) {
+        for (name, others) in object.excludes.iter().filter(|(name, _)| members.contains_key(*name))
+        {
             let is_alone = count(others) == usize::from(others.contains(name));
             self.require(is_alone, place, || format!("has {name} with one of {others:?}"));
         }
         for (name, others) in object.needs.iter().filter(|(name, _)| members.contains_key(*name)) {
-            self.require(count(others) == others.len(), place, || format!("has {name} without {others:?}"));
+            self.require(count(others) == others.len(), place, || {
+                format!("has {name} without {others:?}")
+            });
         }
     }
 }
 
 #[test]
 fn the_validator_finds_each_kind_of_fault() {
-    let properties =
-        serde_json::json!({"Colour": 1, "MaxSessionDuration": 1, "Path": [], "Tags": [{"Key": "a"}]});
+    let properties = serde_json::json!({"Colour": 1, "MaxSessionDuration": 1, "Path": [], "Tags": [{"Key": "a"}]});
     let validation = validate(
         &serde_json::json!({"Resources": {"A": {"Type": "AWS::IAM::Role", "Properties": properties}}}),
     );

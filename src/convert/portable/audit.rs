@@ -21,14 +21,16 @@ use crate::value::{InstanceId, Term, Value};
 const OTHER_FORM: &str = "CloudFormation takes its value in another form, or as not set";
 const NOT_CARRIED: &str = "a value that it goes into can be carried only as planned";
 
-/// Pins the variables behind each difference. Gives the instances that differ with no variable to blame.
+/// Pins the variables behind each difference. Gives the instances that differ with no variable to
+/// blame.
 pub(super) fn audit<'a>(
     view: &View<'a, '_>,
     stack: &Assembly<'a>,
     plain_model: &Model<'a, '_>,
     plain: &Assembly<'a>,
 ) -> BTreeSet<InstanceId> {
-    let mut audit = Audit { view, stack, ours: Defaults::new(view, stack), suspects: BTreeSet::new() };
+    let mut audit =
+        Audit { view, stack, ours: Defaults::new(view, stack), suspects: BTreeSet::new() };
     let mut has_lost_any = false;
     for (id, _) in view.plan.managed().filter(|(id, _)| plain_model.is_live(*id)) {
         audit.secrets(id);
@@ -56,11 +58,14 @@ struct Audit<'a, 's> {
 }
 
 impl<'a> Audit<'a, '_> {
-    /// A secret's parameter takes the place of all that is in it, so a variable there would do nothing.
+    /// A secret's parameter takes the place of all that is in it, so a variable there would do
+    /// nothing.
     fn secrets(&self, id: InstanceId) {
         fn pin<'a>(view: &View<'a, '_>, value: Value<'a>, at: Needed<'_>) {
             match value.as_term() {
-                Some(Term::Secret(secret)) => _ = view.pin_all(secret.value, "it goes into a secret", at),
+                Some(Term::Secret(secret)) => {
+                    _ = view.pin_all(secret.value, "it goes into a secret", at)
+                }
                 _ if value.summary().has_secret => value.each_child(|child| pin(view, child, at)),
                 _ => {}
             }
@@ -69,20 +74,27 @@ impl<'a> Audit<'a, '_> {
             return;
         }
         for field in self.view[id].body.fields {
-            pin(self.view, as_value(self.view.arena, field.content), Needed::ByArgument(id, field.name));
+            pin(
+                self.view,
+                as_value(self.view.arena, field.content),
+                Needed::ByArgument(id, field.name),
+            );
         }
     }
 
     /// Says whether the instance loses anything that the plain conversion carries.
     fn blame_losses(&mut self, id: InstanceId, plain_model: &Model<'a, '_>) -> bool {
         let view = self.view;
-        let is_new =
-            |argument: &&str| !plain_model[id].losses.iter().any(|loss| loss.place.argument == *argument);
+        let is_new = |argument: &&str| {
+            !plain_model[id].losses.iter().any(|loss| loss.place.argument == *argument)
+        };
         let own = view[id].losses.iter().filter(|loss| loss.gap.cause.is_none());
         let lost: Vec<_> = own.map(|loss| loss.place.argument).filter(is_new).collect();
         for argument in &lost {
-            let value =
-                view[id].body.get(argument).map_or(Value::NULL, |field| as_value(view.arena, field.content));
+            let value = view[id]
+                .body
+                .get(argument)
+                .map_or(Value::NULL, |field| as_value(view.arena, field.content));
             if !view.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, argument)) {
                 self.blame_instance(id);
             }
@@ -107,7 +119,8 @@ impl<'a> Audit<'a, '_> {
                 if !only_choices
                     || holds(value, &|term| matches!(term, Term::If { .. } | Term::Lookup { .. }))
                 {
-                    is_blamed |= view.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, field.name));
+                    is_blamed |=
+                        view.pin_all(value, NOT_CARRIED, Needed::ByArgument(id, field.name));
                 }
             }
             if is_blamed {
@@ -125,7 +138,9 @@ impl<'a> Audit<'a, '_> {
         let mut expected: FxHashMap<_, _> =
             resources.filter_map(|it| Some((*theirs.resources.get(it.logical_id)?, it))).collect();
         for resource in &stack.template.resources {
-            let Some(&place @ (owner, _)) = self.ours.resources.get(resource.logical_id) else { continue };
+            let Some(&place @ (owner, _)) = self.ours.resources.get(resource.logical_id) else {
+                continue;
+            };
             let is_explained = expected.remove(&place).is_some_and(|other| {
                 other.type_name == resource.type_name
                     && other.deletion_policy == resource.deletion_policy
@@ -144,14 +159,17 @@ impl<'a> Audit<'a, '_> {
         for &(name, value) in &self.view.outputs {
             let key = names::of_identifier(name);
             let Some(other) = plain.template.outputs.get(key.as_str()) else { continue };
-            let ours = stack
-                .template
-                .outputs
-                .get(key.as_str())
-                .filter(|it| it.condition.is_none_or(|it| self.ours.holds(Condition::Named(it))));
+            let ours =
+                stack.template.outputs.get(key.as_str()).filter(|it| {
+                    it.condition.is_none_or(|it| self.ours.holds(Condition::Named(it)))
+                });
             match ours {
                 Some(ours) => {
-                    _ = self.explain(Node::Scalar(ours.value), &theirs.node(Node::Scalar(other.value)), None)
+                    _ = self.explain(
+                        Node::Scalar(ours.value),
+                        &theirs.node(Node::Scalar(other.value)),
+                        None,
+                    )
                 }
                 None => {
                     _ = self.view.pin_all(
@@ -179,7 +197,8 @@ impl<'a> Audit<'a, '_> {
             }
             _ if self.ours.node(node) == *expected => true,
             (Node::List(items), _) => {
-                let others = expected.as_array().map_or(std::slice::from_ref(expected), Vec::as_slice);
+                let others =
+                    expected.as_array().map_or(std::slice::from_ref(expected), Vec::as_slice);
                 let values: Vec<_> = items.iter().map(|item| self.ours.node(*item)).collect();
                 let odd: Vec<_> = items
                     .iter()
@@ -188,7 +207,10 @@ impl<'a> Audit<'a, '_> {
                     .collect();
                 match (
                     &odd[..],
-                    &others.iter().filter(|it| !it.is_null() && !values.contains(it)).collect::<Vec<_>>()[..],
+                    &others
+                        .iter()
+                        .filter(|it| !it.is_null() && !values.contains(it))
+                        .collect::<Vec<_>>()[..],
                 ) {
                     ([(item, _)], [other]) => self.explain(**item, other, owner),
                     ([], lacking) => lacking.is_empty(),
@@ -205,9 +227,19 @@ impl<'a> Audit<'a, '_> {
         node.mentions(&mut pending);
         while let Some(mention) = pending.pop() {
             if let Mention::Condition(name) = mention {
-                self.stack.template.conditions.get(name).into_iter().for_each(|it| it.mentions(&mut pending));
-            } else if let Some(variable) = mention.read_name().and_then(|name| variables.get(name)) {
-                self.view.pin(variable.name, OTHER_FORM, owner.map_or(Needed::ByTemplate, Needed::By));
+                self.stack
+                    .template
+                    .conditions
+                    .get(name)
+                    .into_iter()
+                    .for_each(|it| it.mentions(&mut pending));
+            } else if let Some(variable) = mention.read_name().and_then(|name| variables.get(name))
+            {
+                self.view.pin(
+                    variable.name,
+                    OTHER_FORM,
+                    owner.map_or(Needed::ByTemplate, Needed::By),
+                );
             }
         }
         true
@@ -222,37 +254,44 @@ fn holds(value: Value<'_>, test: &dyn Fn(&Term<'_>) -> bool) -> bool {
     found
 }
 
-/// A warning for each resource whose text names an account, a region, or something that exists in one.
+/// A warning for each resource whose text names an account, a region, or something that exists in
+/// one.
 pub(super) fn literal_ties<'a>(model: &Model<'a, '_>, stack: &Assembly<'a>) -> Vec<Warning> {
     static TIED: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let account = r"(^|:)[0-9]{12}($|:|\.dkr)";
-        let region =
-            r"(?-u:\b)(af|ap|ca|cn|eu|il|me|mx|sa|us)(-gov)?-(north|south|central)?(east|west)?-[0-9]";
-        let identifier = r"(?-u:\b)(ami|eipalloc|igw|nat|pl|rtb|sg|snap|subnet|tgw|vpce?)-[0-9a-f]{8}";
+        let region = r"(?-u:\b)(af|ap|ca|cn|eu|il|me|mx|sa|us)(-gov)?-(north|south|central)?(east|west)?-[0-9]";
+        let identifier =
+            r"(?-u:\b)(ami|eipalloc|igw|nat|pl|rtb|sg|snap|subnet|tgw|vpce?)-[0-9a-f]{8}";
         Regex::new(&format!("{account}|{region}|{identifier}")).ok()
     });
     let warn = |(resource, owner): (&Resource<'a>, &InstanceId)| {
         let is_tied = |node: Node<'a>| {
             let mut is_tied = false;
             node.each_leaf(|leaf, _| {
-                is_tied |= matches!(leaf, Leaf::Text(text) if TIED.iter().any(|it| it.is_match(text)))
+                is_tied |=
+                    matches!(leaf, Leaf::Text(text) if TIED.iter().any(|it| it.is_match(text)))
             });
             is_tied
         };
-        let names: Vec<_> =
-            resource.properties.iter().filter(|(_, node)| is_tied(*node)).map(|(name, _)| *name).collect();
+        let names: Vec<_> = resource
+            .properties
+            .iter()
+            .filter(|(_, node)| is_tied(*node))
+            .map(|(name, _)| *name)
+            .collect();
         if names.is_empty() {
             return None;
         }
         let detail = format!(
-            "{}: {} names an account, a region or something in one. Make that a variable to deploy it \
-             elsewhere.",
+            "{}: {} names an account, a region or something in one. Make that a variable to \
+             deploy it elsewhere.",
             model.plan[*owner].address,
             names.join(", ")
         );
         Some(Warning::new(WarningCode::NotPortable, detail))
     };
-    let mut warnings: Vec<_> = stack.template.resources.iter().zip(&stack.owners).filter_map(warn).collect();
+    let mut warnings: Vec<_> =
+        stack.template.resources.iter().zip(&stack.owners).filter_map(warn).collect();
     warnings.dedup();
     warnings
 }

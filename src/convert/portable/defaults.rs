@@ -1,4 +1,5 @@
-//! What a template says when its parameters have their defaults, in a form that two can be compared in.
+//! What a template says when its parameters have their defaults, in a form that two can be compared
+//! in.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -55,7 +56,9 @@ impl<'a, 's> Defaults<'a, 's> {
 
     pub(super) fn holds(&self, condition: Condition<'a>) -> bool {
         match condition {
-            Condition::Named(name) => self.template.conditions.get(name).is_some_and(|it| self.holds(*it)),
+            Condition::Named(name) => {
+                self.template.conditions.get(name).is_some_and(|it| self.holds(*it))
+            }
             Condition::Equals(left, right) => self.scalar(left) == self.scalar(right),
             Condition::And(all) => all.iter().all(|it| self.holds(*it)),
             Condition::Or(any) => any.iter().any(|it| self.holds(*it)),
@@ -80,17 +83,23 @@ impl<'a, 's> Defaults<'a, 's> {
             Scalar::Base64(text) => BASE64_STANDARD.encode(self.scalar(*text)),
             Scalar::If(branches) => self.scalar(self.taken(branches)),
             Scalar::FindInMap(&(name, row, column)) => {
-                let cell =
-                    [row, column].into_iter().try_fold(self.template.mappings.get(name), |node, key| {
+                let cell = [row, column].into_iter().try_fold(
+                    self.template.mappings.get(name),
+                    |node, key| {
                         let key = match key {
                             MapKey::Text(text) => text.to_owned(),
-                            MapKey::Parameter(name) => self.read(&Reference { name, attribute: None }),
+                            MapKey::Parameter(name) => {
+                                self.read(&Reference { name, attribute: None })
+                            }
                         };
                         let Node::Object(members) = node? else { return None };
                         Some(members.iter().find(|(it, _)| *it == key).map(|(_, member)| member))
-                    });
+                    },
+                );
                 match cell.flatten() {
-                    Some(Node::Number(text) | Node::Scalar(Scalar::Text(text))) => (*text).to_owned(),
+                    Some(Node::Number(text) | Node::Scalar(Scalar::Text(text))) => {
+                        (*text).to_owned()
+                    }
                     _ => marked(name),
                 }
             }
@@ -108,8 +117,10 @@ impl<'a, 's> Defaults<'a, 's> {
                 let block = self.scalar(block);
                 let subnets = || {
                     let network: ipnet::IpNet = block.parse().ok()?;
-                    let all =
-                        network.trunc().subnets(network.max_prefix_len().checked_sub(host_bits)?).ok()?;
+                    let all = network
+                        .trunc()
+                        .subnets(network.max_prefix_len().checked_sub(host_bits)?)
+                        .ok()?;
                     Some(all.take(count).map(|subnet| subnet.to_string()).collect())
                 };
                 subnets().unwrap_or_else(|| vec![marked(format_args!("{block} {host_bits}"))])
@@ -152,7 +163,8 @@ fn marked(text: impl std::fmt::Display) -> String {
 fn canonical(json: Json) -> Json {
     match json {
         Json::String(text) if text.trim_start().starts_with(['{', '[']) => {
-            serde_json::from_str(&text.replace(MARK, "\\u0001")).map_or(Json::String(text), canonical)
+            serde_json::from_str(&text.replace(MARK, "\\u0001"))
+                .map_or(Json::String(text), canonical)
         }
         Json::Bool(_) | Json::Number(_) => json.to_string().into(),
         Json::Array(items) => collection(items.into_iter().map(canonical).collect()),

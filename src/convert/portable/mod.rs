@@ -1,8 +1,9 @@
 //! `portable=true`: lifts variables into Parameters, Conditions and Mappings.
 //!
 //! The plan is converted plainly, and then with its variables open. Wherever the second template
-//! would, with its defaults, say something else or less, the variables concerned are pinned to their
-//! planned values and the conversion starts again. So a parameter works everywhere, or is not one.
+//! would, with its defaults, say something else or less, the variables concerned are pinned to
+//! their planned values and the conversion starts again. So a parameter works everywhere, or is not
+//! one.
 
 mod audit;
 mod defaults;
@@ -30,7 +31,8 @@ pub(super) fn convert<'a, 'p>(job: &Job<'a, 'p>) -> Result<Linked<'a, 'p>, Error
     let (mut pins, mut tied) = (Pins::new(), BTreeSet::new());
     for _ in 0..MOST_ROUNDS {
         let mut open = with_open_variables(job, &pins, &tied)?;
-        let suspects = open.model.read(|view| audit::audit(view, &open.stack, &plain.model, &plain.stack));
+        let suspects =
+            open.model.read(|view| audit::audit(view, &open.stack, &plain.model, &plain.stack));
         let new_pins = std::mem::take(&mut open.model.granted.pins);
         // A pinned variable may be all that a suspect needed, so pins come first.
         if new_pins.is_empty() {
@@ -43,13 +45,14 @@ pub(super) fn convert<'a, 'p>(job: &Job<'a, 'p>) -> Result<Linked<'a, 'p>, Error
         }
         pins = new_pins.into_iter().chain(std::mem::take(&mut open.model.lifted.pins)).collect();
     }
-    let detail = "No variable is lifted: each round of keeping some at their planned values showed \
-                  more to keep.";
+    let detail = "No variable is lifted: each round of keeping some at their planned values \
+                  showed more to keep.";
     plain.stack.report.warnings.push(Warning::new(WarningCode::NotPortable, detail));
     Ok(plain)
 }
 
-/// Converts with every variable open but the pinned. `tied` instances keep the plan's account and region.
+/// Converts with every variable open but the pinned. `tied` instances keep the plan's account and
+/// region.
 fn with_open_variables<'a, 'p>(
     job: &Job<'a, 'p>,
     pins: &Pins<'a>,

@@ -20,5 +20,8 @@ pub(super) fn bucket_url(region: Option<&str>) -> Vec<String> {
         return vec![url(listed.map_or(USUAL_DOMAIN, |(_, domain)| domain))];
     }
     let cases = DOMAINS.map(|(start, domain)| format!("({start}*) echo {domain};; ")).concat();
-    vec![format!(r#"DOMAIN=$(case "$REGION" in {cases}(*) echo {USUAL_DOMAIN};; esac)"#), url("$DOMAIN")]
+    vec![
+        format!(r#"DOMAIN=$(case "$REGION" in {cases}(*) echo {USUAL_DOMAIN};; esac)"#),
+        url("$DOMAIN"),
+    ]
 }

@@ -55,7 +55,8 @@ impl Runbook<'_> {
         let counts = format!("{} of {}", report.mapped.len() + report.folded.len(), report.total);
         self.say("# Runbook");
         self.say(if self.change_sets.is_empty() {
-            "No resource is in the template, so there is nothing to run. `report.md` says why.".to_owned()
+            "No resource is in the template, so there is nothing to run. `report.md` says why."
+                .to_owned()
         } else if self.stack.import.is_some() {
             format!(
                 "This moves {counts} resources from Terraform into a CloudFormation stack, and \
@@ -65,8 +66,8 @@ impl Runbook<'_> {
         } else {
             format!(
                 "This makes a new stack with {counts} resources. If Terraform has built them \
-                 already, convert again with `mode=import`: a second copy fails wherever a name is \
-                 fixed."
+                 already, convert again with `mode=import`: a second copy fails wherever a name \
+                 is fixed."
             )
         });
         if let Some(shortfall) = report.shortfall() {
@@ -83,8 +84,10 @@ impl Runbook<'_> {
     fn prepare(&mut self, options: &Options, needs_bucket: bool) {
         let region = self.stack.region;
         self.step("Say where");
-        let mut lines =
-            vec![format!("REGION={}", quoted(region.unwrap_or(BLANK))), "STACK=from-terraform".to_owned()];
+        let mut lines = vec![
+            format!("REGION={}", quoted(region.unwrap_or(BLANK))),
+            "STACK=from-terraform".to_owned(),
+        ];
         let mut advice = "Choose the stack's name.".to_owned();
         if self.stack.import.is_some() || !self.report.assets.is_empty() {
             advice += " `TF_DIR` is the full path of the Terraform root module.";
@@ -110,7 +113,11 @@ impl Runbook<'_> {
         let mut commands = Vec::new();
         for (key, path) in assets {
             let base = if path.starts_with('/') { "" } else { r#""$TF_DIR"/"# };
-            commands.push(format!(r#"{copy} {base}{} "s3://$BUCKET/"{}"#, quoted(path), quoted(key)));
+            commands.push(format!(
+                r#"{copy} {base}{} "s3://$BUCKET/"{}"#,
+                quoted(path),
+                quoted(key)
+            ));
         }
         let destination = format!("s3://$BUCKET/{folder}");
         if !self.stack.nested.is_empty() {
@@ -128,8 +135,11 @@ impl Runbook<'_> {
             return;
         }
         self.step("Upload");
-        self.say("CloudFormation reads code, nested templates and templates over 51,200 bytes from S3.");
-        let substitute = format!(r#"sed -i.orig -e "s|{BUCKET}|$BUCKET|" -e "s|{BUCKET_URL}|$BUCKET_URL|""#);
+        self.say(
+            "CloudFormation reads code, nested templates and templates over 51,200 bytes from S3.",
+        );
+        let substitute =
+            format!(r#"sed -i.orig -e "s|{BUCKET}|$BUCKET|" -e "s|{BUCKET_URL}|$BUCKET_URL|""#);
         for file in self.change_sets.iter().filter_map(|it| it.parameters.as_ref()) {
             commands.push(format!("{substitute} {file}"));
         }
@@ -139,22 +149,29 @@ impl Runbook<'_> {
 
     fn fill_in(&mut self) {
         let with_blanks = self.change_sets.iter().filter(|it| !it.blanks.is_empty());
-        let open: Vec<_> = with_blanks.filter_map(|it| Some((it.parameters.as_ref()?, &it.blanks))).collect();
+        let open: Vec<_> =
+            with_blanks.filter_map(|it| Some((it.parameters.as_ref()?, &it.blanks))).collect();
         if open.is_empty() {
             return;
         }
         self.step("Fill in the parameters");
-        let current = if self.stack.import.is_some() { " Give the values that are in use now." } else { "" };
+        let current =
+            if self.stack.import.is_some() { " Give the values that are in use now." } else { "" };
         self.say(format!(
             "Replace each `{BLANK}`. A parameter's description in the template says what it \
              is.{current} Keep these files out of version control."
         ));
         let listed = open.iter().map(|(file, names)| {
-            format!("- `{file}`: {}", names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", "))
+            format!(
+                "- `{file}`: {}",
+                names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", ")
+            )
         });
         self.say(listed.collect::<Vec<_>>().join("\n"));
         let parameters = &self.report.parameters;
-        if let Some(guards) = parameters.iter().find(|it| it.reason == ParameterReason::MissingGuard) {
+        if let Some(guards) =
+            parameters.iter().find(|it| it.reason == ParameterReason::MissingGuard)
+        {
             self.say(format!(
                 "**The template lacks guards that the Terraform has.** `report.md` lists them as \
                  `guard_missing`. Mend them and convert again. Only to deploy without them, give \
@@ -169,9 +186,12 @@ impl Runbook<'_> {
 
     fn change(&mut self, change_set: &ChangeSet) {
         let (title, name, kind, expected) = match &change_set.kind {
-            ChangeSetKind::Create => {
-                ("Create the stack".to_owned(), "create".to_owned(), "CREATE", "Every action must be `Add`.")
-            }
+            ChangeSetKind::Create => (
+                "Create the stack".to_owned(),
+                "create".to_owned(),
+                "CREATE",
+                "Every action must be `Add`.",
+            ),
             ChangeSetKind::Import { step, count, .. } => (
                 format!("Import {count} resources"),
                 format!("import-{step}"),
@@ -190,11 +210,16 @@ impl Runbook<'_> {
         self.step(&title);
         self.say(format!("Make the change set, and review it. {expected}"));
         let arguments = self.arguments(change_set);
-        let query = "Changes[].ResourceChange.[Action,LogicalResourceId,ResourceType,PhysicalResourceId]";
+        let query =
+            "Changes[].ResourceChange.[Action,LogicalResourceId,ResourceType,PhysicalResourceId]";
         self.run([
-            format!("aws cloudformation create-change-set {named} --change-set-type {kind} {arguments}"),
+            format!(
+                "aws cloudformation create-change-set {named} --change-set-type {kind} {arguments}"
+            ),
             format!("aws cloudformation wait change-set-create-complete {named}"),
-            format!("aws cloudformation describe-change-set {named} --output table --query '{query}'"),
+            format!(
+                "aws cloudformation describe-change-set {named} --output table --query '{query}'"
+            ),
         ]);
         self.execute(&named, kind);
     }
@@ -278,7 +303,9 @@ impl Runbook<'_> {
         let status = "DriftInformation.StackResourceDriftStatus";
         let columns = format!("LogicalResourceId,ResourceType,{status}");
         let query = format!(r#""StackResourceSummaries[?{status}!='IN_SYNC'].[{columns}]""#);
-        self.run([format!("aws cloudformation list-stack-resources {STACK} --output table --query {query}")]);
+        self.run([format!(
+            "aws cloudformation list-stack-resources {STACK} --output table --query {query}"
+        )]);
         self.say("**To go back:** this changes nothing.");
     }
 
@@ -315,8 +342,12 @@ impl Runbook<'_> {
         if has_blocks {
             commands.push(format!(r#"cp "$BUNDLE/{REMOVED_FILE}" {copy}"#));
         }
-        commands
-            .extend(release.state_rm.iter().map(|address| format!("terraform state rm {}", quoted(address))));
+        commands.extend(
+            release
+                .state_rm
+                .iter()
+                .map(|address| format!("terraform state rm {}", quoted(address))),
+        );
         commands.extend(["terraform plan -out=release.tfplan".to_owned(), ")".to_owned()]);
         self.run(commands);
         self.say(
@@ -325,9 +356,9 @@ impl Runbook<'_> {
         );
         self.run(["terraform apply release.tfplan".to_owned()]);
         self.say(format!(
-            "**To go back:** restore the configuration from version control, with no `{copy}`, and \
-             run `terraform state push -force \"$BUNDLE/before-release.tfstate\"`. Then give up \
-             the stack as above, which keeps every resource."
+            "**To go back:** restore the configuration from version control, with no `{copy}`, \
+             and run `terraform state push -force \"$BUNDLE/before-release.tfstate\"`. Then give \
+             up the stack as above, which keeps every resource."
         ));
     }
 
@@ -353,7 +384,8 @@ fn edits(release: &Release<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     if !release.blocks_to_delete.is_empty() {
         lines.push(
-            "- Delete these blocks. Of a `module`, delete the call and leave its files alone.".to_owned(),
+            "- Delete these blocks. Of a `module`, delete the call and leave its files alone."
+                .to_owned(),
         );
         lines.extend(release.blocks_to_delete.iter().map(item));
     }

@@ -13,7 +13,8 @@ pub(crate) fn choose<'a>(
 ) -> Value<'a> {
     let both = |a, b| arena.symbol(Term::And(arena.slice(&[a, b])), Kind::Bool, site);
     let either = |a, b| arena.symbol(Term::Or(arena.slice(&[a, b])), Kind::Bool, site);
-    let is_test = |value: Value<'_>| value.kind() == Some(Kind::Bool) && facts::is_parametric(value);
+    let is_test =
+        |value: Value<'_>| value.kind() == Some(Kind::Bool) && facts::is_parametric(value);
     match (then, otherwise) {
         _ if condition == Value::Bool(true) || then == otherwise => then,
         _ if condition == Value::Bool(false) => otherwise,
@@ -22,7 +23,9 @@ pub(crate) fn choose<'a>(
         (Value::Bool(true), test) if is_test(test) => either(condition, test),
         (Value::Bool(false), test) if is_test(test) => both(negation(arena, condition, site), test),
         (test, Value::Bool(false)) if is_test(test) => both(condition, test),
-        (test, Value::Bool(true)) if is_test(test) => either(negation(arena, condition, site), test),
+        (test, Value::Bool(true)) if is_test(test) => {
+            either(negation(arena, condition, site), test)
+        }
         _ => {
             let kind = then.kind().or(otherwise.kind()).unwrap_or(Kind::Other);
             arena.symbol(Term::If { condition, then, otherwise }, kind, site)

@@ -39,15 +39,19 @@ fn concat<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
             Some(call.type_of(arg)?)
         });
     }
-    let lists: Option<Vec<_>> =
-        types.iter().map(|ty| ty.filter(|it| matches!(it, Type::List(_) | Type::Undecided(_)))).collect();
+    let lists: Option<Vec<_>> = types
+        .iter()
+        .map(|ty| ty.filter(|it| matches!(it, Type::List(_) | Type::Undecided(_))))
+        .collect();
     let common = match lists {
         Some(lists) => unify::unify(call, &lists)?,
         None => None,
     };
     let common = match common {
         // None of them is a set, or Terraform would have failed.
-        Some(Type::Undecided(may_hold)) => Some(Type::Undecided(MayHold { sets: false, ..may_hold })),
+        Some(Type::Undecided(may_hold)) => {
+            Some(Type::Undecided(MayHold { sets: false, ..may_hold }))
+        }
         other => other,
     };
     // A list of unknown length survives only next to empty ones.
@@ -81,8 +85,12 @@ fn concat<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 }
 
 /// The value, if it is a list whose members cannot be told.
-pub(super) fn list_symbol<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Option<Value<'a>> {
-    let is_list_symbol = |value| matches!(value, Value::Symbol(symbol) if symbol.kind == Kind::List);
+pub(super) fn list_symbol<'a>(
+    call: &mut Invocation<'a, '_>,
+    value: Value<'a>,
+) -> Option<Value<'a>> {
+    let is_list_symbol =
+        |value| matches!(value, Value::Symbol(symbol) if symbol.kind == Kind::List);
     if !is_list_symbol(value) || facts::is_settled(value) {
         return None;
     }
@@ -104,12 +112,14 @@ fn element<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let position = call.integer(1)?;
     if let Some(list) = list_symbol(call, call.arg(0))
         && let Ok(index) = usize::try_from(position)
-        && let Some(member) = wrapped_piece(call, list, index)?.or_else(|| select(call, list, index))
+        && let Some(member) =
+            wrapped_piece(call, list, index)?.or_else(|| select(call, list, index))
     {
         return Ok(member);
     }
     let members = order::ordered_list_of(call, call.arg(0))?.items();
-    let wrapped = i64::try_from(members.len()).ok().and_then(|length| position.checked_rem_euclid(length));
+    let wrapped =
+        i64::try_from(members.len()).ok().and_then(|length| position.checked_rem_euclid(length));
     wrapped
         .and_then(|index| members.get(usize::try_from(index).ok()?))
         .copied()
@@ -122,12 +132,16 @@ fn select<'a>(call: &Invocation<'a, '_>, list: Value<'a>, index: usize) -> Optio
     const FEWEST_ZONES: usize = 3;
     let planned = substitution::planned(call.arena, list);
     let kind = match (planned, list.as_term()) {
-        _ if list.is_unordered() || matches!(list.carried_type(), Some(Type::Set(_))) => return None,
+        _ if list.is_unordered() || matches!(list.carried_type(), Some(Type::Set(_))) => {
+            return None;
+        }
         // The plan shows only one of the lists that these choose from.
         (_, Some(Term::If { .. } | Term::Lookup { .. })) => return None,
         (Some(planned), _) => planned.items().get(index)?.kind()?,
         (_, Some(Term::Context(Context::Zones))) if index >= FEWEST_ZONES => return None,
-        (_, Some(&Term::Split { separator, text })) if index < facts::fewest_pieces(text, separator) => {
+        (_, Some(&Term::Split { separator, text }))
+            if index < facts::fewest_pieces(text, separator) =>
+        {
             Kind::String
         }
         (_, Some(Term::Context(_) | Term::Subnets { .. })) => Kind::String,
@@ -255,9 +269,10 @@ fn coalesce<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 fn coalescelist<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let may_be_list = |arg: &Value<'a>| match arg {
         Value::Null(ty) => matches!(ty, Type::List(_) | Type::Tuple(_) | Type::Undecided(_)),
-        Value::Symbol(_) => {
-            !matches!(call.arena.type_of(*arg), Type::Set(_) | Type::String | Type::Number | Type::Bool)
-        }
+        Value::Symbol(_) => !matches!(
+            call.arena.type_of(*arg),
+            Type::Set(_) | Type::String | Type::Number | Type::Bool
+        ),
         other => matches!(other, Value::List(_) | Value::Unknown(_)),
     };
     if !call.args.iter().all(may_be_list) {
@@ -353,9 +368,8 @@ pub(super) fn holds_strings<'a>(call: &Invocation<'a, '_>, list: Value<'a>) -> b
         (_, Some(Term::Lookup { table, .. })) => {
             table.entries().iter().all(|entry| holds_strings(call, entry.1))
         }
-        (_, Some(_)) => {
-            substitution::planned(call.arena, list).is_none_or(|planned| holds_strings(call, planned))
-        }
+        (_, Some(_)) => substitution::planned(call.arena, list)
+            .is_none_or(|planned| holds_strings(call, planned)),
         _ => false,
     }
 }
@@ -405,22 +419,26 @@ fn slice<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (start, end) = (call.count(1)?, call.count(2)?);
     if let Some(list) = list_symbol(call, call.arg(0))
         && (start..=MOST_SELECTED).contains(&end)
-        && let Some(members) = (start..end).map(|index| select(call, list, index)).collect::<Option<Vec<_>>>()
+        && let Some(members) =
+            (start..end).map(|index| select(call, list, index)).collect::<Option<Vec<_>>>()
     {
         let ty = call.type_of(list)?;
         let part = call.list(&members)?;
         return if matches!(ty, Type::Tuple(_)) { Ok(part) } else { unify::typed(call, part, ty) };
     }
     let list = order::ordered_list_of(call, call.arg(0))?;
-    let members = list.items().get(start..end).ok_or(invalid("the indexes are not within the list"))?;
+    let members =
+        list.items().get(start..end).ok_or(invalid("the indexes are not within the list"))?;
     Ok(call.arena.like(list, call.list(members)?))
 }
 
 fn chunklist<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (list, size) = (convert::collection_argument(call, 0, ANY_LIST)?, call.count(1)?);
-    let chunks = order::require(call, list)?.items().chunks(if size == 0 { usize::MAX } else { size });
     let chunks =
-        call.list(&chunks.map(|chunk| call.arena.like(list, call.arena.list(chunk))).collect::<Vec<_>>())?;
+        order::require(call, list)?.items().chunks(if size == 0 { usize::MAX } else { size });
+    let chunks = call.list(
+        &chunks.map(|chunk| call.arena.like(list, call.arena.list(chunk))).collect::<Vec<_>>(),
+    )?;
     let element = call.arena.alloc(call.type_of(list)?);
     unify::typed(call, chunks, Type::List(element))
 }

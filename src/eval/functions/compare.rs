@@ -7,19 +7,29 @@ use crate::eval::host::{Host, Uniqueness};
 use crate::value::{Attribute, Kind, Term, Value};
 
 /// Whether two values are equal: a boolean, or a condition on a template's inputs.
-pub(super) fn equality<'a>(call: &mut Invocation<'a, '_>, left: Value<'a>, right: Value<'a>) -> Attempt<'a> {
+pub(super) fn equality<'a>(
+    call: &mut Invocation<'a, '_>,
+    left: Value<'a>,
+    right: Value<'a>,
+) -> Attempt<'a> {
     if let Some(equal) = decide_with_types(call, left, right)? {
         return Ok(Value::Bool(equal));
     }
     for (one, other) in [(left, right), (right, left)] {
         if let Some(&Term::If { condition, then, otherwise }) = one.as_term() {
             call.charge(1)?;
-            let (then, otherwise) = (equality(call, then, other)?, equality(call, otherwise, other)?);
+            let (then, otherwise) =
+                (equality(call, then, other)?, equality(call, otherwise, other)?);
             return Ok(choice::choose(call.arena, condition, then, otherwise, call.host.site()));
         }
-        if let (Some(Kind::Bool), Value::Bool(wanted), true) = (one.kind(), other, facts::is_parametric(one))
+        if let (Some(Kind::Bool), Value::Bool(wanted), true) =
+            (one.kind(), other, facts::is_parametric(one))
         {
-            return Ok(if wanted { one } else { choice::negation(call.arena, one, call.host.site()) });
+            return Ok(if wanted {
+                one
+            } else {
+                choice::negation(call.arena, one, call.host.site())
+            });
         }
     }
     let is_testable = |value: Value<'_>| {
@@ -99,8 +109,13 @@ pub(super) fn decide_with_types<'a>(
     charge_for_comparing(call, left, right)?;
     let by_content = decide(call.host, left, right);
     let is_collection = |value: Value<'a>| matches!(value.kind(), Some(Kind::List | Kind::Other));
-    let may_both_be_null = facts::is_null(left) != Some(false) && facts::is_null(right) != Some(false);
-    if by_content == Some(false) || may_both_be_null || !is_collection(left) || !is_collection(right) {
+    let may_both_be_null =
+        facts::is_null(left) != Some(false) && facts::is_null(right) != Some(false);
+    if by_content == Some(false)
+        || may_both_be_null
+        || !is_collection(left)
+        || !is_collection(right)
+    {
         return Ok(by_content);
     }
     let (one, other) = (call.type_of(left)?, call.type_of(right)?);
@@ -126,13 +141,15 @@ pub(super) fn decide<'a>(host: &dyn Host<'a>, left: Value<'a>, right: Value<'a>)
     if !left.summary().has_unknown && (left.is_identical(right) || has_order && left == right) {
         return Some(true);
     }
-    let has_unknown_type = |value: Value<'a>| value.carried_type().is_some_and(|ty| ty.is_undecided());
+    let has_unknown_type =
+        |value: Value<'a>| value.carried_type().is_some_and(|ty| ty.is_undecided());
     match (left, right) {
         (Value::List(a) | Value::Set(a), Value::List(b) | Value::Set(b)) => {
             if a.items.len() != b.items.len() {
                 return Some(false);
             }
-            let is_open = |it: Value<'a>| it.is_unordered() || matches!(it, Value::Set(_)) && !it.is_known();
+            let is_open =
+                |it: Value<'a>| it.is_unordered() || matches!(it, Value::Set(_)) && !it.is_known();
             if a.items.len() > 1 && (is_open(left) || is_open(right)) {
                 return None;
             }
@@ -156,7 +173,10 @@ pub(super) fn decide<'a>(host: &dyn Host<'a>, left: Value<'a>, right: Value<'a>)
     }
 }
 
-fn all_equal<'a>(host: &dyn Host<'a>, pairs: impl Iterator<Item = (Value<'a>, Value<'a>)>) -> Option<bool> {
+fn all_equal<'a>(
+    host: &dyn Host<'a>,
+    pairs: impl Iterator<Item = (Value<'a>, Value<'a>)>,
+) -> Option<bool> {
     let mut verdict = Some(true);
     for (left, right) in pairs {
         match decide(host, left, right) {
@@ -192,9 +212,17 @@ fn texts_differ<'a>(host: &dyn Host<'a>, left: Value<'a>, right: Value<'a>) -> b
     match (left, right) {
         ([], rest) | (rest, []) => rest.iter().any(is_filled),
         ([Value::String(_)], [Value::String(_)]) => true,
-        ([Value::String(a), ..], [Value::String(b), ..]) if !a.starts_with(b) && !b.starts_with(a) => true,
-        ([.., Value::String(a)], [.., Value::String(b)]) if !a.ends_with(b) && !b.ends_with(a) => true,
-        ([a], [b]) if underlying(*a) != *a || underlying(*b) != *b => decide(host, *a, *b) == Some(false),
+        ([Value::String(a), ..], [Value::String(b), ..])
+            if !a.starts_with(b) && !b.starts_with(a) =>
+        {
+            true
+        }
+        ([.., Value::String(a)], [.., Value::String(b)]) if !a.ends_with(b) && !b.ends_with(a) => {
+            true
+        }
+        ([a], [b]) if underlying(*a) != *a || underlying(*b) != *b => {
+            decide(host, *a, *b) == Some(false)
+        }
         _ => {
             start_with_other_arns(host, left, right)
                 || holds_other_identifier(host, left, right)
@@ -207,16 +235,20 @@ fn texts_differ<'a>(host: &dyn Host<'a>, left: Value<'a>, right: Value<'a>) -> b
 fn start_with_other_arns<'a>(host: &dyn Host<'a>, left: &[Value<'a>], right: &[Value<'a>]) -> bool {
     let owner = |pieces: &[Value<'a>]| {
         let arn = facts::identifier(*pieces.first()?).filter(|it| it.path == "arn")?;
-        let is_whole =
-            pieces.get(1).is_none_or(|next| next.as_str().is_some_and(|it| it.starts_with(['/', ':'])));
+        let is_whole = pieces
+            .get(1)
+            .is_none_or(|next| next.as_str().is_some_and(|it| it.starts_with(['/', ':'])));
         match host.uniqueness(arn) {
             Uniqueness::Own { type_name, .. } if is_whole => Some((arn.instance, type_name)),
             _ => None,
         }
     };
-    let Some(((one, one_type), (other, other_type))) = owner(left).zip(owner(right)) else { return false };
+    let Some(((one, one_type), (other, other_type))) = owner(left).zip(owner(right)) else {
+        return false;
+    };
     // Within a service, one type's ARN may continue another's, as an alias's does its function's.
-    one != other && (one_type == other_type || one_type.split('_').nth(1) != other_type.split('_').nth(1))
+    one != other
+        && (one_type == other_type || one_type.split('_').nth(1) != other_type.split('_').nth(1))
 }
 
 /// Whether `one` holds a generated identifier that nothing in `other` can spell.
@@ -245,7 +277,8 @@ fn holds_other_identifier<'a>(host: &dyn Host<'a>, one: &[Value<'a>], other: &[V
                         match (underlying(*piece).as_text(), facts::identifier(*piece)) {
                             (Some(text), _) => cannot_be_in(host, generated, text),
                             (_, Some(it)) => {
-                                host.uniqueness(it) == Uniqueness::Random && it.instance != generated.instance
+                                host.uniqueness(it) == Uniqueness::Random
+                                    && it.instance != generated.instance
                             }
                             _ => false,
                         }
@@ -271,7 +304,8 @@ fn cannot_be_in<'a>(host: &dyn Host<'a>, generated: &Attribute<'a>, text: &str) 
 }
 
 fn are_distinct<'a>(host: &dyn Host<'a>, one: &Attribute<'a>, other: &Attribute<'a>) -> bool {
-    if let Some((one, other)) = one.planned.and_then(Value::as_str).zip(other.planned.and_then(Value::as_str))
+    if let Some((one, other)) =
+        one.planned.and_then(Value::as_str).zip(other.planned.and_then(Value::as_str))
     {
         return one != other;
     }

@@ -32,10 +32,14 @@ pub(super) const FUNCTIONS: &[Function] = &[
 /// Terraform 0.12's `map(key, value, ...)`.
 fn map<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (pairs, []) = call.args.as_chunks() else { return Err(invalid("each key needs a value")) };
-    let entries =
-        pairs.iter().map(|&[key, value]| Ok((call.key_of(key)?, value))).collect::<Attempt<'a, Vec<_>>>()?;
+    let entries = pairs
+        .iter()
+        .map(|&[key, value]| Ok((call.key_of(key)?, value)))
+        .collect::<Attempt<'a, Vec<_>>>()?;
     match call.object(&entries)? {
-        Value::Object(object) if object.entries.len() < pairs.len() => Err(invalid("a key is repeated")),
+        Value::Object(object) if object.entries.len() < pairs.len() => {
+            Err(invalid("a key is repeated"))
+        }
         object => convert(call, object, Type::Map(&Type::Any)),
     }
 }
@@ -53,7 +57,9 @@ fn issensitive<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     match call.arg(0) {
         unknown @ Value::Unknown(_) => Ok(unknown),
         // Marks are kept on leaves, so a marked collection looks like one with marked members.
-        value @ (Value::List(_) | Value::Set(_) | Value::Object(_)) if value.summary().has_secret => {
+        value @ (Value::List(_) | Value::Set(_) | Value::Object(_))
+            if value.summary().has_secret =>
+        {
             Err(call.unresolved("is applied to a collection that holds a secret"))
         }
         value => Ok(Value::Bool(value.summary().has_secret)),

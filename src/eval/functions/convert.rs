@@ -16,7 +16,11 @@ pub(crate) fn to_type<'a>(host: &mut dyn Host<'a>, value: Value<'a>, ty: Type<'a
 }
 
 /// One result of a conditional, converted to the type that it and the other result both take.
-pub(crate) fn to_result_type<'a>(host: &mut dyn Host<'a>, result: Value<'a>, other: Type<'a>) -> Outcome<'a> {
+pub(crate) fn to_result_type<'a>(
+    host: &mut dyn Host<'a>,
+    result: Value<'a>,
+    other: Type<'a>,
+) -> Outcome<'a> {
     // Most results are of the other's type already, and a scalar's is seen at once.
     let is_scalar = matches!(result.kind(), Some(Kind::String | Kind::Number | Kind::Bool));
     if other == Type::Any || is_scalar && host.arena().type_of(result) == other {
@@ -24,19 +28,27 @@ pub(crate) fn to_result_type<'a>(host: &mut dyn Host<'a>, result: Value<'a>, oth
     }
     run(host, "?:", &[result], &|call| {
         let own = call.type_of(call.arg(0))?;
-        let common = if own == Type::Any { Some(other) } else { unify::unify(call, &[own, other])? };
+        let common =
+            if own == Type::Any { Some(other) } else { unify::unify(call, &[own, other])? };
         convert(call, call.arg(0), common.ok_or(NO_COMMON_TYPE)?)
     })
 }
 
 /// The one type that all the values can take.
-pub(super) fn common_type<'a>(call: &mut Invocation<'a, '_>, values: &[Value<'a>]) -> Attempt<'a, Type<'a>> {
+pub(super) fn common_type<'a>(
+    call: &mut Invocation<'a, '_>,
+    values: &[Value<'a>],
+) -> Attempt<'a, Type<'a>> {
     let types = values.iter().map(|value| call.type_of(*value)).collect::<Attempt<'a, Vec<_>>>()?;
     unify::unify(call, &types)?.ok_or(NO_COMMON_TYPE)
 }
 
 /// Recursion is bounded by the depth of a value.
-pub(super) fn convert<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, to: Type<'a>) -> Attempt<'a> {
+pub(super) fn convert<'a>(
+    call: &mut Invocation<'a, '_>,
+    value: Value<'a>,
+    to: Type<'a>,
+) -> Attempt<'a> {
     if to == Type::Any || matches!(value, Value::Unknown(_)) {
         return Ok(value);
     }
@@ -52,12 +64,12 @@ pub(super) fn convert<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, to: T
         (_, Type::Bool) => scalar::boolean(call, value),
         (Value::Symbol(symbol), _) => convert_symbol(call, value, symbol, to),
         (_, Type::Undecided(may_hold)) => to_undecided(call, value, may_hold),
-        (Value::List(_) | Value::Set(_), Type::List(_) | Type::Set(_)) | (Value::Object(_), Type::Map(_)) => {
-            to_collection(call, value, to)
-        }
+        (Value::List(_) | Value::Set(_), Type::List(_) | Type::Set(_))
+        | (Value::Object(_), Type::Map(_)) => to_collection(call, value, to),
         (Value::List(_), Type::Tuple(types)) if is_tuple_of(value, types.len()) => {
-            let tuple =
-                members(call, value, |position, _| types.get(position).copied().unwrap_or(Type::Any))?;
+            let tuple = members(call, value, |position, _| {
+                types.get(position).copied().unwrap_or(Type::Any)
+            })?;
             Ok(call.arena.structural(tuple))
         }
         (Value::Object(_), Type::Object(attributes)) => to_object(call, value, attributes),
@@ -73,7 +85,8 @@ fn null<'a>(call: &mut Invocation<'a, '_>, from: Type<'a>, to: Type<'a>) -> Atte
     if !unify::converts(call, from, to)? {
         return Err(MISMATCH);
     }
-    let ty = if from == Type::Any || to.is_primitive() { to } else { unify::filled(call, from, to)? };
+    let ty =
+        if from == Type::Any || to.is_primitive() { to } else { unify::filled(call, from, to)? };
     unify::kept(call, ty).map(Value::Null)
 }
 
@@ -185,7 +198,9 @@ fn convert_symbol<'a>(
             return Ok(call.arena.secret(convert(call, secret.value, to)?, secret.source));
         }
         Term::If { condition, then, otherwise } => {
-            if let (Ok(then), Ok(otherwise)) = (convert(call, then, to), convert(call, otherwise, to)) {
+            if let (Ok(then), Ok(otherwise)) =
+                (convert(call, then, to), convert(call, otherwise, to))
+            {
                 return Ok(choice::choose(call.arena, condition, then, otherwise, symbol.site));
             }
             return call.concrete(value).and_then(|known| convert(call, known, to));
@@ -223,7 +238,8 @@ fn retyped_list<'a>(
     let mut members = own.children();
     // The lists that a template computes are of strings.
     let element = members.next().unwrap_or(Type::String);
-    let is_unchanged = members.all(|it| it == element) && (*wanted == Type::Any || *wanted == element);
+    let is_unchanged =
+        members.all(|it| it == element) && (*wanted == Type::Any || *wanted == element);
     if value.kind() != Some(Kind::List) || facts::is_settled(value) || !is_unchanged {
         return Ok(None);
     }
@@ -242,11 +258,17 @@ fn retyped_list<'a>(
 }
 
 /// The value, as far as it is the same whatever the type is.
-fn to_undecided<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, may_hold: MayHold) -> Attempt<'a> {
+fn to_undecided<'a>(
+    call: &mut Invocation<'a, '_>,
+    value: Value<'a>,
+    may_hold: MayHold,
+) -> Attempt<'a> {
     let to = Type::Undecided(may_hold);
     match value {
         _ if may_hold.strings && matches!(value.kind(), Some(Kind::Number | Kind::Bool)) => {
-            Err(call.unresolved("may turn a value into a string, by a type that the plan does not show"))
+            Err(call.unresolved(
+                "may turn a value into a string, by a type that the plan does not show",
+            ))
         }
         Value::List(_) | Value::Set(_) | Value::Object(_) => {
             // A set may have become a list, and a list stays one.
@@ -254,7 +276,8 @@ fn to_undecided<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, may_hold: M
             let converted = members(call, value, |_, _| to)?;
             let is_list = matches!(value.carried_type(), Some(Type::List(_)));
             let may_become_set = may_hold.sets && matches!(converted, Value::List(_)) && !is_list;
-            let converted = if may_become_set { order::as_list_or_set(call, converted)? } else { converted };
+            let converted =
+                if may_become_set { order::as_list_or_set(call, converted)? } else { converted };
             unify::typed(call, converted, to)
         }
         _ => Ok(value),

@@ -23,15 +23,19 @@ pub(crate) fn parse<'a>(arena: &'a Arena, text: &str) -> Option<Value<'a>> {
         return None;
     }
     let decimal = BigDecimal::from_str(text).ok().filter(is_in_range)?;
-    let decimal =
-        if decimal.digits() > EXACT_DIGITS { Float::from_decimal(&decimal).shortest() } else { decimal };
+    let decimal = if decimal.digits() > EXACT_DIGITS {
+        Float::from_decimal(&decimal).shortest()
+    } else {
+        decimal
+    };
     Some(Value::Number(arena.str(&decimal.normalized().to_plain_string())))
 }
 
 pub(super) fn is_decimal(text: &str) -> bool {
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let [mantissa, exponent] = [mantissa, exponent].map(|part| part.strip_prefix(['+', '-']).unwrap_or(part));
+    let [mantissa, exponent] =
+        [mantissa, exponent].map(|part| part.strip_prefix(['+', '-']).unwrap_or(part));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     [whole, fraction, exponent].into_iter().all(is_digits)
         && whole.len() + fraction.len() > 0

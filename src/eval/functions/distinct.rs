@@ -62,7 +62,11 @@ impl<'a> MemberIndex<'a> {
         }
     }
 
-    pub(super) fn contains(&self, call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt<'a, bool> {
+    pub(super) fn contains(
+        &self,
+        call: &mut Invocation<'a, '_>,
+        value: Value<'a>,
+    ) -> Attempt<'a, bool> {
         call.charge_for(value)?;
         if is_plain(value) && self.sort_keys.contains(&SortKey::of(value)) {
             return Ok(true);

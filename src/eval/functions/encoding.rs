@@ -20,7 +20,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("base64decode", 1, 1, base64decode),
     function("base64encode", 1, 1, base64encode),
     function("base64gunzip", 1, 1, base64gunzip),
-    function("base64gzip", 1, 1, |call| withheld(call, "gives bytes that depend on Terraform's compressor")),
+    function("base64gzip", 1, 1, |call| {
+        withheld(call, "gives bytes that depend on Terraform's compressor")
+    }),
     function("base64sha256", 1, 1, |call| of_text(call, base64_digest::<Sha256>)),
     function("base64sha512", 1, 1, |call| of_text(call, base64_digest::<Sha512>)),
     function("bcrypt", 1, 2, |call| withheld(call, DIFFERS)),
@@ -94,7 +96,8 @@ fn decoded<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a, Vec<u8>> {
 
 fn base64gunzip<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (packed, mut bytes) = (decoded(call)?, Vec::new());
-    let mut reader = flate2::read::MultiGzDecoder::new(&packed[..]).take(call.arena.max_weight() as u64 + 1);
+    let mut reader =
+        flate2::read::MultiGzDecoder::new(&packed[..]).take(call.arena.max_weight() as u64 + 1);
     let outcome = reader.read_to_end(&mut bytes);
     call.reserve(bytes.len())?;
     outcome.map_err(|_| invalid("the bytes are not gzip"))?;
@@ -107,7 +110,9 @@ fn textencodebase64<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
         "UTF-8" => text.as_bytes().to_vec(),
         "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        "UTF-16" => std::iter::once(0xfeff).chain(text.encode_utf16()).flat_map(u16::to_be_bytes).collect(),
+        "UTF-16" => {
+            std::iter::once(0xfeff).chain(text.encode_utf16()).flat_map(u16::to_be_bytes).collect()
+        }
         "ISO-8859-1" | "LATIN1" => text
             .chars()
             .map(u8::try_from)
@@ -124,12 +129,18 @@ fn textdecodebase64<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
         "UTF-8" => encoding_rs::UTF_8.decode_without_bom_handling(&bytes),
         "UTF-16LE" => encoding_rs::UTF_16LE.decode_without_bom_handling(&bytes),
         "UTF-16BE" => encoding_rs::UTF_16BE.decode_without_bom_handling(&bytes),
-        "UTF-16" if bytes.starts_with(&[0xff, 0xfe]) => encoding_rs::UTF_16LE.decode_with_bom_removal(&bytes),
+        "UTF-16" if bytes.starts_with(&[0xff, 0xfe]) => {
+            encoding_rs::UTF_16LE.decode_with_bom_removal(&bytes)
+        }
         "UTF-16" => encoding_rs::UTF_16BE.decode_with_bom_removal(&bytes),
         "ISO-8859-1" | "LATIN1" => (encoding_rs::mem::decode_latin1(&bytes), false),
         _ => return Err(call.unresolved(OTHER_ENCODING)),
     };
-    if is_malformed { Err(invalid("the bytes are not in that encoding")) } else { call.string(&text) }
+    if is_malformed {
+        Err(invalid("the bytes are not in that encoding"))
+    } else {
+        call.string(&text)
+    }
 }
 
 fn urlencode(bytes: &[u8]) -> String {
@@ -137,7 +148,9 @@ fn urlencode(bytes: &[u8]) -> String {
     for &byte in bytes {
         match byte {
             b' ' => out.push('+'),
-            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => out.push(char::from(byte)),
+            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => {
+                out.push(char::from(byte))
+            }
             // Writing to a string does not fail.
             _ => _ = write!(out, "%{byte:02X}"),
         }
@@ -150,8 +163,9 @@ fn urldecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let mut parts = text.split('%');
     let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
     for part in parts {
-        let escape =
-            part.split_at_checked(2).and_then(|(digits, rest)| Some((hex::decode(digits).ok()?, rest)));
+        let escape = part
+            .split_at_checked(2)
+            .and_then(|(digits, rest)| Some((hex::decode(digits).ok()?, rest)));
         let (byte, rest) = escape.ok_or(invalid("a percent sign is not followed by two digits"))?;
         bytes.extend(byte.into_iter().chain(rest.bytes()));
     }
@@ -180,8 +194,10 @@ fn csvdecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     }
     let text = if text.starts_with('\u{feff}') { format!("\u{feff}{text}") } else { text };
     let mut builder = csv::ReaderBuilder::new();
-    let mut reader =
-        builder.has_headers(false).terminator(csv::Terminator::Any(b'\n')).from_reader(text.as_bytes());
+    let mut reader = builder
+        .has_headers(false)
+        .terminator(csv::Terminator::Any(b'\n'))
+        .from_reader(text.as_bytes());
     let mut records = reader.records();
     let header = records.next().and_then(Result::ok).ok_or_else(malformed)?;
     let names: Vec<_> = header.iter().map(|name| call.arena.str(name)).collect();
@@ -191,8 +207,11 @@ fn csvdecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (mut rows, mut weight) = (Vec::new(), 0);
     for record in records {
         let record = record.map_err(|_| malformed())?;
-        let entries: Vec<_> =
-            names.iter().zip(&record).map(|(name, field)| (*name, call.arena.string(field))).collect();
+        let entries: Vec<_> = names
+            .iter()
+            .zip(&record)
+            .map(|(name, field)| (*name, call.arena.string(field)))
+            .collect();
         let row = call.object(&entries)?;
         weight += row.summary().weight as usize;
         call.fits(weight)?;

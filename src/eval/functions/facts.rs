@@ -3,7 +3,8 @@
 use crate::value::{Attribute, Context, Kind, Term, Value};
 
 /// The last words of the names of attributes that identify what a stack makes.
-const IDENTIFYING: &[&str] = &["arn", "id", "name", "bucket", "url", "uri", "endpoint", "identifier"];
+const IDENTIFYING: &[&str] =
+    &["arn", "id", "name", "bucket", "url", "uri", "endpoint", "identifier"];
 /// Words in the names of attributes that a provider leaves empty when a feature is off.
 const OPTIONAL: &[&str] = &["ipv6", "outpost", "kms", "association", "website", "stream"];
 
@@ -74,9 +75,10 @@ pub(super) fn is_null(value: Value<'_>) -> Option<bool> {
         None => Some(value.is_null()),
         Some(Term::Attribute(attribute)) => {
             let is_planned = attribute.planned.is_some_and(|planned| planned.kind().is_some());
-            let is_numbered =
-                value.kind() == Some(Kind::Number) && matches!(last_word(attribute), "version" | "revision");
-            let is_generated = identifier(value).is_some() || is_numbered || last_word(attribute) == "port";
+            let is_numbered = value.kind() == Some(Kind::Number)
+                && matches!(last_word(attribute), "version" | "revision");
+            let is_generated =
+                identifier(value).is_some() || is_numbered || last_word(attribute) == "port";
             if attribute.path.is_empty() || is_planned || is_generated { Some(false) } else { None }
         }
         Some(Term::ReturnValue(_)) => None,
@@ -84,7 +86,9 @@ pub(super) fn is_null(value: Value<'_>) -> Option<bool> {
         Some(Term::If { then, otherwise, .. }) => {
             is_null(*then).filter(|null| Some(*null) == is_null(*otherwise))
         }
-        Some(Term::Lookup { table, .. }) if table.entries().iter().any(|(_, it)| it.is_null()) => None,
+        Some(Term::Lookup { table, .. }) if table.entries().iter().any(|(_, it)| it.is_null()) => {
+            None
+        }
         Some(_) => Some(false),
     }
 }
@@ -152,7 +156,8 @@ pub(super) fn planned_leaves<'a>(value: Value<'a>, leaves: &mut Vec<Value<'a>>) 
     match (value, value.as_term()) {
         _ if value.is_known() => {}
         (_, Some(Term::Attribute(Attribute { planned: None, configured: None, .. }))) => {}
-        (Value::Unknown(_), _) | (_, Some(Term::Attribute(_) | Term::Variable(_) | Term::Context(_))) => {
+        (Value::Unknown(_), _)
+        | (_, Some(Term::Attribute(_) | Term::Variable(_) | Term::Context(_))) => {
             leaves.push(value);
         }
         _ => value.each_child(|child| planned_leaves(child, leaves)),

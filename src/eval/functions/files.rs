@@ -84,7 +84,8 @@ fn render<'a>(call: &mut Invocation<'a, '_>, template: &'a str, name: &'a str) -
 fn is_in_view(call: &Invocation<'_, '_>, path: &str) -> bool {
     let path = clean(path);
     // Downloaded modules are often left out of an archive.
-    let is_left_out = path.starts_with(".terraform/") && call.host.files_under(".terraform").is_empty();
+    let is_left_out =
+        path.starts_with(".terraform/") && call.host.files_under(".terraform").is_empty();
     call.host.has_files()
         && !path.starts_with(['/', '~'])
         && path.split('/').next() != Some("..")
@@ -124,7 +125,8 @@ fn fileset<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     if files.is_empty() && !is_in_view(call, folder) || is_unread(call, folder) {
         return Err(unseen(call));
     }
-    let unread = call.host.sources().map(|sources| sources.unread_under(folder)).unwrap_or_default();
+    let unread =
+        call.host.sources().map(|sources| sources.unread_under(folder)).unwrap_or_default();
     call.charge(200 + files.len() + unread.len())?;
     let glob = GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build();
     let matcher = glob

@@ -22,7 +22,11 @@ impl Float {
     pub(super) fn from_decimal(decimal: &BigDecimal) -> Self {
         let (digits, scale) = decimal.as_bigint_and_exponent();
         let power = Pow::pow(BigInt::from(10), scale.unsigned_abs());
-        if scale > 0 { Self::nearest(&digits, &power, 0) } else { Self::whole(&(digits * power), 0) }
+        if scale > 0 {
+            Self::nearest(&digits, &power, 0)
+        } else {
+            Self::whole(&(digits * power), 0)
+        }
     }
 
     pub(super) fn add(&self, other: &Self) -> Self {
@@ -68,7 +72,10 @@ impl Float {
 
     /// The text that Terraform gives a 64-bit float, which at a power of two is not Rust's.
     pub(super) fn shortest_of_double(double: f64) -> Option<BigDecimal> {
-        Some(Self::from_decimal(&BigDecimal::try_from(double).ok()?).shortest_at(f64::MANTISSA_DIGITS.into()))
+        Some(
+            Self::from_decimal(&BigDecimal::try_from(double).ok()?)
+                .shortest_at(f64::MANTISSA_DIGITS.into()),
+        )
     }
 
     fn shortest_at(&self, precision: i64) -> BigDecimal {
@@ -78,10 +85,14 @@ impl Float {
             return BigDecimal::zero();
         }
         let unused_bits = PRECISION - precision;
-        let (exact, half_step) = (self.exact(), decimal(BigInt::from(1), self.exponent + unused_bits - 1));
+        let (exact, half_step) =
+            (self.exact(), decimal(BigInt::from(1), self.exponent + unused_bits - 1));
         let wins_ties = !self.mantissa.magnitude().bit(unused_bits.unsigned_abs());
         let rounded = |digits: u64| {
-            exact.with_precision_round(NonZeroU64::MIN.saturating_add(digits - 1), RoundingMode::HalfEven)
+            exact.with_precision_round(
+                NonZeroU64::MIN.saturating_add(digits - 1),
+                RoundingMode::HalfEven,
+            )
         };
         let (mut fewest, mut most) = (1, ENOUGH_DIGITS);
         while fewest < most {

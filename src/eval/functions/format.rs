@@ -48,7 +48,8 @@ fn format<'a>(call: &mut Invocation<'a, '_>, template: &'a str, args: &[Value<'a
         let verb = Verb::read(&mut rest).ok_or(invalid("the format string is malformed"))?;
         let position = verb.argument.unwrap_or(next);
         let arg = position.checked_sub(1).and_then(|index| args.get(index));
-        let part = verb.apply(call, *arg.ok_or(invalid("the format string needs more arguments"))?)?;
+        let part =
+            verb.apply(call, *arg.ok_or(invalid("the format string needs more arguments"))?)?;
         (next, highest) = (position + 1, highest.max(position));
         weight += part.summary().weight as usize;
         call.fits(weight)?;
@@ -63,7 +64,11 @@ fn format<'a>(call: &mut Invocation<'a, '_>, template: &'a str, args: &[Value<'a
 
 fn formatlist<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let template = call.text(0)?;
-    let args = call.args.iter().skip(1).map(|arg| call.opened(*arg).and_then(|it| order::listed(call, it)));
+    let args = call
+        .args
+        .iter()
+        .skip(1)
+        .map(|arg| call.opened(*arg).and_then(|it| order::listed(call, it)));
     let args = args.collect::<Attempt<'a, Vec<_>>>()?;
     let lists = || args.iter().filter_map(|arg| arg.as_items());
     let length = lists().next().map_or(1, <[_]>::len);
@@ -77,7 +82,8 @@ fn formatlist<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (mut lines, mut weight) = (Vec::with_capacity(length), 0);
     for position in 0..length {
         call.charge(args.len())?;
-        let row: Vec<_> = args.iter().map(|arg| arg.items().get(position).copied().unwrap_or(*arg)).collect();
+        let row: Vec<_> =
+            args.iter().map(|arg| arg.items().get(position).copied().unwrap_or(*arg)).collect();
         let line = match format(call, template, &row) {
             Err(Stop::Unknown(unknown)) => call.blamed(unknown),
             line => line?,
@@ -101,7 +107,8 @@ impl<'t> Verb<'t> {
             "" => 0,
             digits => digits.parse().unwrap_or(usize::MAX),
         };
-        let skip = |rest: &mut &'t str, mark| rest.strip_prefix(mark).map(|left| *rest = left).is_some();
+        let skip =
+            |rest: &mut &'t str, mark| rest.strip_prefix(mark).map(|left| *rest = left).is_some();
         let flags = take(rest, |it| matches!(it, '0' | '#' | '-' | '+' | ' '));
         let width = digits(rest);
         let precision = if skip(rest, '.') { Some(digits(rest)) } else { None };
@@ -144,7 +151,8 @@ impl<'t> Verb<'t> {
                 return Err(call.unresolved("is given too great a precision"));
             }
             ('b' | 'd' | 'o' | 'x' | 'X', _) => self.integer(
-                &BigInt::from_str(call.number_of(arg)?).map_err(|_| invalid("a whole number is required"))?,
+                &BigInt::from_str(call.number_of(arg)?)
+                    .map_err(|_| invalid("a whole number is required"))?,
             ),
             ('e' | 'E' | 'f' | 'g' | 'G', _) => {
                 call.charge(number::LONG_ARITHMETIC_STEPS)?;
@@ -156,8 +164,16 @@ impl<'t> Verb<'t> {
     }
 
     /// The argument as it stands, if the verb leaves it so.
-    fn carry<'a>(&self, call: &mut Invocation<'a, '_>, arg: Value<'a>) -> Attempt<'a, Option<Value<'a>>> {
-        if self.width > 0 || self.precision.is_some() || !self.flags.is_empty() || facts::may_be_null(arg) {
+    fn carry<'a>(
+        &self,
+        call: &mut Invocation<'a, '_>,
+        arg: Value<'a>,
+    ) -> Attempt<'a, Option<Value<'a>>> {
+        if self.width > 0
+            || self.precision.is_some()
+            || !self.flags.is_empty()
+            || facts::may_be_null(arg)
+        {
             return Ok(None);
         }
         Ok(match (self.letter, arg.kind()) {
@@ -166,7 +182,9 @@ impl<'t> Verb<'t> {
             | ('v' | 't', Some(Kind::Bool)) => Some(arg),
             // A number that is still to come, such as a port, is taken to be whole.
             ('d', Some(Kind::Number)) if !facts::is_settled(arg) => Some(arg),
-            ('q', Some(Kind::String)) | ('v', Some(Kind::List | Kind::Other)) if !arg.is_known() => {
+            ('q', Some(Kind::String)) | ('v', Some(Kind::List | Kind::Other))
+                if !arg.is_known() =>
+            {
                 let opened = json::opened_throughout(call, arg, call.arena.max_depth())?;
                 Some(json::encode(call, opened)?)
             }
@@ -175,7 +193,8 @@ impl<'t> Verb<'t> {
     }
 
     fn padded(&self, text: &str) -> String {
-        let missing = if self.width == 0 { 0 } else { self.width.saturating_sub(text::width(text)) };
+        let missing =
+            if self.width == 0 { 0 } else { self.width.saturating_sub(text::width(text)) };
         let padding = if self.has('0') { "0" } else { " " }.repeat(missing);
         if self.has('-') { format!("{text}{padding}") } else { format!("{padding}{text}") }
     }
@@ -207,7 +226,13 @@ impl<'t> Verb<'t> {
         self.signed(number.starts_with('-'), "", &digits, self.has('0'))
     }
 
-    fn signed(&self, is_negative: bool, prefix: &str, digits: &str, pads_with_zeros: bool) -> String {
+    fn signed(
+        &self,
+        is_negative: bool,
+        prefix: &str,
+        digits: &str,
+        pads_with_zeros: bool,
+    ) -> String {
         let sign = if is_negative {
             "-"
         } else {
@@ -229,7 +254,9 @@ fn rounded(number: &BigDecimal, digits: usize) -> BigDecimal {
 }
 
 fn fixed(number: &BigDecimal, decimals: usize) -> String {
-    number.with_scale_round(i64::try_from(decimals).unwrap_or(0), RoundingMode::HalfEven).to_plain_string()
+    number
+        .with_scale_round(i64::try_from(decimals).unwrap_or(0), RoundingMode::HalfEven)
+        .to_plain_string()
 }
 
 /// The significant digits of a normalized number, and the power of ten of the first.
@@ -245,7 +272,10 @@ fn scientific(number: &BigDecimal, decimals: usize) -> String {
     let (digits, exponent) = significand(number);
     let (first, others) = digits.split_at_checked(1).unwrap_or_default();
     let sign = if *number < BigDecimal::zero() { "-" } else { "" };
-    format!("{sign}{first}{}{others:0<decimals$}e{exponent:+03}", if decimals > 0 { "." } else { "" })
+    format!(
+        "{sign}{first}{}{others:0<decimals$}e{exponent:+03}",
+        if decimals > 0 { "." } else { "" }
+    )
 }
 
 /// Go's `%g`: with an exponent if the number is large or small.
@@ -256,7 +286,8 @@ fn general(number: &str, precision: Option<usize>) -> String {
         None => BigDecimal::from_str(number).unwrap_or_default().normalized(),
     };
     let (digits, exponent) = significand(&decimal);
-    let plain_digits = i64::try_from(precision.unwrap_or(SHORTEST_PLAIN_DIGITS).max(1)).unwrap_or(i64::MAX);
+    let plain_digits =
+        i64::try_from(precision.unwrap_or(SHORTEST_PLAIN_DIGITS).max(1)).unwrap_or(i64::MAX);
     if (-4..plain_digits).contains(&exponent) {
         decimal.to_plain_string()
     } else {

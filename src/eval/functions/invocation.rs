@@ -68,13 +68,18 @@ fn attempt<'a>(
         }
         Err(Stop::Branch(condition)) => {
             let mut branch = |holds| {
-                let args: Vec<_> =
-                    args.iter().map(|arg| substitution::assume(arena, *arg, condition, holds)).collect();
-                let value = attempt(host, name, &args, body, conditions_left.saturating_sub(1)).ok()?;
+                let args: Vec<_> = args
+                    .iter()
+                    .map(|arg| substitution::assume(arena, *arg, condition, holds))
+                    .collect();
+                let value =
+                    attempt(host, name, &args, body, conditions_left.saturating_sub(1)).ok()?;
                 if value.summary().has_unknown { None } else { Some(value) }
             };
             match branch(true).and_then(|then| Some((then, branch(false)?))) {
-                Some((then, otherwise)) => Ok(choice::choose(arena, condition, then, otherwise, host.site())),
+                Some((then, otherwise)) => {
+                    Ok(choice::choose(arena, condition, then, otherwise, host.site()))
+                }
                 None => attempt(host, name, args, body, 0),
             }
         }
@@ -108,7 +113,9 @@ impl<'a> Invocation<'a, '_> {
         }
         self.note_secret(value);
         let concrete = self.host.concrete(value, &format!("`{}`", self.name));
-        concrete.first_unknown().map_or(Ok(concrete), |unknown| Err(Stop::Unknown(Value::Unknown(unknown))))
+        concrete
+            .first_unknown()
+            .map_or(Ok(concrete), |unknown| Err(Stop::Unknown(Value::Unknown(unknown))))
     }
 
     /// Works on one value as a call of its own would, so that an unknown or a secret result is that
@@ -174,7 +181,11 @@ impl<'a> Invocation<'a, '_> {
     pub(super) fn unsettled_string(&mut self, position: usize) -> Attempt<'a> {
         let value = self.arg(position);
         self.charge_for(value)?;
-        if facts::is_settled(value) { self.text_of(value).map(Value::String) } else { self.string_of(value) }
+        if facts::is_settled(value) {
+            self.text_of(value).map(Value::String)
+        } else {
+            self.string_of(value)
+        }
     }
 
     /// The text of a concrete number.
@@ -187,12 +198,15 @@ impl<'a> Invocation<'a, '_> {
     }
 
     pub(super) fn integer(&mut self, position: usize) -> Attempt<'a, i64> {
-        self.number_of(self.arg(position))?.parse().map_err(|_| invalid("a whole number is required"))
+        self.number_of(self.arg(position))?
+            .parse()
+            .map_err(|_| invalid("a whole number is required"))
     }
 
     /// An argument that must not be negative.
     pub(super) fn count(&mut self, position: usize) -> Attempt<'a, usize> {
-        usize::try_from(self.integer(position)?).map_err(|_| invalid("the number must not be negative"))
+        usize::try_from(self.integer(position)?)
+            .map_err(|_| invalid("the number must not be negative"))
     }
 
     /// The value with its top level known, unless it is a scalar. Its members may be anything.

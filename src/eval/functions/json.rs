@@ -49,7 +49,9 @@ fn jsonencode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let document = opened_throughout(call, document, call.arena.max_depth())?;
     match encode(call, document) {
         Ok(text @ Value::String(_)) => Ok(text),
-        Ok(text) | Err(Stop::Unknown(text)) => Ok(call.symbol(Term::Json { document, text }, Kind::String)),
+        Ok(text) | Err(Stop::Unknown(text)) => {
+            Ok(call.symbol(Term::Json { document, text }, Kind::String))
+        }
         Err(stop) => Err(stop),
     }
 }
@@ -70,7 +72,9 @@ pub(crate) fn in_any_order<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> 
             arena.list(&it.items.iter().map(|item| in_any_order(arena, *item)).collect::<Vec<_>>())
         }
         Value::Symbol(symbol) if symbol.kind == Kind::List => match symbol.term {
-            Term::Attribute(_) | Term::Variable(_) => arena.symbol(symbol.term, Kind::List, symbol.site),
+            Term::Attribute(_) | Term::Variable(_) => {
+                arena.symbol(symbol.term, Kind::List, symbol.site)
+            }
             _ => arena.map_operands(value, |operand| in_any_order(arena, operand)),
         },
         _ => arena.map_members(value, |_, _, member| in_any_order(arena, member)),
@@ -154,35 +158,54 @@ fn encode_symbol<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Attempt
 pub(super) type Escape = fn(&str) -> Cow<'_, str>;
 
 /// A string that may be symbolic, as it is written between quotes.
-pub(super) fn escaped<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, escape: Escape) -> Attempt<'a> {
+pub(super) fn escaped<'a>(
+    call: &mut Invocation<'a, '_>,
+    value: Value<'a>,
+    escape: Escape,
+) -> Attempt<'a> {
     if is_plain(value, escape) {
         return Ok(value);
     }
     match value.as_term() {
         Some(Term::Concat(pieces)) => {
-            let pieces =
-                pieces.iter().map(|piece| escaped(call, *piece, escape)).collect::<Attempt<'a, Vec<_>>>()?;
+            let pieces = pieces
+                .iter()
+                .map(|piece| escaped(call, *piece, escape))
+                .collect::<Attempt<'a, Vec<_>>>()?;
             call.concat(&pieces)
         }
         Some(Term::Json { text, .. }) => escaped(call, *text, escape),
-        Some(Term::Secret(secret)) => Ok(call.arena.secret(escaped(call, secret.value, escape)?, None)),
+        Some(Term::Secret(secret)) => {
+            Ok(call.arena.secret(escaped(call, secret.value, escape)?, None))
+        }
         Some(&Term::If { condition, then, otherwise }) => {
-            let (then, otherwise) = (escaped(call, then, escape)?, escaped(call, otherwise, escape)?);
+            let (then, otherwise) =
+                (escaped(call, then, escape)?, escaped(call, otherwise, escape)?);
             Ok(choice::choose(call.arena, condition, then, otherwise, call.host.site()))
         }
-        Some(&Term::Join { separator, list }) if is_plain(list, escape) => {
-            Ok(call.symbol(Term::Join { separator: call.arena.str(&escape(separator)), list }, Kind::String))
-        }
+        Some(&Term::Join { separator, list }) if is_plain(list, escape) => Ok(call.symbol(
+            Term::Join { separator: call.arena.str(&escape(separator)), list },
+            Kind::String,
+        )),
         Some(&Term::Join {
             separator: "[]",
-            list: Value::Symbol(&Symbol { term: Term::Split { separator: empty @ "[\"\"]", text }, .. }),
+            list:
+                Value::Symbol(&Symbol {
+                    term: Term::Split { separator: empty @ "[\"\"]", text }, ..
+                }),
         }) => {
-            let split =
-                Term::Split { separator: call.arena.str(&escape(empty)), text: escaped(call, text, escape)? };
-            Ok(call
-                .symbol(Term::Join { separator: "[]", list: call.symbol(split, Kind::List) }, Kind::String))
+            let split = Term::Split {
+                separator: call.arena.str(&escape(empty)),
+                text: escaped(call, text, escape)?,
+            };
+            Ok(call.symbol(
+                Term::Join { separator: "[]", list: call.symbol(split, Kind::List) },
+                Kind::String,
+            ))
         }
-        Some(Term::Attribute(attribute)) if attribute.configured.is_some_and(|it| !facts::is_settled(it)) => {
+        Some(Term::Attribute(attribute))
+            if attribute.configured.is_some_and(|it| !facts::is_settled(it)) =>
+        {
             escaped(call, attribute.configured.unwrap_or(Value::NULL), escape)
         }
         _ => call.text_of(value).and_then(|text| call.string(&escape(text))),
@@ -201,7 +224,9 @@ pub(super) fn is_plain(value: Value<'_>, escape: Escape) -> bool {
         (_, Some(Term::Variable(variable))) => is_plain(variable.planned, escape),
         (_, Some(Term::Join { separator, .. })) if !is_plain_text(separator) => false,
         (_, Some(Term::Attribute(attribute))) => match attribute.configured.or(attribute.planned) {
-            Some(seen) if attribute.configured.is_some() || seen.kind().is_some() => is_plain(seen, escape),
+            Some(seen) if attribute.configured.is_some() || seen.kind().is_some() => {
+                is_plain(seen, escape)
+            }
             _ => !DOCUMENT_WORDS.contains(&facts::last_word(attribute)),
         },
         _ => {
@@ -224,7 +249,9 @@ fn jsondecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     }
     let text = call.text(0)?;
     match parse_json(call.arena, text) {
-        Ok(document) if text.contains("\\u") => Ok(fill(call.arena, document, &[]).unwrap_or(document)),
+        Ok(document) if text.contains("\\u") => {
+            Ok(fill(call.arena, document, &[]).unwrap_or(document))
+        }
         Ok(document) => Ok(document),
         Err(fault) if fault.kind == FaultKind::TooDeep => {
             Err(call.unresolved("is given text nested deeper than the limit `max-json-depth`"))
@@ -243,10 +270,13 @@ pub(crate) fn decode_document<'a>(arena: &'a Arena, text: Value<'a>) -> Option<V
     match (text, text.as_term()) {
         (Value::String(text), _) => parse_json(arena, text).ok(),
         (_, Some(Term::Json { document, .. })) => Some(as_decoded(arena, *document)),
-        (_, Some(Term::Secret(secret))) => Some(arena.secret(decode_document(arena, secret.value)?, None)),
+        (_, Some(Term::Secret(secret))) => {
+            Some(arena.secret(decode_document(arena, secret.value)?, None))
+        }
         (_, Some(Term::Attribute(attribute))) => decode_document(arena, attribute.configured?),
         (_, Some(&Term::If { condition, then, otherwise })) => {
-            let (then, otherwise) = (decode_document(arena, then)?, decode_document(arena, otherwise)?);
+            let (then, otherwise) =
+                (decode_document(arena, then)?, decode_document(arena, otherwise)?);
             Some(choice::choose(arena, condition, then, otherwise, None))
         }
         (_, Some(Term::Concat(pieces))) => decode_pieces(arena, pieces),
@@ -285,10 +315,12 @@ fn decode_pieces<'a>(arena: &'a Arena, pieces: &[Value<'a>]) -> Option<Value<'a>
 
 /// A string symbol outside quotes, which the plan shows to spell a number or a boolean.
 fn bare_number<'a>(arena: &'a Arena, piece: Value<'a>) -> Option<Value<'a>> {
-    let (Value::Symbol(symbol), planned) = (piece, substitution::planned(arena, piece)?.as_str()?) else {
+    let (Value::Symbol(symbol), planned) = (piece, substitution::planned(arena, piece)?.as_str()?)
+    else {
         return None;
     };
-    let parsed = parse_json(arena, planned).ok().filter(|parsed| parsed.as_text() == Some(planned))?;
+    let parsed =
+        parse_json(arena, planned).ok().filter(|parsed| parsed.as_text() == Some(planned))?;
     if piece.summary().has_secret {
         return None;
     }
@@ -296,13 +328,18 @@ fn bare_number<'a>(arena: &'a Arena, piece: Value<'a>) -> Option<Value<'a>> {
 }
 
 /// Puts the symbols back where their numbers stand.
-pub(super) fn fill<'a>(arena: &'a Arena, value: Value<'a>, holes: &[Value<'a>]) -> Option<Value<'a>> {
+pub(super) fn fill<'a>(
+    arena: &'a Arena,
+    value: Value<'a>,
+    holes: &[Value<'a>],
+) -> Option<Value<'a>> {
     let hole = |number: &str| holes.get(number.parse::<usize>().ok()?).copied();
     if let Some(list) = list_of_join(value, holes) {
         return Some(list);
     }
     let Value::String(text) = value else {
-        let mut is_whole = !value.entries().iter().any(|(key, _)| key.contains([IN_STRING, AS_VALUE]));
+        let mut is_whole =
+            !value.entries().iter().any(|(key, _)| key.contains([IN_STRING, AS_VALUE]));
         let filled = arena.map_members(value, |_, _, member| {
             let member = fill(arena, member, holes);
             is_whole &= member.is_some();

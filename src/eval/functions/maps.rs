@@ -19,8 +19,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn merge<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let maps = call.args.iter().map(|arg| call.opened(*arg)).collect::<Attempt<'a, Vec<_>>>()?;
-    if !maps.is_empty() && maps.iter().all(|map| matches!(map, Value::Null(Type::Object([_, ..])))) {
-        return Err(call.unresolved("is given only null objects, on which versions of Terraform differ"));
+    if !maps.is_empty() && maps.iter().all(|map| matches!(map, Value::Null(Type::Object([_, ..]))))
+    {
+        return Err(
+            call.unresolved("is given only null objects, on which versions of Terraform differ")
+        );
     }
     let mut filled = Vec::new();
     let mut has_bare_null = false;
@@ -49,7 +52,10 @@ fn merge<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 }
 
 /// Maps of one type give a map of it, and all else an object.
-fn merged_type<'a>(call: &mut Invocation<'a, '_>, maps: &[Value<'a>]) -> Attempt<'a, Option<&'a Type<'a>>> {
+fn merged_type<'a>(
+    call: &mut Invocation<'a, '_>,
+    maps: &[Value<'a>],
+) -> Attempt<'a, Option<&'a Type<'a>>> {
     let is_map = |ty: &&Type<'a>| matches!(ty, Type::Map(_) | Type::Undecided(_));
     let types: Option<Vec<_>> = maps.iter().map(|map| map.carried_type().filter(is_map)).collect();
     let Some([first, others @ ..]) = types.as_deref() else { return Ok(None) };
@@ -76,7 +82,9 @@ fn lookup<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
         _ => Type::Any,
     };
     let found = map.get(key);
-    let Some(&default) = call.args.get(2) else { return found.ok_or(invalid("the map has no such key")) };
+    let Some(&default) = call.args.get(2) else {
+        return found.ok_or(invalid("the map has no such key"));
+    };
     if let Some(found) = found
         && !default.is_known()
         && !call.host.catches_errors()
@@ -89,7 +97,8 @@ fn lookup<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 
 fn keys<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let map = call.object_of(call.arg(0))?;
-    let keys = call.list(&map.entries().iter().map(|(key, _)| call.host.key(key)).collect::<Vec<_>>())?;
+    let keys =
+        call.list(&map.entries().iter().map(|(key, _)| call.host.key(key)).collect::<Vec<_>>())?;
     Ok(match map.carried_type() {
         Some(Type::Map(_)) => call.arena.typed(keys, &Type::STRINGS),
         Some(Type::Undecided(_)) => call.arena.typed(keys, &Type::UNDECIDED_TEXT),
@@ -109,11 +118,13 @@ fn values<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 
 fn zipmap<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let keys = convert::collection_argument(call, 0, Type::STRINGS)?;
-    let (keys, list) = (order::require(call, keys)?.items(), order::ordered_list_of(call, call.arg(1))?);
+    let (keys, list) =
+        (order::require(call, keys)?.items(), order::ordered_list_of(call, call.arg(1))?);
     if keys.len() != list.items().len() {
         return Err(invalid("the lists differ in length"));
     }
-    let entries = keys.iter().zip(list.items()).map(|(key, member)| Ok((call.key_of(*key)?, *member)));
+    let entries =
+        keys.iter().zip(list.items()).map(|(key, member)| Ok((call.key_of(*key)?, *member)));
     let entries = entries.collect::<Attempt<'a, Vec<_>>>()?;
     let map = call.object(&entries)?;
     Ok(match list.carried_type() {
@@ -131,7 +142,9 @@ fn transpose<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
             owners.entry(call.key_of(*member)?).or_default().push(call.host.key(key));
         }
     }
-    let entries =
-        owners.iter().map(|(key, list)| Ok((*key, call.strings(list)?))).collect::<Attempt<'a, Vec<_>>>()?;
+    let entries = owners
+        .iter()
+        .map(|(key, list)| Ok((*key, call.strings(list)?)))
+        .collect::<Attempt<'a, Vec<_>>>()?;
     Ok(call.arena.typed(call.object(&entries)?, &LISTS))
 }

@@ -65,7 +65,9 @@ pub(crate) fn call<'a>(host: &mut dyn Host<'a>, name: &str, args: &[Value<'a>]) 
 
     let name = name.strip_prefix("core::").unwrap_or(name);
     let Some(function) = BY_NAME.get(name) else {
-        return invocation::run(host, name, args, &|call| Err(call.unresolved("is not a built-in function")));
+        return invocation::run(host, name, args, &|call| {
+            Err(call.unresolved("is not a built-in function"))
+        });
     };
     if !(function.fewest..=function.most).contains(&args.len()) {
         return Err(Invalid("a function is given the wrong number of arguments"));
@@ -79,16 +81,21 @@ pub(crate) fn result_type(name: &str) -> Option<Type<'static>> {
     match name {
         "split" | "compact" | "sort" | "formatlist" | "cidrsubnets" => Some(Type::STRINGS),
         "length" | "index" | "tonumber" | "timecmp" => Some(Type::Number),
-        "startswith" | "endswith" | "strcontains" | "contains" | "can" | "fileexists" | "tobool"
-        | "cidrcontains" => Some(Type::Bool),
+        "startswith" | "endswith" | "strcontains" | "contains" | "can" | "fileexists"
+        | "tobool" | "cidrcontains" => Some(Type::Bool),
         "format" | "jsonencode" | "yamlencode" | "replace" | "tostring" | "templatefile" => {
             Some(Type::String)
         }
         "csvdecode" | "range" | "fileset" | "templatestring" => None,
         _ if is_among(number::FUNCTIONS) => Some(Type::Number),
         _ => {
-            let groups =
-                [encoding::FUNCTIONS, files::FUNCTIONS, network::FUNCTIONS, text::FUNCTIONS, time::FUNCTIONS];
+            let groups = [
+                encoding::FUNCTIONS,
+                files::FUNCTIONS,
+                network::FUNCTIONS,
+                text::FUNCTIONS,
+                time::FUNCTIONS,
+            ];
             if groups.into_iter().any(is_among) { Some(Type::String) } else { None }
         }
     }

@@ -46,9 +46,14 @@ impl Cidr {
     /// Terraform reads an octet with leading zeros as decimal, which the standard library refuses.
     fn of_address(text: &str) -> Option<Self> {
         if text.contains(':') {
-            return Some(Self { bits: 128, first: text.parse::<Ipv6Addr>().ok()?.to_bits(), host_bits: 0 });
+            return Some(Self {
+                bits: 128,
+                first: text.parse::<Ipv6Addr>().ok()?.to_bits(),
+                host_bits: 0,
+            });
         }
-        let octets: [u8; 4] = text.split('.').map(decimal).collect::<Option<Vec<_>>>()?.try_into().ok()?;
+        let octets: [u8; 4] =
+            text.split('.').map(decimal).collect::<Option<Vec<_>>>()?.try_into().ok()?;
         Some(Self { bits: 32, first: u32::from_be_bytes(octets).into(), host_bits: 0 })
     }
 
@@ -73,7 +78,11 @@ impl Cidr {
     }
 
     fn value<'a>(self, call: &Invocation<'a, '_>) -> Value<'a> {
-        Value::String(call.arena.format(format_args!("{}/{}", self.address(0), self.bits - self.host_bits)))
+        Value::String(call.arena.format(format_args!(
+            "{}/{}",
+            self.address(0),
+            self.bits - self.host_bits
+        )))
     }
 }
 
@@ -99,7 +108,8 @@ fn cidrhost<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
         Some(distance)
     };
     Ok(Value::String(
-        call.arena.format(block.address(offset.filter(|offset| *offset <= highest).ok_or(NO_ROOM)?)),
+        call.arena
+            .format(block.address(offset.filter(|offset| *offset <= highest).ok_or(NO_ROOM)?)),
     ))
 }
 
@@ -108,9 +118,12 @@ fn cidrsubnet<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     const MOST_LISTED: u128 = 256;
     let new_bits = call.count(1)?;
     let number: u128 = call.number_of(call.arg(2))?.parse().map_err(|_| NO_ROOM)?;
-    if let (Some(shape), Ok(index), true) = (shape(call), usize::try_from(number), number < MOST_LISTED) {
+    if let (Some(shape), Ok(index), true) =
+        (shape(call), usize::try_from(number), number < MOST_LISTED)
+    {
         let host_bits = shape.subnet(new_bits, number).ok_or(NO_ROOM)?.host_bits;
-        let list = call.symbol(Term::Subnets { block: call.arg(0), count: index + 1, host_bits }, Kind::List);
+        let list = call
+            .symbol(Term::Subnets { block: call.arg(0), count: index + 1, host_bits }, Kind::List);
         return Ok(call.symbol(Term::Select { index, list }, Kind::String));
     }
     Ok(block(call)?.subnet(new_bits, number).ok_or(NO_ROOM)?.value(call))
@@ -126,13 +139,17 @@ fn shape(call: &mut Invocation<'_, '_>) -> Option<Cidr> {
     let planned = || Cidr::parse(substitution::planned(arena, value)?.as_str()?);
     match *facts::underlying(value).as_term()? {
         Term::Variable(_) => planned(),
-        Term::Attribute(attribute) if attribute.path == "ipv6_cidr_block" => planned().or_else(|| {
-            let whole = Attribute { path: "", planned: None, configured: None, ..attribute };
-            let resource = call.try_open(call.symbol(Term::Attribute(whole), Kind::Other));
-            let is_generated =
-                substitution::planned(arena, resource.member("assign_generated_ipv6_cidr_block"));
-            if is_generated == Some(Value::Bool(true)) { Some(AMAZON_IPV6_RANGE) } else { None }
-        }),
+        Term::Attribute(attribute) if attribute.path == "ipv6_cidr_block" => {
+            planned().or_else(|| {
+                let whole = Attribute { path: "", planned: None, configured: None, ..attribute };
+                let resource = call.try_open(call.symbol(Term::Attribute(whole), Kind::Other));
+                let is_generated = substitution::planned(
+                    arena,
+                    resource.member("assign_generated_ipv6_cidr_block"),
+                );
+                if is_generated == Some(Value::Bool(true)) { Some(AMAZON_IPV6_RANGE) } else { None }
+            })
+        }
         _ => None,
     }
 }
@@ -142,10 +159,12 @@ fn cidrsubnets<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let block = block(call)?;
     let (mut subnets, mut free) = (Vec::new(), Some(block.first));
     for position in 1..call.args.len() {
-        let new_bits = Some(call.count(position)?).filter(|bits| (1..=MOST_NEW_BITS).contains(bits));
+        let new_bits =
+            Some(call.count(position)?).filter(|bits| (1..=MOST_NEW_BITS).contains(bits));
         let size = new_bits.and_then(|bits| block.subnet(bits, 0)).ok_or(NO_ROOM)?;
         let aligned = free.and_then(|free| free.checked_next_multiple_of(ones(size.host_bits) + 1));
-        let subnet = Cidr { first: aligned.filter(|first| *first <= block.last()).ok_or(NO_ROOM)?, ..size };
+        let subnet =
+            Cidr { first: aligned.filter(|first| *first <= block.last()).ok_or(NO_ROOM)?, ..size };
         free = subnet.last().checked_add(1);
         subnets.push(subnet.value(call));
     }
@@ -154,7 +173,9 @@ fn cidrsubnets<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 
 fn cidrcontains<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (outer, text) = (block(call)?, call.text(1)?);
-    let inner = Cidr::parse(text).or_else(|| Cidr::of_address(text)).filter(|inner| inner.bits == outer.bits);
+    let inner = Cidr::parse(text)
+        .or_else(|| Cidr::of_address(text))
+        .filter(|inner| inner.bits == outer.bits);
     let inner = inner.ok_or(invalid("the text is not an address or range of the same family"))?;
     Ok(Value::Bool(outer.first <= inner.first && inner.last() <= outer.last()))
 }

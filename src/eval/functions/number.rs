@@ -19,7 +19,9 @@ pub(super) const NEGATIVE_ZERO: &str = "gives a zero that is negative";
 const OUT_OF_RANGE: &str = "gives a number that is infinite or has too many digits";
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("abs", 1, 1, |call| Ok(Value::Number(call.number_of(call.arg(0))?.trim_start_matches('-')))),
+    function("abs", 1, 1, |call| {
+        Ok(Value::Number(call.number_of(call.arg(0))?.trim_start_matches('-')))
+    }),
     function("ceil", 1, 1, |call| round(call, RoundingMode::Ceiling)),
     function("floor", 1, 1, |call| round(call, RoundingMode::Floor)),
     function("log", 2, 2, |call| approximate(call, |number, base| number.ln() / base.ln())),
@@ -48,7 +50,10 @@ pub(super) fn calculate<'a>(
     right: &str,
 ) -> Attempt<'a, &'a str> {
     let is_product = matches!(operation, Arithmetic::Multiply | Arithmetic::Divide);
-    if is_product && (left == "0" || right == "0") && (left.starts_with('-') || right.starts_with('-')) {
+    if is_product
+        && (left == "0" || right == "0")
+        && (left.starts_with('-') || right.starts_with('-'))
+    {
         return Err(call.unresolved(NEGATIVE_ZERO));
     }
     if let (Ok(a), Ok(b)) = (left.parse::<i128>(), right.parse::<i128>()) {
@@ -56,7 +61,9 @@ pub(super) fn calculate<'a>(
             Arithmetic::Add => a.checked_add(b),
             Arithmetic::Subtract => a.checked_sub(b),
             Arithmetic::Multiply => a.checked_mul(b),
-            Arithmetic::Divide if (a, b) == (0, 0) => return Err(invalid("zero is divided by zero")),
+            Arithmetic::Divide if (a, b) == (0, 0) => {
+                return Err(invalid("zero is divided by zero"));
+            }
             Arithmetic::Divide if a.checked_rem(b) == Some(0) => a.checked_div(b),
             Arithmetic::Divide => None,
             Arithmetic::Remainder => a.checked_rem(b),
@@ -67,15 +74,17 @@ pub(super) fn calculate<'a>(
     }
     call.charge(LONG_ARITHMETIC_STEPS)?;
     let (a, b) = (float(left), float(right));
-    let result = match operation {
-        Arithmetic::Add => Some(a.add(&b)),
-        Arithmetic::Subtract => Some(a.subtract(&b)),
-        Arithmetic::Multiply => Some(a.multiply(&b)),
-        Arithmetic::Divide => a.divide(&b),
-        Arithmetic::Remainder => Some(
-            a.divide(&b).map_or_else(|| a.clone(), |quotient| a.subtract(&b.multiply(&quotient.truncated()))),
-        ),
-    };
+    let result =
+        match operation {
+            Arithmetic::Add => Some(a.add(&b)),
+            Arithmetic::Subtract => Some(a.subtract(&b)),
+            Arithmetic::Multiply => Some(a.multiply(&b)),
+            Arithmetic::Divide => a.divide(&b),
+            Arithmetic::Remainder => Some(a.divide(&b).map_or_else(
+                || a.clone(),
+                |quotient| a.subtract(&b.multiply(&quotient.truncated())),
+            )),
+        };
     let decimal = result.map(|float| float.shortest()).filter(decimal::is_in_range);
     Ok(call.arena.str(&decimal.ok_or_else(|| call.unresolved(OUT_OF_RANGE))?.to_plain_string()))
 }
@@ -96,7 +105,8 @@ fn round<'a>(call: &mut Invocation<'a, '_>, mode: RoundingMode) -> Attempt<'a> {
 
 /// `log` and `pow` work in 64-bit floats.
 fn approximate<'a>(call: &mut Invocation<'a, '_>, operation: fn(f64, f64) -> f64) -> Attempt<'a> {
-    let mut operand = |position| Ok(call.number_of(call.arg(position))?.parse().unwrap_or(f64::NAN));
+    let mut operand =
+        |position| Ok(call.number_of(call.arg(position))?.parse().unwrap_or(f64::NAN));
     let result = operation(operand(0)?, operand(1)?);
     if result.is_nan() {
         return Err(invalid("the result is not a number"));
@@ -112,13 +122,18 @@ fn approximate<'a>(call: &mut Invocation<'a, '_>, operation: fn(f64, f64) -> f64
 /// Go raises to the whole part of the exponent by squaring, which rounds differently from `powf`.
 fn power(base: f64, exponent: f64) -> f64 {
     if exponent.abs().total_cmp(&0.5).is_eq() || !exponent.is_finite() || base == 0.0 {
-        return if exponent.total_cmp(&-0.5).is_eq() { 1.0 / base.sqrt() } else { base.powf(exponent) };
+        return if exponent.total_cmp(&-0.5).is_eq() {
+            1.0 / base.sqrt()
+        } else {
+            base.powf(exponent)
+        };
     }
     let (mut whole, mut fraction) = (exponent.abs().trunc(), exponent.abs().fract());
     if fraction > 0.5 {
         (whole, fraction) = (whole + 1.0, fraction - 1.0);
     }
-    let (mut result, mut square) = (if fraction == 0.0 { 1.0 } else { (fraction * base.ln()).exp() }, base);
+    let (mut result, mut square) =
+        (if fraction == 0.0 { 1.0 } else { (fraction * base.ln()).exp() }, base);
     while whole >= 1.0 {
         if whole % 2.0 >= 1.0 {
             result *= square;
@@ -151,7 +166,8 @@ fn parseint<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
         let capitals = if base > 36 && symbol.is_ascii_uppercase() { 26 } else { 0 };
         symbol.to_digit(36).map(|digit| digit + capitals).filter(|digit| *digit < base)
     };
-    let magnitude = unsigned.chars().try_fold(BigInt::ZERO, |sum, symbol| Some(sum * base + digit(symbol)?));
+    let magnitude =
+        unsigned.chars().try_fold(BigInt::ZERO, |sum, symbol| Some(sum * base + digit(symbol)?));
     let magnitude = match magnitude {
         Some(magnitude) if !unsigned.is_empty() => magnitude,
         _ => return Err(invalid("the string is not a whole number")),
@@ -161,7 +177,8 @@ fn parseint<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
 
 fn range<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     const MOST_MEMBERS: usize = 1024;
-    let numbers = call.args.iter().map(|arg| call.number_of(*arg)).collect::<Attempt<'a, Vec<_>>>()?;
+    let numbers =
+        call.args.iter().map(|arg| call.number_of(*arg)).collect::<Attempt<'a, Vec<_>>>()?;
     let toward = |start, end| if decimal::compare(end, start).is_lt() { "-1" } else { "1" };
     let (mut next, end, step) = match numbers[..] {
         [start, end, step] => (start, end, step),

@@ -32,7 +32,11 @@ pub(crate) fn binary<'a>(
     })
 }
 
-pub(crate) fn unary<'a>(host: &mut dyn Host<'a>, operator: UnaryOperator, operand: Value<'a>) -> Outcome<'a> {
+pub(crate) fn unary<'a>(
+    host: &mut dyn Host<'a>,
+    operator: UnaryOperator,
+    operand: Value<'a>,
+) -> Outcome<'a> {
     run(host, operator.as_str(), &[operand], &|call| match operator {
         UnaryOperator::Neg => {
             let number = call.number_of(call.arg(0))?;

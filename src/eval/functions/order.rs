@@ -33,7 +33,9 @@ pub(super) fn listed<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Att
         Value::Set(set) if set.items.len() < 2 || value.is_known() => call.arena.list(set.items),
         Value::Set(set) => match sorted(call, set.items)? {
             Some(items) => call.list(&items)?,
-            None if facts::holds_generated(value) => call.arena.unordered(call.arena.list(set.items)),
+            None if facts::holds_generated(value) => {
+                call.arena.unordered(call.arena.list(set.items))
+            }
             None => call.concrete(value).and_then(|known| call.list(known.items()))?,
         },
         _ if facts::holds_generated(value) => call.arena.unordered(value),
@@ -46,7 +48,9 @@ pub(super) fn listed<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> Att
 pub(super) fn as_list_or_set<'a>(call: &mut Invocation<'a, '_>, tuple: Value<'a>) -> Attempt<'a> {
     let items = tuple.items();
     if distinct::members(call, items)?.len() < items.len() {
-        return Err(call.unresolved("may drop a list's repeats, by a type that the plan does not show"));
+        return Err(
+            call.unresolved("may drop a list's repeats, by a type that the plan does not show")
+        );
     }
     let is_sorted = sorted(call, items)?.is_some_and(|sorted| sorted == items);
     Ok(if is_sorted { tuple } else { call.arena.unordered(tuple) })
@@ -58,7 +62,10 @@ pub(super) fn require<'a>(call: &Invocation<'a, '_>, list: Value<'a>) -> Attempt
 }
 
 /// The members in order, if what is known of them decides it.
-fn sorted<'a>(call: &mut Invocation<'a, '_>, members: &[Value<'a>]) -> Attempt<'a, Option<Vec<Value<'a>>>> {
+fn sorted<'a>(
+    call: &mut Invocation<'a, '_>,
+    members: &[Value<'a>],
+) -> Attempt<'a, Option<Vec<Value<'a>>>> {
     let mut sort_keys = Vec::with_capacity(members.len());
     for &member in members {
         call.charge_for(member)?;

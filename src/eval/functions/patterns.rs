@@ -14,7 +14,9 @@ use crate::eval::functions::{text, unify};
 use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("regex", 2, 2, |call| matches(call, 1)?.0.pop().ok_or(invalid("the pattern does not match"))),
+    function("regex", 2, 2, |call| {
+        matches(call, 1)?.0.pop().ok_or(invalid("the pattern does not match"))
+    }),
     function("regexall", 2, 2, |call| {
         let (found, element) = matches(call, usize::MAX)?;
         let found = call.list(&found)?;
@@ -34,10 +36,14 @@ thread_local! {
 }
 
 /// The matches, and the type that each has.
-fn matches<'a>(call: &mut Invocation<'a, '_>, most: usize) -> Attempt<'a, (Vec<Value<'a>>, Type<'a>)> {
+fn matches<'a>(
+    call: &mut Invocation<'a, '_>,
+    most: usize,
+) -> Attempt<'a, (Vec<Value<'a>>, Type<'a>)> {
     let pattern = call.text(0)?;
     let regex = compile(call, pattern)?;
-    let names: Vec<_> = regex.capture_names().skip(1).flatten().map(|name| call.arena.str(name)).collect();
+    let names: Vec<_> =
+        regex.capture_names().skip(1).flatten().map(|name| call.arena.str(name)).collect();
     if !names.is_empty() && names.len() + 1 < regex.captures_len() {
         return Err(invalid("the pattern has both named and unnamed groups"));
     }
@@ -45,7 +51,9 @@ fn matches<'a>(call: &mut Invocation<'a, '_>, most: usize) -> Attempt<'a, (Vec<V
     let (mut found, mut weight) = (Vec::new(), 0);
     each_match(call, &regex, text, most, &mut |call, captures| {
         let group = |it: Option<regex::Match<'a>>| {
-            it.map_or(Value::Null(&Type::String), |it| Value::String(normalized(arena, it.as_str())))
+            it.map_or(Value::Null(&Type::String), |it| {
+                Value::String(normalized(arena, it.as_str()))
+            })
         };
         let groups = captures.iter().skip(1).map(group);
         let value = match (captures.len(), names.len()) {
@@ -121,7 +129,11 @@ fn compile<'a>(call: &mut Invocation<'a, '_>, pattern: &str) -> Attempt<'a, Rc<R
         }
         let malformed = || invalid("the pattern is malformed");
         let mut builder = RegexBuilder::new(&translate(pattern).ok_or_else(malformed)?);
-        let regex = match builder.octal(true).size_limit(MOST_COMPILED_BYTES).dfa_size_limit(1 << 18).build()
+        let regex = match builder
+            .octal(true)
+            .size_limit(MOST_COMPILED_BYTES)
+            .dfa_size_limit(1 << 18)
+            .build()
         {
             Ok(regex) => Rc::new(regex),
             // Go may take what this crate does not, so it is no error for `try` to catch.
@@ -164,7 +176,9 @@ fn translate(pattern: &str) -> Option<String> {
             ('\\', _) => _ = push_escape(&mut out, &mut source)?,
             ('[', _) => push_class(&mut out, &mut source)?,
             (_, Some(bounds))
-                if bounds.split(',').any(|it| it.parse().is_ok_and(|it: usize| it > MOST_REPEATS)) =>
+                if bounds
+                    .split(',')
+                    .any(|it| it.parse().is_ok_and(|it: usize| it > MOST_REPEATS)) =>
             {
                 return None;
             }
@@ -180,7 +194,8 @@ fn translate(pattern: &str) -> Option<String> {
 
 /// The text of `n`, `n,` or `n,m`, if that and a closing brace come next.
 fn repetition(source: &PatternChars<'_>) -> Option<String> {
-    let bounds: String = source.clone().take_while(|it| it.is_ascii_digit() || *it == ',').collect();
+    let bounds: String =
+        source.clone().take_while(|it| it.is_ascii_digit() || *it == ',').collect();
     let is_closed = source.clone().nth(bounds.len()) == Some('}');
     let is_well_formed =
         bounds.starts_with(|it: char| it.is_ascii_digit()) && bounds.matches(',').count() < 2;
@@ -218,7 +233,10 @@ fn push_escape(out: &mut String, source: &mut PatternChars<'_>) -> Option<bool> 
         '0'..='7' | 'a' | 'f' | 'n' | 'r' | 't' | 'v' | 'A' | 'z' => {
             out.extend(['\\', letter]);
             out.extend(
-                std::iter::from_fn(|| source.next_if(|next| letter.is_digit(8) && next.is_digit(8))).take(2),
+                std::iter::from_fn(|| {
+                    source.next_if(|next| letter.is_digit(8) && next.is_digit(8))
+                })
+                .take(2),
             );
             return Some(true);
         }
@@ -242,9 +260,12 @@ fn push_class(out: &mut String, source: &mut PatternChars<'_>) -> Option<()> {
         let is_single = match character {
             ']' if !is_first => break,
             '[' if source.peek() == Some(&':')
-                && source.clone().skip(1).find(|it| !it.is_alphabetic() && *it != '^') == Some(':') =>
+                && source.clone().skip(1).find(|it| !it.is_alphabetic() && *it != '^')
+                    == Some(':') =>
             {
-                out.extend(std::iter::once('[').chain(source.take_while(|it| *it != ']')).chain([']']));
+                out.extend(
+                    std::iter::once('[').chain(source.take_while(|it| *it != ']')).chain([']']),
+                );
                 false
             }
             '\\' => push_escape(out, source)?,

@@ -20,10 +20,9 @@ pub(super) fn boolean<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>) -> At
 }
 
 fn scalar<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, wanted: Kind) -> Attempt<'a> {
-    if value
-        .carried_type()
-        .is_some_and(|ty| ty.children().next().is_some() || matches!(ty, Type::Tuple(_) | Type::Object(_)))
-    {
+    if value.carried_type().is_some_and(|ty| {
+        ty.children().next().is_some() || matches!(ty, Type::Tuple(_) | Type::Object(_))
+    }) {
         return Err(MISMATCH);
     }
     let Some(kind) = value.kind().filter(|kind| *kind != wanted) else { return Ok(value) };
@@ -49,12 +48,16 @@ fn scalar<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, wanted: Kind) -> 
             Ok(call.arena.secret(converted, source))
         }
         (Term::If { condition, then, otherwise }, ..) => {
-            if let (Ok(then), Ok(otherwise)) = (scalar(call, then, wanted), scalar(call, otherwise, wanted)) {
+            if let (Ok(then), Ok(otherwise)) =
+                (scalar(call, then, wanted), scalar(call, otherwise, wanted))
+            {
                 return Ok(choice::choose(call.arena, condition, then, otherwise, symbol.site));
             }
             call.concrete(value).and_then(|concrete| scalar(call, concrete, wanted))
         }
-        (_, Kind::List, _) | (_, Kind::Number, Kind::Bool) | (_, Kind::Bool, Kind::Number) => Err(MISMATCH),
+        (_, Kind::List, _) | (_, Kind::Number, Kind::Bool) | (_, Kind::Bool, Kind::Number) => {
+            Err(MISMATCH)
+        }
         (Term::Attribute(attribute), ..) if attribute.path.is_empty() => Err(MISMATCH),
         _ if facts::is_arn(value) => Err(MISMATCH),
         (_, Kind::Number | Kind::Bool, _) if !facts::may_be_null(value) => call.concat(&[value]),
@@ -69,12 +72,13 @@ fn scalar<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, wanted: Kind) -> 
 fn keeps_its_spelling<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, wanted: Kind) -> bool {
     match substitution::planned(call.arena, value) {
         _ if facts::is_settled(value) => false,
-        Some(planned) => {
-            scalar(call, planned, wanted).is_ok_and(|converted| converted.as_text() == planned.as_text())
-        }
+        Some(planned) => scalar(call, planned, wanted)
+            .is_ok_and(|converted| converted.as_text() == planned.as_text()),
         // If it spells none, Terraform fails, unless that is caught.
         None => {
-            facts::identifier(value).is_none() && !facts::is_parametric(value) && !call.host.catches_errors()
+            facts::identifier(value).is_none()
+                && !facts::is_parametric(value)
+                && !call.host.catches_errors()
         }
     }
 }

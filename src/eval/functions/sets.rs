@@ -38,8 +38,9 @@ fn operands<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a, (Vec<&'a [Value<'a
     let common = if elements.is_empty() { Some(Type::Any) } else { unify::unify(call, &elements)? };
     let common = common.filter(|it| *it != Type::Any || elements.iter().all(|it| *it == Type::Any));
     let element = call.arena.alloc(common.ok_or(invalid("the sets have no type in common"))?);
-    let members =
-        sets.into_iter().map(|set| convert(call, set, Type::Set(element)).and_then(|it| call.members_of(it)));
+    let members = sets
+        .into_iter()
+        .map(|set| convert(call, set, Type::Set(element)).and_then(|it| call.members_of(it)));
     Ok((members.collect::<Attempt<'a, _>>()?, *element))
 }
 

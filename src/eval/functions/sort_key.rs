@@ -28,8 +28,13 @@ pub(super) fn of_known<'a>(arena: &'a Arena, mut members: Vec<Value<'a>>) -> Val
 }
 
 /// What stands for a value that would show an order which is not known.
-pub(crate) fn unknown_order<'a>(arena: &'a Arena, purpose: &str, site: Option<Site<'a>>) -> Value<'a> {
-    let detail = format_args!("{purpose} needs the order of a set, which is known only while deploying");
+pub(crate) fn unknown_order<'a>(
+    arena: &'a Arena,
+    purpose: &str,
+    site: Option<Site<'a>>,
+) -> Value<'a> {
+    let detail =
+        format_args!("{purpose} needs the order of a set, which is known only while deploying");
     arena.unknown(Cause::Inexpressible, detail, site)
 }
 

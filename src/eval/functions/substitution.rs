@@ -9,9 +9,10 @@ use crate::value::{Arena, Kind, Term, Type, Value, parse_json};
 /// The value as the plan has it, with no secret marks. `None` if the plan lacks a part.
 pub(crate) fn planned<'a>(arena: &'a Arena, value: Value<'a>) -> Option<Value<'a>> {
     substitute(arena, value, &mut |leaf| match leaf {
-        Term::Attribute(attribute) => {
-            [attribute.planned, attribute.configured].into_iter().flatten().find_map(|it| planned(arena, it))
-        }
+        Term::Attribute(attribute) => [attribute.planned, attribute.configured]
+            .into_iter()
+            .flatten()
+            .find_map(|it| planned(arena, it)),
         Term::Variable(variable) => Some(variable.planned),
         _ => None,
     })
@@ -28,9 +29,11 @@ pub(crate) fn substitute<'a>(
 ) -> Option<Value<'a>> {
     let result = match value {
         _ if value.is_known() => value,
-        Value::Symbol(symbol) => {
-            as_type_of(arena, as_kind(arena, evaluate(arena, symbol.term, leaf)?, symbol.kind)?, value)
-        }
+        Value::Symbol(symbol) => as_type_of(
+            arena,
+            as_kind(arena, evaluate(arena, symbol.term, leaf)?, symbol.kind)?,
+            value,
+        ),
         Value::Unknown(_) => return None,
         _ => {
             let mut is_whole = true;
@@ -60,7 +63,8 @@ fn evaluate<'a>(
     Some(match term {
         Term::Secret(secret) => known(secret.value)?,
         Term::Concat(pieces) => {
-            let pieces = pieces.iter().map(|piece| known(*piece).filter(|piece| piece.as_text().is_some()));
+            let pieces =
+                pieces.iter().map(|piece| known(*piece).filter(|piece| piece.as_text().is_some()));
             arena.concat(&pieces.collect::<Option<Vec<_>>>()?, None)
         }
         Term::Json { document, text } => {
@@ -70,26 +74,31 @@ fn evaluate<'a>(
             let spells_it = |text: &Value<'a>| {
                 text.as_str().is_some_and(|it| parse_json(arena, it).ok() == Some(document))
             };
-            known(text).filter(spells_it).unwrap_or_else(|| arena.string(&json_text::encode_known(document)))
+            known(text)
+                .filter(spells_it)
+                .unwrap_or_else(|| arena.string(&json_text::encode_known(document)))
         }
         Term::Join { separator, list } => {
             let list = known(list)?;
-            let texts = list.as_items()?.iter().map(|item| item.as_text()).collect::<Option<Vec<_>>>()?;
+            let texts =
+                list.as_items()?.iter().map(|item| item.as_text()).collect::<Option<Vec<_>>>()?;
             if separator.len().saturating_mul(texts.len()) > arena.max_weight() {
                 return None;
             }
             arena.string(&texts.join(separator))
         }
-        Term::Split { separator, text } => {
-            arena.list(&known(text)?.as_text()?.split(separator).map(Value::String).collect::<Vec<_>>())
-        }
+        Term::Split { separator, text } => arena
+            .list(&known(text)?.as_text()?.split(separator).map(Value::String).collect::<Vec<_>>()),
         Term::Select { index, list } => *known(list)?.items().get(index)?,
         Term::Base64(text) => arena.string(&BASE64_STANDARD.encode(known(text)?.as_text()?)),
         Term::Subnets { block, count, host_bits } => {
             let block: ipnet::IpNet = known(block)?.as_str()?.parse().ok()?;
-            let subnets = block.trunc().subnets(block.max_prefix_len().checked_sub(host_bits)?).ok()?;
+            let subnets =
+                block.trunc().subnets(block.max_prefix_len().checked_sub(host_bits)?).ok()?;
             let subnets = subnets.take(count.min(arena.max_weight() / 8));
-            arena.list(&subnets.map(|subnet| Value::String(arena.format(subnet))).collect::<Vec<_>>())
+            arena.list(
+                &subnets.map(|subnet| Value::String(arena.format(subnet))).collect::<Vec<_>>(),
+            )
         }
         Term::If { condition, then, otherwise } => {
             let chosen = if truth(known(condition)?)? { then } else { otherwise };
@@ -131,15 +140,22 @@ fn as_type_of<'a>(arena: &'a Arena, known: Value<'a>, symbol: Value<'a>) -> Valu
             arena.typed(sort_key::of_known(arena, list.items.to_vec()), ty)
         }
         (Value::List(_) | Value::Object(_), Some(ty), _) => arena.typed(known, ty),
-        (Value::List(_), None, Some(Term::Split { .. } | Term::Subnets { .. } | Term::Context(_))) => {
-            arena.typed(known, &Type::STRINGS)
-        }
+        (
+            Value::List(_),
+            None,
+            Some(Term::Split { .. } | Term::Subnets { .. } | Term::Context(_)),
+        ) => arena.typed(known, &Type::STRINGS),
         _ => known,
     }
 }
 
 /// The value with each choice on `condition` made.
-pub(super) fn assume<'a>(arena: &'a Arena, value: Value<'a>, condition: Value<'a>, holds: bool) -> Value<'a> {
+pub(super) fn assume<'a>(
+    arena: &'a Arena,
+    value: Value<'a>,
+    condition: Value<'a>,
+    holds: bool,
+) -> Value<'a> {
     let again = |inner| assume(arena, inner, condition, holds);
     match value.as_term() {
         _ if !value.summary().has_symbol => value,
@@ -162,7 +178,11 @@ pub(super) fn unmarked<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
 }
 
 /// The value with `change` applied to each member or operand.
-fn rebuilt<'a>(arena: &'a Arena, value: Value<'a>, change: &dyn Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
+fn rebuilt<'a>(
+    arena: &'a Arena,
+    value: Value<'a>,
+    change: &dyn Fn(Value<'a>) -> Value<'a>,
+) -> Value<'a> {
     let Value::Symbol(symbol) = value else {
         return match arena.map_members(value, |_, _, member| change(member)) {
             set @ Value::Set(_) if set.is_known() => {
@@ -173,16 +193,27 @@ fn rebuilt<'a>(arena: &'a Arena, value: Value<'a>, change: &dyn Fn(Value<'a>) ->
     };
     let term = match symbol.term {
         Term::Concat(pieces) => {
-            return arena.concat(&pieces.iter().map(|piece| change(*piece)).collect::<Vec<_>>(), symbol.site);
+            return arena.concat(
+                &pieces.iter().map(|piece| change(*piece)).collect::<Vec<_>>(),
+                symbol.site,
+            );
         }
         Term::If { condition, then, otherwise } => {
-            return choice::choose(arena, change(condition), change(then), change(otherwise), symbol.site);
+            return choice::choose(
+                arena,
+                change(condition),
+                change(then),
+                change(otherwise),
+                symbol.site,
+            );
         }
         Term::Attribute(mut attribute) => {
             attribute.configured = attribute.configured.map(change);
             Term::Attribute(attribute)
         }
-        Term::Json { document, text } => Term::Json { document: change(document), text: change(text) },
+        Term::Json { document, text } => {
+            Term::Json { document: change(document), text: change(text) }
+        }
         Term::Join { separator, list } => Term::Join { separator, list: change(list) },
         Term::Split { separator, text } => Term::Split { separator, text: change(text) },
         Term::Select { index, list } => Term::Select { index, list: change(list) },

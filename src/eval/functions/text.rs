@@ -12,7 +12,9 @@ const S3_ARN_PREFIX_END: &str = ":s3:::";
 const PLACEHOLDER_MARKS: &[char] = &['_', '%', '@', '#', '$', '<', '>', '{', '}', '[', ']'];
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("chomp", 1, 1, |call| trim_ends(call, &[TextEdge::Back], |it| matches!(it, '\r' | '\n'))),
+    function("chomp", 1, 1, |call| {
+        trim_ends(call, &[TextEdge::Back], |it| matches!(it, '\r' | '\n'))
+    }),
     function("endswith", 2, 2, |call| has_affix(call, TextEdge::Back)),
     function("indent", 2, 2, indent),
     function("join", 2, MANY, join),
@@ -27,7 +29,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("substr", 3, 3, substr),
     function("title", 1, 1, title),
     function("trim", 2, 2, |call| {
-        let (text, unwanted) = (call.text(0)?, call.text(1)?.chars().collect::<rustc_hash::FxHashSet<_>>());
+        let (text, unwanted) =
+            (call.text(0)?, call.text(1)?.chars().collect::<rustc_hash::FxHashSet<_>>());
         Ok(Value::String(text.trim_matches(|it| unwanted.contains(&it))))
     }),
     function("trimprefix", 2, 2, |call| trim_affix(call, TextEdge::Front)),
@@ -91,9 +94,12 @@ pub(super) fn replace<'a>(
     }
     let pieces = facts::pieces(value);
     // No match can touch a symbol that has none of the pattern's characters.
-    if old.chars().all(char::is_whitespace) && pieces.iter().all(|it| it.is_known() || facts::is_word(*it)) {
-        let replaced =
-            pieces.iter().map(|it| if it.is_known() { replace(call, *it, old, new) } else { Ok(*it) });
+    if old.chars().all(char::is_whitespace)
+        && pieces.iter().all(|it| it.is_known() || facts::is_word(*it))
+    {
+        let replaced = pieces
+            .iter()
+            .map(|it| if it.is_known() { replace(call, *it, old, new) } else { Ok(*it) });
         let replaced = replaced.collect::<Attempt<'a, Vec<_>>>()?;
         return call.concat(&replaced);
     }
@@ -103,7 +109,11 @@ pub(super) fn replace<'a>(
 
 /// Whether no match of a plain pattern can touch a symbol. Nothing that AWS names holds a
 /// placeholder such as `_BUCKET_ARN_` or `{{name}}`.
-pub(super) fn is_only_in_known_text<'a>(call: &Invocation<'a, '_>, value: Value<'a>, old: &str) -> bool {
+pub(super) fn is_only_in_known_text<'a>(
+    call: &Invocation<'a, '_>,
+    value: Value<'a>,
+    old: &str,
+) -> bool {
     let is_placeholder = old.starts_with(PLACEHOLDER_MARKS)
         && old.ends_with(PLACEHOLDER_MARKS)
         && old.chars().filter(char::is_ascii_alphabetic).count() > 2;
@@ -115,7 +125,9 @@ pub(super) fn is_only_in_known_text<'a>(call: &Invocation<'a, '_>, value: Value<
             && planned.is_none_or(|text| !text.contains(old))
     };
     !old.is_empty()
-        && facts::pieces(value).iter().all(|it| it.is_known() || is_placeholder && is_free_of_it(*it))
+        && facts::pieces(value)
+            .iter()
+            .all(|it| it.is_known() || is_placeholder && is_free_of_it(*it))
 }
 
 /// `replace` in the known pieces of a value, by what may be a symbol.
@@ -126,7 +138,8 @@ pub(super) fn replace_in_known_text<'a>(
     new: Value<'a>,
 ) -> Attempt<'a> {
     let pieces = facts::pieces(value);
-    let matches: usize = pieces.iter().filter_map(|it| it.as_str()).map(|it| it.matches(old).count()).sum();
+    let matches: usize =
+        pieces.iter().filter_map(|it| it.as_str()).map(|it| it.matches(old).count()).sum();
     if matches == 0 {
         return Ok(value);
     }
@@ -244,7 +257,9 @@ fn trim_ends<'a>(
             *edge = trim(end, edge);
             trimmed = call.concat(&pieces)?;
         }
-        if end.of(&mut facts::pieces(trimmed)).is_some_and(|edge| !edge.is_known() && !facts::is_word(*edge))
+        if end
+            .of(&mut facts::pieces(trimmed))
+            .is_some_and(|edge| !edge.is_known() && !facts::is_word(*edge))
         {
             let text = call.text_of(value)?;
             return Ok(Value::String(ends.iter().fold(text, |text, end| trim(*end, text))));
@@ -255,18 +270,22 @@ fn trim_ends<'a>(
 
 fn strcontains<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (value, wanted) = (call.unsettled_string(0)?, call.text(1)?);
-    let is_seen =
-        facts::pieces(value).iter().any(|piece| piece.as_str().is_some_and(|text| text.contains(wanted)));
+    let is_seen = facts::pieces(value)
+        .iter()
+        .any(|piece| piece.as_str().is_some_and(|text| text.contains(wanted)));
     Ok(Value::Bool(is_seen || call.text_of(value)?.contains(wanted)))
 }
 
 fn substr<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     let (text, offset, length) = (call.text(0)?, call.integer(1)?, call.integer(2)?);
-    let distance = usize::try_from(offset.unsigned_abs()).map_err(|_| invalid("the offset is too large"))?;
+    let distance =
+        usize::try_from(offset.unsigned_abs()).map_err(|_| invalid("the offset is too large"))?;
     let skipped = if offset < 0 { width(text).saturating_sub(distance) } else { distance };
     // Terraform reads to the end when the offset is negative and the length is zero.
-    let taken =
-        usize::try_from(length).ok().filter(|length| *length > 0 || offset >= 0).unwrap_or(usize::MAX);
+    let taken = usize::try_from(length)
+        .ok()
+        .filter(|length| *length > 0 || offset >= 0)
+        .unwrap_or(usize::MAX);
     call.string(&text.graphemes(true).skip(skipped).take(taken).collect::<String>())
 }
 
@@ -289,11 +308,13 @@ fn lower(letter: char) -> char {
 }
 
 fn title<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
-    let separates =
-        |it: char| if it.is_ascii() { !it.is_ascii_alphanumeric() && it != '_' } else { it.is_whitespace() };
+    let separates = |it: char| {
+        if it.is_ascii() { !it.is_ascii_alphanumeric() && it != '_' } else { it.is_whitespace() }
+    };
     let text = call.text(0)?;
     let previous = std::iter::once(' ').chain(text.chars());
-    let titled =
-        previous.zip(text.chars()).map(|(before, it)| if separates(before) { upper(it) } else { it });
+    let titled = previous
+        .zip(text.chars())
+        .map(|(before, it)| if separates(before) { upper(it) } else { it });
     call.string(&titled.collect::<String>())
 }

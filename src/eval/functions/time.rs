@@ -11,8 +11,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("timeadd", 2, 2, timeadd),
     function("timecmp", 2, 2, |call| {
         let (left, right) = (moment(call, 0)?, moment(call, 1)?);
-        let apart =
-            left.local.duration_since(right.local) - SignedDuration::from_mins(left.offset - right.offset);
+        let apart = left.local.duration_since(right.local)
+            - SignedDuration::from_mins(left.offset - right.offset);
         Ok(call.arena.integer(apart.signum()))
     }),
 ];
@@ -44,7 +44,8 @@ impl Moment {
         {
             return None;
         }
-        let (hours, minutes): (i64, i64) = (zone.get(1..3)?.parse().ok()?, zone.get(4..)?.parse().ok()?);
+        let (hours, minutes): (i64, i64) =
+            (zone.get(1..3)?.parse().ok()?, zone.get(4..)?.parse().ok()?);
         let offset = (hours * 60 + minutes) * if zone.starts_with('-') { -1 } else { 1 };
         if hours >= 24 || minutes >= 60 {
             return None;
@@ -104,7 +105,11 @@ impl Moment {
                 }
             } else {
                 let (run, after) = rest.split_at(rest.find(|it| it != first).unwrap_or(rest.len()));
-                out.push_str(&if first.is_ascii_alphabetic() { self.field(run)? } else { run.to_owned() });
+                out.push_str(&if first.is_ascii_alphabetic() {
+                    self.field(run)?
+                } else {
+                    run.to_owned()
+                });
                 rest = after;
             }
         }
@@ -159,7 +164,8 @@ fn duration(text: &str) -> Option<SignedDuration> {
         let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
         let decimals = decimals.get(..MOST_DECIMALS).unwrap_or(decimals);
         let scaled = [whole, decimals].concat().parse::<i128>().ok()?.checked_mul(unit)?;
-        nanoseconds = nanoseconds.checked_add(scaled / 10_i128.pow(u32::try_from(decimals.len()).ok()?))?;
+        nanoseconds =
+            nanoseconds.checked_add(scaled / 10_i128.pow(u32::try_from(decimals.len()).ok()?))?;
         rest = after;
     }
     let nanoseconds = i64::try_from(nanoseconds).ok()?;

@@ -17,7 +17,9 @@ pub(super) fn is_same<'a>(
 ) -> Attempt<'a, Option<bool>> {
     let has_same_shape = match (one, other) {
         (Type::Undecided(_), _) | (_, Type::Undecided(_)) => return Ok(None),
-        (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => {
+        (Type::List(a), Type::List(b))
+        | (Type::Set(a), Type::Set(b))
+        | (Type::Map(a), Type::Map(b)) => {
             if std::ptr::eq(a, b) && !a.is_undecided() {
                 return Ok(Some(true));
             }
@@ -44,16 +46,27 @@ pub(super) fn is_same<'a>(
 }
 
 /// Whether some values of one type convert to the other. Not every string is a number.
-pub(super) fn converts<'a>(call: &mut Invocation<'a, '_>, from: Type<'a>, to: Type<'a>) -> Attempt<'a, bool> {
+pub(super) fn converts<'a>(
+    call: &mut Invocation<'a, '_>,
+    from: Type<'a>,
+    to: Type<'a>,
+) -> Attempt<'a, bool> {
     call.charge(1)?;
     let pairs: Vec<_> = match (from, to) {
-        (Type::Any | Type::Undecided(_), _) | (_, Type::Any | Type::Undecided(_)) => return Ok(true),
+        (Type::Any | Type::Undecided(_), _) | (_, Type::Any | Type::Undecided(_)) => {
+            return Ok(true);
+        }
         _ if from.is_primitive() && to.is_primitive() => {
             return Ok(from == to || from == Type::String || to == Type::String);
         }
         (Type::Tuple([_, ..]), Type::List(Type::Any) | Type::Set(Type::Any))
-        | (Type::Object([_, ..]), Type::Map(Type::Any)) => return Ok(element_for(call, from)?.is_some()),
-        (Type::List(_) | Type::Set(_) | Type::Tuple(_), Type::List(element) | Type::Set(element))
+        | (Type::Object([_, ..]), Type::Map(Type::Any)) => {
+            return Ok(element_for(call, from)?.is_some());
+        }
+        (
+            Type::List(_) | Type::Set(_) | Type::Tuple(_),
+            Type::List(element) | Type::Set(element),
+        )
         | (Type::Map(_) | Type::Object(_), Type::Map(element)) => {
             from.children().map(|it| (it, *element)).collect()
         }
@@ -95,7 +108,10 @@ pub(super) fn element_for<'a>(
 }
 
 /// The type that all of these convert to, if there is one.
-pub(super) fn unify<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>]) -> Attempt<'a, Option<Type<'a>>> {
+pub(super) fn unify<'a>(
+    call: &mut Invocation<'a, '_>,
+    types: &[Type<'a>],
+) -> Attempt<'a, Option<Type<'a>>> {
     let types = distinct(call, types)?;
     if types.len() < 2 {
         return Ok(types.first().copied());
@@ -109,7 +125,8 @@ pub(super) fn unify<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>]) -> At
     }
     let stated: Vec<_> = types.iter().copied().filter(|it| *it != Type::Any).collect();
     let Some(&first) = stated.first() else { return Ok(Some(Type::Any)) };
-    let is_one_kind = stated.iter().all(|it| std::mem::discriminant(it) == std::mem::discriminant(&first));
+    let is_one_kind =
+        stated.iter().all(|it| std::mem::discriminant(it) == std::mem::discriminant(&first));
     if is_one_kind && !first.is_primitive() {
         return if stated.len() < types.len() {
             Ok(Some(Type::Any))
@@ -123,7 +140,8 @@ pub(super) fn unify<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>]) -> At
         if let Some(collection) = unify_with_structures(call, &types)? {
             return Ok(Some(collection));
         }
-    } else if !all(|it| !matches!(it, Type::Object(_))) && !all(|it| !matches!(it, Type::Tuple(_))) {
+    } else if !all(|it| !matches!(it, Type::Object(_))) && !all(|it| !matches!(it, Type::Tuple(_)))
+    {
         return Ok(None);
     }
     most_general(call, &types)
@@ -151,7 +169,11 @@ fn unify_one_kind<'a>(
         columns.push(ty);
     }
     let structure = with_children(call, first, &columns);
-    if all_convert(call, types, structure)? { Ok(Some(structure)) } else { as_collection(call, first, types) }
+    if all_convert(call, types, structure)? {
+        Ok(Some(structure))
+    } else {
+        as_collection(call, first, types)
+    }
 }
 
 /// A collection, of the kind that `model` is or becomes, of the one type that all their members
@@ -186,10 +208,15 @@ fn unify_with_structures<'a>(
 }
 
 /// Of the types that all the others convert to, the one that loses least.
-fn most_general<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>]) -> Attempt<'a, Option<Type<'a>>> {
+fn most_general<'a>(
+    call: &mut Invocation<'a, '_>,
+    types: &[Type<'a>],
+) -> Attempt<'a, Option<Type<'a>>> {
     let mut best: Option<Type<'a>> = None;
     for &candidate in types {
-        if best.is_none_or(|best| is_preferred(candidate, best)) && all_convert(call, types, candidate)? {
+        if best.is_none_or(|best| is_preferred(candidate, best))
+            && all_convert(call, types, candidate)?
+        {
             best = Some(candidate);
         }
     }
@@ -204,14 +231,18 @@ fn is_preferred<'a>(one: Type<'a>, other: Type<'a>) -> bool {
         | (Type::List(_), Type::Tuple(_) | Type::Set(_))
         | (Type::Tuple(_), Type::Set(_))
         | (Type::Map(_), Type::Object(_)) => true,
-        (Type::List(a), Type::List(b)) | (Type::Set(a), Type::Set(b)) | (Type::Map(a), Type::Map(b)) => {
-            is_preferred(*a, *b)
-        }
+        (Type::List(a), Type::List(b))
+        | (Type::Set(a), Type::Set(b))
+        | (Type::Map(a), Type::Map(b)) => is_preferred(*a, *b),
         _ => false,
     }
 }
 
-fn all_convert<'a>(call: &mut Invocation<'a, '_>, types: &[Type<'a>], to: Type<'a>) -> Attempt<'a, bool> {
+fn all_convert<'a>(
+    call: &mut Invocation<'a, '_>,
+    types: &[Type<'a>],
+    to: Type<'a>,
+) -> Attempt<'a, bool> {
     for &from in types {
         if is_same(call, from, to)? != Some(true) && !converts(call, from, to)? {
             return Ok(false);
@@ -262,7 +293,11 @@ pub(super) fn filled<'a>(
     Ok(with_children(call, to, &children))
 }
 
-fn with_children<'a>(call: &Invocation<'a, '_>, model: Type<'a>, children: &[Type<'a>]) -> Type<'a> {
+fn with_children<'a>(
+    call: &Invocation<'a, '_>,
+    model: Type<'a>,
+    children: &[Type<'a>],
+) -> Type<'a> {
     let arena = call.arena;
     match (model, children) {
         (Type::List(_), [element]) => Type::List(arena.alloc(*element)),
@@ -315,6 +350,10 @@ pub(super) fn kept<'a>(call: &mut Invocation<'a, '_>, ty: Type<'a>) -> Attempt<'
 }
 
 /// Gives a type to a collection whose members have it already.
-pub(super) fn typed<'a>(call: &mut Invocation<'a, '_>, value: Value<'a>, ty: Type<'a>) -> Attempt<'a> {
+pub(super) fn typed<'a>(
+    call: &mut Invocation<'a, '_>,
+    value: Value<'a>,
+    ty: Type<'a>,
+) -> Attempt<'a> {
     Ok(call.arena.typed(value, kept(call, ty)?))
 }

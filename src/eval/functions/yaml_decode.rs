@@ -37,14 +37,16 @@ fn yamldecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
     {
         return Ok(document);
     }
-    let (mut stack, mut anchors, mut documents) = (Vec::<Open<'a>>::new(), FxHashMap::default(), Vec::new());
+    let (mut stack, mut anchors, mut documents) =
+        (Vec::<Open<'a>>::new(), FxHashMap::default(), Vec::new());
     for event in parser(call.text(0)?) {
         call.charge(1)?;
         // Parsers differ on what they accept, so a refusal here need not be Terraform's.
         let (event, _) =
             event.map_err(|_| call.unresolved("is given text that could not be read as YAML"))?;
         let tag = event.tag().map(|tag| {
-            tag.suffix_in_namespace("tag:yaml.org,2002:").ok_or(invalid("the tag is not a standard one"))
+            tag.suffix_in_namespace("tag:yaml.org,2002:")
+                .ok_or(invalid("the tag is not a standard one"))
         });
         let tag = tag.transpose()?;
         let (value, anchor) = match &event {
@@ -55,9 +57,9 @@ fn yamldecode<'a>(call: &mut Invocation<'a, '_>) -> Attempt<'a> {
             Event::Alias { anchor_id, .. } => (*anchors.get(anchor_id).ok_or(MALFORMED)?, 0),
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 if stack.len() > call.arena.max_depth() {
-                    return Err(
-                        call.unresolved("is given text nested deeper than the limit `max-json-depth`")
-                    );
+                    return Err(call.unresolved(
+                        "is given text nested deeper than the limit `max-json-depth`",
+                    ));
                 }
                 stack.push(Open { anchor: *anchor_id, members: Vec::new() });
                 continue;
@@ -131,9 +133,10 @@ fn scalar<'a>(
         ("y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE", _) => {
             Some(Value::Bool(true))
         }
-        ("n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE", _) => {
-            Some(Value::Bool(false))
-        }
+        (
+            "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE",
+            _,
+        ) => Some(Value::Bool(false)),
         (_, Some((digits, radix))) => {
             u64::from_str_radix(digits, radix).ok().map(|it| call.arena.integer(it))
         }

@@ -25,7 +25,8 @@ pub(crate) fn decode_yaml<'a>(arena: &'a Arena, text: Value<'a>) -> Option<Value
             }
         }
     }
-    let document = parse(arena, &source).filter(|it| matches!(it, Value::Object(_) | Value::List(_)))?;
+    let document =
+        parse(arena, &source).filter(|it| matches!(it, Value::Object(_) | Value::List(_)))?;
     fill(arena, document, &holes)
 }
 
@@ -36,14 +37,17 @@ fn parse<'a>(arena: &'a Arena, source: &str) -> Option<Value<'a>> {
         let value = match &event {
             Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => plain(arena, value),
             Event::Scalar { value, .. } => arena.string(value),
-            Event::SequenceStart { .. } | Event::MappingStart { .. } if open.len() < arena.max_depth() => {
+            Event::SequenceStart { .. } | Event::MappingStart { .. }
+                if open.len() < arena.max_depth() =>
+            {
                 open.push(Vec::new());
                 continue;
             }
             Event::SequenceEnd { .. } => arena.list(&open.pop()?),
             Event::MappingEnd { .. } => {
                 let members = open.pop()?;
-                let entries = members.as_chunks().0.iter().map(|&[key, value]| Some((key.as_text()?, value)));
+                let entries =
+                    members.as_chunks().0.iter().map(|&[key, value]| Some((key.as_text()?, value)));
                 arena.object(&entries.collect::<Option<Vec<_>>>()?)
             }
             Event::SequenceStart { .. }

@@ -75,7 +75,11 @@ impl<'a> Writer<'a, '_, '_> {
                 self.start_line(inner)?;
             }
             self.push(":");
-            self.node(member, if is_simple { YamlPosition::Value } else { YamlPosition::Item }, inner)?;
+            self.node(
+                member,
+                if is_simple { YamlPosition::Value } else { YamlPosition::Item },
+                inner,
+            )?;
         }
         if value.items().is_empty() && value.entries().is_empty() {
             self.push(if place == YamlPosition::Root { "" } else { " " });
@@ -104,8 +108,11 @@ impl<'a> Writer<'a, '_, '_> {
                 .iter()
                 .map(|it| if facts::is_settled(*it) { self.call.concrete(*it) } else { Ok(*it) });
             let settled = settled.collect::<Attempt<'a, Vec<_>>>()?;
-            let retried =
-                if settled == pieces { self.call.concrete(value)? } else { self.call.concat(&settled)? };
+            let retried = if settled == pieces {
+                self.call.concrete(value)?
+            } else {
+                self.call.concat(&settled)?
+            };
             return self.string(retried, indent);
         }
         if is_literal {
@@ -142,8 +149,8 @@ impl<'a> Writer<'a, '_, '_> {
     }
 
     fn literal_block(&mut self, pieces: &[Value<'a>], indent: usize) -> Attempt<'a, ()> {
-        let [first, last] =
-            [pieces.first(), pieces.last()].map(|it| it.and_then(|it| it.as_str()).unwrap_or_default());
+        let [first, last] = [pieces.first(), pieces.last()]
+            .map(|it| it.and_then(|it| it.as_str()).unwrap_or_default());
         let keeps_blank_lines = last.ends_with("\n\n") || pieces == [Value::String("\n")];
         self.push(if first.starts_with([' ', '\n']) { "|2" } else { "|" });
         self.push(if keeps_blank_lines {
@@ -154,7 +161,9 @@ impl<'a> Writer<'a, '_, '_> {
             "-\n"
         });
         for &piece in pieces {
-            let lines = piece.as_str().map_or_else(|| vec![""], |text| text.split_inclusive('\n').collect());
+            let lines = piece
+                .as_str()
+                .map_or_else(|| vec![""], |text| text.split_inclusive('\n').collect());
             for line in lines {
                 if self.column == 0 && line != "\n" {
                     self.start_line(indent)?;
@@ -168,7 +177,12 @@ impl<'a> Writer<'a, '_, '_> {
         Ok(())
     }
 
-    fn start_member(&mut self, position: usize, place: YamlPosition, indent: usize) -> Attempt<'a, ()> {
+    fn start_member(
+        &mut self,
+        position: usize,
+        place: YamlPosition,
+        indent: usize,
+    ) -> Attempt<'a, ()> {
         if position == 0 && place == YamlPosition::Item {
             self.push(" ");
             return Ok(());
@@ -222,12 +236,16 @@ fn escape(text: &str) -> Cow<'_, str> {
     if !text.contains(is_special) {
         return Cow::Borrowed(text);
     }
-    let named =
-        "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{2028}\u{2029}".chars().zip("0abtnvfre\"\\NLP".chars());
+    let named = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{2028}\u{2029}"
+        .chars()
+        .zip("0abtnvfre\"\\NLP".chars());
     let mut out = String::new();
     for character in text.chars() {
         // Writing to a string does not fail.
-        let _ = match (named.clone().find(|(special, _)| *special == character), u32::from(character)) {
+        let _ = match (
+            named.clone().find(|(special, _)| *special == character),
+            u32::from(character),
+        ) {
             (Some((_, name)), _) => write!(out, "\\{name}"),
             _ if !is_special(character) => out.write_char(character),
             (None, code @ ..=0xff) => write!(out, "\\x{code:02X}"),

@@ -10,7 +10,8 @@ use crate::value::InstanceId;
 pub(crate) fn existing<'a>(model: &Model<'a, '_>, drafts: &Drafts<'a>) -> Existing<'a> {
     let mut existing = Existing::default();
     for declared in drafts.iter().flatten().flat_map(|draft| &draft.resources) {
-        let texts = declared.identifier.iter().filter_map(|(key, value)| Some((*key, value.as_str()?)));
+        let texts =
+            declared.identifier.iter().filter_map(|(key, value)| Some((*key, value.as_str()?)));
         existing.identifiers.insert(declared.logical_id, texts.collect());
     }
     for (id, _) in model.plan.instances() {

@@ -42,7 +42,9 @@ fn is_disposable(model: &Model<'_, '_>, id: InstanceId, store: &Store) -> bool {
         match (wanted, value.revealed()) {
             (Some(wanted), value) => value.as_text() == Some(wanted),
             (None, value) if is_reference(value) => true,
-            (None, value) => fields::is_set(field) && value.as_text().is_some_and(|text| text != "false"),
+            (None, value) => {
+                fields::is_set(field) && value.as_text().is_some_and(|text| text != "false")
+            }
         }
     })
 }

@@ -41,15 +41,22 @@ pub(super) fn upload<'a>(
     source.decide();
     let path = code::public_text(view, as_value(view.arena, source.field.content));
     let (Some(path), Some(key)) = (path, code::known_text(view, id, OBJECT_KEY)) else {
-        let detail = "its file or its key is known only after apply, \
-                      so nothing can be uploaded beforehand";
+        let detail =
+            "its file or its key is known only after apply, so nothing can be uploaded beforehand";
         let gap = Gap::new(LossReason::Unresolved, detail);
-        return draft.fail(source.place(view.arena), gap, Severity::Fatal(SkipReason::UnresolvedRequired));
+        return draft.fail(
+            source.place(view.arena),
+            gap,
+            Severity::Fatal(SkipReason::UnresolvedRequired),
+        );
     };
     draft.assets.push(asset(view, id, path, key));
     // Lowering the parameter notes the object's bucket among the attributes that take it.
-    let bucket = scope.find_argument(OBJECT_BUCKET).map_or(scope.place, |bucket| bucket.place(view.arena));
-    Lowering::new(view, &mut draft.effects, Destination::Beside(bucket)).reduce(view.asset_bucket()).ok();
+    let bucket =
+        scope.find_argument(OBJECT_BUCKET).map_or(scope.place, |bucket| bucket.place(view.arena));
+    Lowering::new(view, &mut draft.effects, Destination::Beside(bucket))
+        .reduce(view.asset_bucket())
+        .ok();
 }
 
 fn asset(view: &View<'_, '_>, id: InstanceId, path: &str, key: &str) -> Asset {

@@ -43,7 +43,8 @@ impl<'a> Interpreter<'a, '_, '_> {
         if let Head::Fold { on, .. } = &rule.head {
             on.iter().filter_map(|key| scope.find_argument(key.mine)).for_each(Found::decide);
         }
-        let first_own = if view[id].parents.is_empty() { 0 } else { self.writer.draft.resources.len() };
+        let first_own =
+            if view[id].parents.is_empty() { 0 } else { self.writer.draft.resources.len() };
         self.run_block(&rule.lines, &scope, main);
 
         let skip_destroy = scope.block.get("skip_destroy").map(|field| field.content);
@@ -68,7 +69,8 @@ impl<'a> Interpreter<'a, '_, '_> {
     ) -> WriteTarget {
         let PropertyWriter { view, tree, draft, .. } = self.writer;
         let missing = || missing_in(view.region?, resource);
-        let gap = view.missing_types.borrow_mut().entry(resource.name).or_insert_with(missing).clone();
+        let gap =
+            view.missing_types.borrow_mut().entry(resource.name).or_insert_with(missing).clone();
         if let Some(gap) = gap {
             draft.fail(place, gap, Severity::Fatal(SkipReason::Refused));
         }
@@ -106,7 +108,9 @@ impl<'a> Interpreter<'a, '_, '_> {
                         self.carry(found, Some(carry), &line.lines, scope, to);
                     }
                 }
-                Instruction::Mark { mark, arguments } => self.mark(*mark, arguments, &line.when, scope),
+                Instruction::Mark { mark, arguments } => {
+                    self.mark(*mark, arguments, &line.when, scope)
+                }
                 Instruction::Also(also) => self.also(also, line, scope),
                 // These are looked up by whoever needs them.
                 Instruction::Read(_)
@@ -191,8 +195,12 @@ impl<'a> Interpreter<'a, '_, '_> {
             // In doubt, a loss is reported and nothing is implied.
             let holds = conditions::holds(view, scope, when).unwrap_or(mark != Mark::Implied);
             match (mark, holds) {
-                (Mark::Terraform, true) => losses::lose(view, draft, found, LossReason::TerraformOnly, None),
-                (Mark::Lost(why), true) => losses::lose(view, draft, found, LossReason::NoProperty, why),
+                (Mark::Terraform, true) => {
+                    losses::lose(view, draft, found, LossReason::TerraformOnly, None)
+                }
+                (Mark::Lost(why), true) => {
+                    losses::lose(view, draft, found, LossReason::NoProperty, why)
+                }
                 (Mark::Upload, true) => assets::upload(view, draft, found, scope),
                 (Mark::Implied, true) | (Mark::Lost(_), false) => found.decide(),
                 _ => {}
@@ -218,7 +226,8 @@ impl<'a> Interpreter<'a, '_, '_> {
                 }
             } else if scope.is_top() && self.is_terraforms_own(name, to) {
                 self.lose(found, LossReason::TerraformOnly);
-            } else if !(name == "skip_destroy" || scope.is_top() && matches!(name, "region" | "id")) {
+            } else if !(name == "skip_destroy" || scope.is_top() && matches!(name, "region" | "id"))
+            {
                 self.carry(found, None, Lines::none(), scope, to);
             }
         }
@@ -228,7 +237,8 @@ impl<'a> Interpreter<'a, '_, '_> {
     /// name.
     fn is_terraforms_own(&self, name: &'a str, to: WriteTarget) -> bool {
         name == "timeouts"
-            || convention::is_terraforms_own(name) && route::by_convention(self.writer, name, to).is_none()
+            || convention::is_terraforms_own(name)
+                && route::by_convention(self.writer, name, to).is_none()
     }
 
     /// Takes an argument to its property, as a line says or else by convention. `lines` are those
@@ -287,7 +297,8 @@ impl<'a> Interpreter<'a, '_, '_> {
             let has_own_object = route.is_some_and(|route| !route.steps.is_empty());
             if has_own_object && let Some(slot) = slot {
                 let PropertyWriter { tree, draft, .. } = self.writer;
-                let takes_several = matches!(tree[slot].shape, SlotShape::Map(_) | SlotShape::Json { .. });
+                let takes_several =
+                    matches!(tree[slot].shape, SlotShape::Map(_) | SlotShape::Json { .. });
                 if previous.replace(slot) == Some(slot) && !takes_several {
                     let gap = Gap::inexpressible("CloudFormation takes only one such block");
                     draft.fail(place, gap, Severity::Shape);
@@ -327,7 +338,8 @@ impl<'a> Interpreter<'a, '_, '_> {
             value
         };
         let Some(line) = line else { return Some(Content::Value(value)) };
-        filters::apply(&mut FormulaEvaluator::new(view, scope), value, &line.filters).map(Content::Value)
+        filters::apply(&mut FormulaEvaluator::new(view, scope), value, &line.filters)
+            .map(Content::Value)
     }
 
     /// Makes the part of an `also` line, or one for each block or member of its argument.
@@ -335,7 +347,8 @@ impl<'a> Interpreter<'a, '_, '_> {
         let (view, id) = (self.writer.view, scope.place.member);
         let Some(each) = &also.each else {
             if self.holds(&line.when, scope) {
-                let top_level = if scope.is_top() { readings::part(view, id, also.name) } else { None };
+                let top_level =
+                    if scope.is_top() { readings::part(view, id, also.name) } else { None };
                 let logical_id = match top_level {
                     Some((logical_id, _)) => logical_id,
                     None => part_id(view, id, also, &scope.place.to_string()),
@@ -345,7 +358,9 @@ impl<'a> Interpreter<'a, '_, '_> {
             }
             return;
         };
-        let Some(found) = scope.find(each).filter(|found| is_carried(view, *found, scope)) else { return };
+        let Some(found) = scope.find(each).filter(|found| is_carried(view, *found, scope)) else {
+            return;
+        };
         let Some(members) = self.members(found, found.field.content) else { return };
         let mut keys = PartKeys::default();
         for inner in members.scopes(view.arena, found, scope) {
@@ -353,11 +368,17 @@ impl<'a> Interpreter<'a, '_, '_> {
                 continue;
             }
             found.decide();
-            let mut key = keys.next(view, &distinguishing_values(view, also, &inner, members.are_blocks()));
+            let mut key =
+                keys.next(view, &distinguishing_values(view, also, &inner, members.are_blocks()));
             if members.are_blocks() && also.by.is_empty() {
                 key = inner.place.to_string();
             }
-            let to = self.declare(part_id(view, id, also, &key), also.resource, inner.place, Some(also.name));
+            let to = self.declare(
+                part_id(view, id, also, &key),
+                also.resource,
+                inner.place,
+                Some(also.name),
+            );
             if members.are_blocks() {
                 self.run_block(&line.lines, &inner, to);
             } else {
@@ -373,7 +394,11 @@ impl<'a> Interpreter<'a, '_, '_> {
             Ok(members) => Some(members),
             Err(gap) => {
                 found.decide();
-                self.writer.draft.fail(found.place(view.arena), gap, Severity::Value { is_list: true });
+                self.writer.draft.fail(
+                    found.place(view.arena),
+                    gap,
+                    Severity::Value { is_list: true },
+                );
                 None
             }
         }
@@ -393,7 +418,11 @@ fn distinguishing_values<'a>(
 ) -> Vec<Option<Value<'a>>> {
     let stated = also.by.iter().map(|name| member.find(name).filter(|found| is_on(found.field)));
     let if_set = |name| member.find_argument(name).filter(|found| is_set(found.field));
-    let own = if also.by.is_empty() && !is_block { if_set("key").or_else(|| if_set("item")) } else { None };
+    let own = if also.by.is_empty() && !is_block {
+        if_set("key").or_else(|| if_set("item"))
+    } else {
+        None
+    };
     stated.chain([own]).map(|found| Some(as_value(view.arena, found?.field.content))).collect()
 }
 
@@ -405,12 +434,16 @@ fn part_id<'a>(view: &View<'a, '_>, id: InstanceId, also: &Also, key: &str) -> &
 /// A type that the stack's region does not have fails the whole stack.
 fn missing_in(region: &str, resource: &ResourceType) -> Option<Gap> {
     resource.regions().find(|it| *it == (region, false))?;
-    let others: Vec<_> = resource.regions().filter(|(_, exists)| *exists).map(|(name, _)| name).collect();
-    let elsewhere =
-        if (1..=3).contains(&others.len()) { others.join(" or ") } else { "a region that has it".to_owned() };
+    let others: Vec<_> =
+        resource.regions().filter(|(_, exists)| *exists).map(|(name, _)| name).collect();
+    let elsewhere = if (1..=3).contains(&others.len()) {
+        others.join(" or ")
+    } else {
+        "a region that has it".to_owned()
+    };
     Some(Gap::inexpressible(format!(
-        "CloudFormation's schemas for {region} have no {}. Plan it in {elsewhere}, \
-         or keep it in Terraform.",
+        "CloudFormation's schemas for {region} have no {}. Plan it in {elsewhere}, or keep it in \
+         Terraform.",
         resource.name
     )))
 }

@@ -32,7 +32,11 @@ pub(super) fn lose<'a>(
     });
     if reason == LossReason::NoProperty && view.holds_restriction(place.member, found.field) {
         let detail = format!("`{place}` guards access or data, and cannot be carried. {detail}");
-        draft.fail(place, Gap::new(reason, detail), Severity::Fatal(SkipReason::UnresolvedRequired));
+        draft.fail(
+            place,
+            Gap::new(reason, detail),
+            Severity::Fatal(SkipReason::UnresolvedRequired),
+        );
     } else {
         draft.losses.push(Loss { place, gap: Gap::new(reason, detail) });
     }
@@ -41,7 +45,9 @@ pub(super) fn lose<'a>(
 /// Reports a computed value that is in the plan only because its argument is written as null, as
 /// modules write many.
 pub(super) fn note_chosen<'a>(view: &View<'a, '_>, draft: &mut Draft<'a>, found: Found<'a, '_>) {
-    let Content::Value(Value::String(text) | Value::Number(text)) = found.field.content else { return };
+    let Content::Value(Value::String(text) | Value::Number(text)) = found.field.content else {
+        return;
+    };
     if matches!(text, "" | "0") || found.field.name == "region" {
         return;
     }
@@ -53,13 +59,17 @@ pub(super) fn note_chosen<'a>(view: &View<'a, '_>, draft: &mut Draft<'a>, found:
         }
     }
     if body.is_some_and(|body| body.get(found.field.name).is_some()) {
-        let detail = "Its expression is null, so AWS or Terraform chose what the plan shows. \
-                      A stack chooses its own.";
+        let detail = "Its expression is null, so AWS or Terraform chose what the plan shows. A \
+                      stack chooses its own.";
         draft.losses.push(Loss { place, gap: Gap::new(LossReason::TerraformOnly, detail) });
     }
 }
 
 /// Whether a field is set, and settling has not given it up.
-pub(super) fn is_carried<'a>(view: &View<'a, '_>, found: Found<'a, '_>, scope: &Scope<'a, '_>) -> bool {
+pub(super) fn is_carried<'a>(
+    view: &View<'a, '_>,
+    found: Found<'a, '_>,
+    scope: &Scope<'a, '_>,
+) -> bool {
     is_set(found.field) && !view[scope.place.member].dropped.contains(&found.argument())
 }

@@ -26,7 +26,8 @@ impl<'a> MemberScopes<'a> {
                 match view.concrete(value) {
                     Some(known) if !value.summary().has_secret => known,
                     _ => {
-                        let detail = "each member needs a place of its own, and they are not known yet";
+                        let detail =
+                            "each member needs a place of its own, and they are not known yet";
                         view.arena.unknown(Cause::Inexpressible, detail, symbol.site)
                     }
                 }

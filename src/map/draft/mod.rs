@@ -51,7 +51,8 @@ pub(crate) fn draft<'a>(view: &View<'a, '_>, scratch: &Bump, id: InstanceId) -> 
         validate::finish_resources(view.arena, &mut tree, &mut draft);
     }
     if draft.resources.is_empty() && draft.failures.is_empty() {
-        let gap = Gap::inexpressible("As it is configured, it gives CloudFormation nothing to make.");
+        let gap =
+            Gap::inexpressible("As it is configured, it gives CloudFormation nothing to make.");
         draft.fail(Place::of(id), gap, Severity::Fatal(SkipReason::Refused));
     }
     draft.losses.shrink_to_fit();

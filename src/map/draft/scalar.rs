@@ -34,7 +34,11 @@ pub(super) fn typed<'a>(
         Shape::String(rules) if !rules.accepts(text) => {
             let text = respelled(rules, text);
             let node = Node::text(text);
-            Ok(if rules.accepts(text) { TypedLiteral::Valid(node) } else { TypedLiteral::Suspect(node) })
+            Ok(if rules.accepts(text) {
+                TypedLiteral::Valid(node)
+            } else {
+                TypedLiteral::Suspect(node)
+            })
         }
         _ => Ok(TypedLiteral::Valid(Node::text(text))),
     }
@@ -85,8 +89,9 @@ fn switch(text: &str) -> Option<bool> {
 fn respelled<'a>(rules: &'static Text, text: &'a str) -> &'a str {
     let allowed = || rules.allowed().iter().copied();
     let has_digits = text.contains(|it: char| it.is_ascii_digit());
-    let same_word = allowed()
-        .find(|it| !has_digits && convention::same_letters(it, text) || it.eq_ignore_ascii_case(text));
+    let same_word = allowed().find(|it| {
+        !has_digits && convention::same_letters(it, text) || it.eq_ignore_ascii_case(text)
+    });
     let same_switch = || {
         let is_on = switch(text)?;
         allowed().find(|it| switch(it) == Some(is_on))

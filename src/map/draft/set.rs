@@ -35,8 +35,7 @@ pub(super) fn set<'a>(
         }
     }
     // If the value cannot be written, the first argument that is not known is the likely cause.
-    let is_not_known =
-        |found: &&Found<'a, '_>| matches!(found.field.content, Content::Value(it) if !it.is_known());
+    let is_not_known = |found: &&Found<'a, '_>| matches!(found.field.content, Content::Value(it) if !it.is_known());
     let blamed = used.iter().find(is_not_known).or(used.first());
     let place = blamed.map_or(scope.place, |found| found.place(view.arena));
 
@@ -45,7 +44,8 @@ pub(super) fn set<'a>(
         return writer.add_default(route, value, place);
     }
     let options = WriteOptions {
-        is_written: used.is_empty() || used.iter().any(|found| found.field.origin == Origin::Written),
+        is_written: used.is_empty()
+            || used.iter().any(|found| found.field.origin == Origin::Written),
         keeps_blank: used.is_empty(),
         ..WriteOptions::of(place, CarryFlags::default())
     };
@@ -62,10 +62,14 @@ pub(super) fn ask<'a>(
     let view = writer.view;
     let Some(route) = route::of_path(writer, &line.path, scope, to) else { return };
     let block = view.source_of(scope.place).trim_end_matches('.');
-    let source = view.arena.format(format_args!("{block}.{}", route.last_member().unwrap_or_default()));
+    let source =
+        view.arena.format(format_args!("{block}.{}", route.last_member().unwrap_or_default()));
     let reason = if line.is_secret { ParameterReason::Secret } else { ParameterReason::External };
-    let parameter =
-        Parameter { description: Some(line.description), no_echo: line.is_secret, ..Parameter::default() };
+    let parameter = Parameter {
+        description: Some(line.description),
+        no_echo: line.is_secret,
+        ..Parameter::default()
+    };
     let value = view.reference_to(view.request(source, reason, parameter), Kind::String);
     writer.add_default(route, value, scope.place);
 }

@@ -127,8 +127,14 @@ impl<'a, 'd> PropertyTree<'a, 'd> {
     }
 
     /// Takes one step, and makes the slot if need be. `None` if the schema has no such place.
-    pub(super) fn step(&mut self, from: SlotId, step: RouteStep<'a>, place: Place<'a>) -> Option<SlotId> {
-        let named = |name| self.members(from).iter().find(|(it, _)| *it == name).map(|(_, slot)| *slot);
+    pub(super) fn step(
+        &mut self,
+        from: SlotId,
+        step: RouteStep<'a>,
+        place: Place<'a>,
+    ) -> Option<SlotId> {
+        let named =
+            |name| self.members(from).iter().find(|(it, _)| *it == name).map(|(_, slot)| *slot);
         let (name, shape, existing) = match (step, self[from].shape) {
             (RouteStep::Member(_), SlotShape::List(_)) => {
                 let first = self.step(from, RouteStep::Item(0), place)?;
@@ -137,7 +143,9 @@ impl<'a, 'd> PropertyTree<'a, 'd> {
             (RouteStep::Member(name), SlotShape::Object(object)) => {
                 (name, SlotShape::from(&object.get(name)?.shape), named(name))
             }
-            (RouteStep::Member(name), SlotShape::Map(member)) => (name, SlotShape::from(member), named(name)),
+            (RouteStep::Member(name), SlotShape::Map(member)) => {
+                (name, SlotShape::from(member), named(name))
+            }
             (RouteStep::Member(name), SlotShape::Json { .. } | SlotShape::Any) => {
                 (name, SlotShape::Any, named(name))
             }

@@ -38,12 +38,21 @@ struct TreeValidator<'a, 'd, 'v> {
 }
 
 /// Gives each resource of a draft its properties.
-pub(super) fn finish_resources<'a>(arena: &'a Arena, tree: &mut PropertyTree<'a, '_>, draft: &mut Draft<'a>) {
+pub(super) fn finish_resources<'a>(
+    arena: &'a Arena,
+    tree: &mut PropertyTree<'a, '_>,
+    draft: &mut Draft<'a>,
+) {
     let mut validator = TreeValidator { arena, tree, failures: &mut draft.failures };
     for resource in &mut draft.resources {
         let mut members = validator.members(resource.root);
-        if let Some(Violation { what, blamed }) = violation(resource.resource.properties(), &mut members) {
-            validator.fail(blamed.unwrap_or(resource.place), format!("{} {what}", resource.resource.name));
+        if let Some(Violation { what, blamed }) =
+            violation(resource.resource.properties(), &mut members)
+        {
+            validator.fail(
+                blamed.unwrap_or(resource.place),
+                format!("{} {what}", resource.resource.name),
+            );
         }
         resource.properties = arena.collect(members.iter().map(|it| (it.name, it.node)));
     }
@@ -63,7 +72,9 @@ impl<'a, 'd> TreeValidator<'a, 'd, '_> {
     /// Takes the members out of a slot, finished and sorted.
     fn members(&mut self, slot: SlotId) -> Vec<'d, Finished<'a>> {
         let scratch = self.tree.scratch();
-        let SlotContent::Members(members) = &mut self.tree[slot].content else { return Vec::new_in(scratch) };
+        let SlotContent::Members(members) = &mut self.tree[slot].content else {
+            return Vec::new_in(scratch);
+        };
         let members = std::mem::replace(members, Vec::new_in(scratch));
         let mut finished = Vec::with_capacity_in(members.len(), scratch);
         finished.extend(members.into_iter().filter_map(|(name, member)| self.finish(name, member)));
@@ -73,7 +84,8 @@ impl<'a, 'd> TreeValidator<'a, 'd, '_> {
 
     /// `None` if nothing is there. Recursion is bounded by the depth of what was written.
     fn finish(&mut self, name: &'a str, slot: SlotId) -> Option<Finished<'a>> {
-        let (shape, place, is_kept) = (self.tree[slot].shape, self.tree[slot].place, self.tree[slot].is_kept);
+        let (shape, place, is_kept) =
+            (self.tree[slot].shape, self.tree[slot].place, self.tree[slot].is_kept);
         if let SlotContent::Leaf(node) = self.tree[slot].content {
             return Some(Finished { name, node, place, is_written: self.tree[slot].is_written });
         }
@@ -103,13 +115,21 @@ impl<'a, 'd> TreeValidator<'a, 'd, '_> {
         let node = if is_list {
             Node::List(self.arena.collect(members.iter().map(|member| member.node)))
         } else {
-            Node::Object(self.arena.collect(members.iter().map(|member| (member.name, member.node))))
+            Node::Object(
+                self.arena.collect(members.iter().map(|member| (member.name, member.node))),
+            )
         };
         Some(Finished { name, node, place, is_written: is_written || members.is_empty() })
     }
 
     /// Notes a violation in a nested property, which the attribute at `place` began.
-    fn report(&mut self, wrong: Violation<'a>, name: &str, place: Place<'a>, members: &[Finished<'a>]) {
+    fn report(
+        &mut self,
+        wrong: Violation<'a>,
+        name: &str,
+        place: Place<'a>,
+        members: &[Finished<'a>],
+    ) {
         let Violation { what, mut blamed } = wrong;
         // No argument began it, but a rule, so the first that the user wrote into it is given up.
         if blamed.is_none() && place.argument.is_empty() {
@@ -125,22 +145,34 @@ impl<'a, 'd> TreeValidator<'a, 'd, '_> {
 
     fn fail(&mut self, place: Place<'a>, detail: String) {
         if self.failures.is_empty() {
-            self.failures.push(Failure { place, gap: Gap::inexpressible(detail), severity: Severity::Shape });
+            self.failures.push(Failure {
+                place,
+                gap: Gap::inexpressible(detail),
+                severity: Severity::Shape,
+            });
         }
     }
 }
 
 /// Drops the defaults that the schema forbids beside the rest, and says what is still wrong.
-fn violation<'a>(object: &'static Object, members: &mut Vec<'_, Finished<'a>>) -> Option<Violation<'a>> {
-    let find =
-        |members: &[Finished<'a>], name: &str| members.iter().find(|member| member.name == name).copied();
-    let one_of =
-        object.exactly_one.iter().flat_map(|names| names.iter().map(move |name| (*name, names.as_slice())));
+fn violation<'a>(
+    object: &'static Object,
+    members: &mut Vec<'_, Finished<'a>>,
+) -> Option<Violation<'a>> {
+    let find = |members: &[Finished<'a>], name: &str| {
+        members.iter().find(|member| member.name == name).copied()
+    };
+    let one_of = object
+        .exactly_one
+        .iter()
+        .flat_map(|names| names.iter().map(move |name| (*name, names.as_slice())));
     for (name, others) in
         object.excludes.iter().map(|(name, others)| (*name, others.as_slice())).chain(one_of)
     {
         for other in others.iter().filter(|other| **other != name) {
-            let Some((one, other)) = find(members, name).zip(find(members, other)) else { continue };
+            let Some((one, other)) = find(members, name).zip(find(members, other)) else {
+                continue;
+            };
             // `false` beside its alternative says nothing more.
             let Some(needless) =
                 [other, one].into_iter().find(|it| !it.is_written || it.node == Node::Bool(false))
@@ -163,7 +195,8 @@ fn violation<'a>(object: &'static Object, members: &mut Vec<'_, Finished<'a>>) -
         }
         members.retain(|member| member.name != *name);
     }
-    if let Some(missing) = object.properties.iter().find(|it| it.required && find(members, it.name).is_none())
+    if let Some(missing) =
+        object.properties.iter().find(|it| it.required && find(members, it.name).is_none())
     {
         let what = format!("requires {}, which nothing gives", missing.name);
         return Some(Violation { what, blamed: None });
@@ -178,9 +211,13 @@ fn violation<'a>(object: &'static Object, members: &mut Vec<'_, Finished<'a>>) -
 }
 
 /// Drops the items that must not repeat, and says what is still wrong.
-fn list_violation<'a>(list: &'static List, items: &mut Vec<'_, Finished<'a>>) -> Option<Violation<'a>> {
-    let is_from_several =
-        items.windows(2).any(|pair| matches!(pair, [one, other] if one.place.member != other.place.member));
+fn list_violation<'a>(
+    list: &'static List,
+    items: &mut Vec<'_, Finished<'a>>,
+) -> Option<Violation<'a>> {
+    let is_from_several = items
+        .windows(2)
+        .any(|pair| matches!(pair, [one, other] if one.place.member != other.place.member));
     if items.len() > 1 && (list.unique || is_from_several) {
         let mut seen = FxHashSet::default();
         items.retain(|item| seen.insert(item.node));
@@ -190,7 +227,10 @@ fn list_violation<'a>(list: &'static List, items: &mut Vec<'_, Finished<'a>>) ->
         return Some(Violation { what: format!("holds at most {most} items"), blamed });
     }
     if items.len() < list.min_items {
-        return Some(Violation { what: format!("needs at least {} items", list.min_items), blamed: None });
+        return Some(Violation {
+            what: format!("needs at least {} items", list.min_items),
+            blamed: None,
+        });
     }
     None
 }

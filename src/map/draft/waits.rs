@@ -36,7 +36,13 @@ pub(super) fn wait<'a>(
         draft.effects.reads.push((id, target));
         if view.is_live(target) {
             let to = view[view.carrier(target)].logical_id;
-            draft.effects.edges.push(Edge { from, to, target, place, kind: EdgeKind::Await { may_drop } });
+            draft.effects.edges.push(Edge {
+                from,
+                to,
+                target,
+                place,
+                kind: EdgeKind::Await { may_drop },
+            });
             waits_for_any = true;
         }
     }

@@ -90,7 +90,12 @@ impl<'a> WriteOptions<'a> {
 
 impl<'a, 'd> PropertyWriter<'a, 'd> {
     pub(super) fn new(view: &'d View<'a, 'd>, scratch: &'d Bump) -> Self {
-        Self { view, tree: PropertyTree::new(scratch), draft: Draft::default(), defaults: SmallVec::new() }
+        Self {
+            view,
+            tree: PropertyTree::new(scratch),
+            draft: Draft::default(),
+            defaults: SmallVec::new(),
+        }
     }
 
     /// Writes a value at the end of a route: for each of its members, if the route makes a new
@@ -104,7 +109,11 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         if matches!(value, Value::Symbol(symbol) if symbol.kind == Kind::List)
             && let [to_list @ .., RouteStep::NewItem] = &route.steps[..]
         {
-            return self.write(&Route { start: route.start, steps: to_list.into() }, value, options);
+            return self.write(
+                &Route { start: route.start, steps: to_list.into() },
+                value,
+                options,
+            );
         }
         let makes_item = route.steps.iter().any(|step| matches!(step, RouteStep::NewItem));
         let members = match value.as_items() {
@@ -143,7 +152,10 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
     }
 
     fn follow(&mut self, route: &Route<'a>, place: Place<'a>) -> Option<SlotId> {
-        let slot = route.steps.iter().try_fold(route.start, |slot, step| self.tree.step(slot, *step, place));
+        let slot = route
+            .steps
+            .iter()
+            .try_fold(route.start, |slot, step| self.tree.step(slot, *step, place));
         if slot.is_none() {
             let detail = "another argument has already given its property a value of another shape";
             self.draft.fail(place, Gap::inexpressible(detail), Severity::Shape);
@@ -173,12 +185,19 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         lowering
     }
 
-    fn try_put(&mut self, slot: SlotId, value: Value<'a>, options: WriteOptions<'a>) -> Result<(), Gap> {
+    fn try_put(
+        &mut self,
+        slot: SlotId,
+        value: Value<'a>,
+        options: WriteOptions<'a>,
+    ) -> Result<(), Gap> {
         if let Some(choice) = self.lowering_for(slot, options).choice_in(value) {
             return self.put_choice(slot, choice, options);
         }
         let reduced = self.lowering_for(slot, options).reduce(value)?;
-        let Reduced::Value(value) = reduced else { return self.put_computed(slot, reduced, options) };
+        let Reduced::Value(value) = reduced else {
+            return self.put_computed(slot, reduced, options);
+        };
         if value.is_null() || value.is_blank() && !options.keeps_blank {
             return Ok(());
         }
@@ -187,7 +206,12 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
     }
 
     /// Writes a literal, a collection, or text that is put together from pieces.
-    fn put_value(&mut self, slot: SlotId, value: Value<'a>, options: WriteOptions<'a>) -> Result<(), Gap> {
+    fn put_value(
+        &mut self,
+        slot: SlotId,
+        value: Value<'a>,
+        options: WriteOptions<'a>,
+    ) -> Result<(), Gap> {
         let shape = self.tree[slot].shape;
         let is_text = matches!(value, Value::String(_) | Value::Symbol(_));
         let wants_structure = match shape {
@@ -195,9 +219,11 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
             SlotShape::List(list) => !matches!(*list.item, Shape::String(_) | Shape::Any),
             SlotShape::Scalar(_) | SlotShape::Any => false,
         };
-        let structure = if is_text && wants_structure { structure_in(self.view.arena, value) } else { None };
+        let structure =
+            if is_text && wants_structure { structure_in(self.view.arena, value) } else { None };
         // Inside JSON, what is empty was written so.
-        let options = WriteOptions { keeps_blank: options.keeps_blank || structure.is_some(), ..options };
+        let options =
+            WriteOptions { keeps_blank: options.keeps_blank || structure.is_some(), ..options };
         let node = match (shape, structure.unwrap_or(value)) {
             (SlotShape::Json { as_text: true }, document)
                 if is_text
@@ -212,7 +238,9 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
                 self.tree[slot].is_kept |= value.is_blank();
                 return self.put_object(slot, object, value, options);
             }
-            (SlotShape::Map(_), value @ Value::Object(_)) => return self.put_entries(slot, value, options),
+            (SlotShape::Map(_), value @ Value::Object(_)) => {
+                return self.put_entries(slot, value, options);
+            }
             (SlotShape::Json { .. }, value @ Value::Object(_))
                 if structure.is_none() && value.entries().len() != 1 || options.loses_entries =>
             {
@@ -233,12 +261,14 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
                 node
             }
             (_, Value::List(_) | Value::Set(_)) => {
-                return Err(Gap::inexpressible("it has several members, and CloudFormation takes one"));
+                return Err(Gap::inexpressible(
+                    "it has several members, and CloudFormation takes one",
+                ));
             }
             _ => {
                 return Err(Gap::inexpressible(
-                    "CloudFormation takes a structure there, \
-                     and this is not JSON that can be taken apart",
+                    "CloudFormation takes a structure there, and this is not JSON that can be \
+                     taken apart",
                 ));
             }
         };
@@ -257,7 +287,8 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
             TypedLiteral::Valid(node) => Ok(Some(node)),
             TypedLiteral::NotSet => Ok(None),
             TypedLiteral::Suspect(node) => {
-                let (address, place) = (self.view.plan[options.place.member].address, options.place);
+                let (address, place) =
+                    (self.view.plan[options.place.member].address, options.place);
                 let detail = format!(
                     "{address}: CloudFormation's schema does not list the value of `{place}` as \
                      valid. It is carried as written; check it."
@@ -272,7 +303,9 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
     fn fill(&mut self, slot: SlotId, node: Node<'a>, options: WriteOptions<'a>) -> Result<(), Gap> {
         let (slot, place) = (&mut self.tree[slot], options.place);
         let is_argument = options.is_argument && options.is_written;
-        if matches!(slot.content, SlotContent::Leaf(earlier) if earlier != node) && slot.place != place {
+        if matches!(slot.content, SlotContent::Leaf(earlier) if earlier != node)
+            && slot.place != place
+        {
             // A rule may overwrite on purpose, and a fold its parent, but no block or fold its
             // like.
             let type_of = |place: Place<'a>| self.view.plan[place.member].resource.type_name;
@@ -280,15 +313,16 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
                 && slot.place.argument == place.argument
                 && type_of(slot.place) == type_of(place);
             if slot.is_written && is_like {
-                let detail = "CloudFormation takes one value for it, \
-                              and another block or resource gives another";
+                let detail = "CloudFormation takes one value for it, and another block or \
+                              resource gives another";
                 return if options.is_written { Err(Gap::inexpressible(detail)) } else { Ok(()) };
             }
             if slot.is_argument && is_argument && slot.place.member == place.member {
                 let detail = format!("CloudFormation has one property for it and `{place}`.");
-                self.draft
-                    .losses
-                    .push(Loss { place: slot.place, gap: Gap::new(LossReason::NoProperty, detail) });
+                self.draft.losses.push(Loss {
+                    place: slot.place,
+                    gap: Gap::new(LossReason::NoProperty, detail),
+                });
             }
         }
         (slot.content, slot.place) = (SlotContent::Leaf(node), place);
@@ -309,13 +343,14 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
                 return self.put_computed(item, reduced, options);
             }
             (SlotShape::List(list), Reduced::Listing(_))
-                if self.tree.members(slot).is_empty() && !matches!(*list.item, Shape::Object(_)) => {}
+                if self.tree.members(slot).is_empty()
+                    && !matches!(*list.item, Shape::Object(_)) => {}
             (SlotShape::Scalar(_) | SlotShape::Json { as_text: true }, Reduced::Scalar(_))
             | (SlotShape::Any, _) => {}
             _ => {
                 return Err(Gap::inexpressible(
-                    "its value comes from a parameter or an attribute, \
-                     which cannot give the structure that CloudFormation takes there",
+                    "its value comes from a parameter or an attribute, which cannot give the \
+                     structure that CloudFormation takes there",
                 ));
             }
         }
@@ -330,7 +365,9 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         options: WriteOptions<'a>,
     ) -> Result<SlotId, Gap> {
         self.tree.step(slot, step, options.place).ok_or_else(|| {
-            Gap::inexpressible("it cannot be added to what another argument gives the same property")
+            Gap::inexpressible(
+                "it cannot be added to what another argument gives the same property",
+            )
         })
     }
 
@@ -394,24 +431,37 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         options: WriteOptions<'a>,
     ) -> Result<(), Gap> {
         for &(key, member) in value.entries().iter().filter(|(_, member)| !member.is_null()) {
-            let property = object.get(key).or_else(|| self.view.conventions.property(object, None, key));
+            let property =
+                object.get(key).or_else(|| self.view.conventions.property(object, None, key));
             let Some(property) = property else {
                 if member.is_blank() || member == Value::Bool(false) {
                     continue;
                 }
                 // A message quotes no value, and a key that is not like a name may be one.
-                let is_name = key.len() < 64 && key.bytes().all(|it| it.is_ascii_alphabetic() || it == b'_');
+                let is_name =
+                    key.len() < 64 && key.bytes().all(|it| it.is_ascii_alphabetic() || it == b'_');
                 let name = if is_name { key } else { "a member" };
-                return Err(Gap::inexpressible(format!("CloudFormation has no property for `{name}` in it")));
+                return Err(Gap::inexpressible(format!(
+                    "CloudFormation has no property for `{name}` in it"
+                )));
             };
             let member_slot = self.inside(slot, RouteStep::Member(property.name), options)?;
             let keeps_blank = is_meant_if_blank(property, self.tree[member_slot].shape, member);
-            self.try_put(member_slot, member, WriteOptions { keeps_blank, loses_entries: false, ..options })?;
+            self.try_put(
+                member_slot,
+                member,
+                WriteOptions { keeps_blank, loses_entries: false, ..options },
+            )?;
         }
         Ok(())
     }
 
-    fn put_entries(&mut self, slot: SlotId, map: Value<'a>, options: WriteOptions<'a>) -> Result<(), Gap> {
+    fn put_entries(
+        &mut self,
+        slot: SlotId,
+        map: Value<'a>,
+        options: WriteOptions<'a>,
+    ) -> Result<(), Gap> {
         if looks_like_intrinsic(map) {
             return Err(Gap::inexpressible(
                 "it is a map that CloudFormation would take for an intrinsic function",
@@ -444,7 +494,8 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         options: WriteOptions<'a>,
     ) -> Result<(), Gap> {
         let (shape, holder) = (self.tree[slot].shape, self.tree[slot].holder);
-        let is_one_item = matches!(shape, SlotShape::List(_)) && choice.iter().all(|it| !is_collection(*it));
+        let is_one_item =
+            matches!(shape, SlotShape::List(_)) && choice.iter().all(|it| !is_collection(*it));
         if is_one_item && let Some(item) = self.tree.step(slot, RouteStep::NewItem, options.place) {
             return self.put_choice(item, choice, options);
         }
@@ -457,7 +508,12 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
         let mut branch = |value| {
             let detached = self.tree.add(shape, holder, options.place);
             self.try_put(detached, value, options)?;
-            Ok::<_, Gap>(validate::finish_slot(self.view.arena, &mut self.tree, &mut self.draft, detached))
+            Ok::<_, Gap>(validate::finish_slot(
+                self.view.arena,
+                &mut self.tree,
+                &mut self.draft,
+                detached,
+            ))
         };
         let node = match (branch(then)?, branch(otherwise)?) {
             (None, None) => return Ok(()),
@@ -475,12 +531,21 @@ impl<'a, 'd> PropertyWriter<'a, 'd> {
 
     /// An entry of a map that is written as a list of pairs. If its value may be null, the whole
     /// pair is the choice.
-    fn optional_pair(&self, names: [&'a str; 2], key: &'a str, member: Value<'a>) -> Option<Value<'a>> {
+    fn optional_pair(
+        &self,
+        names: [&'a str; 2],
+        key: &'a str,
+        member: Value<'a>,
+    ) -> Option<Value<'a>> {
         let (arena, mut may_be_null) = (self.view.arena, false);
         choices::choice(member)?;
         let pair = choices::distribute(arena, member, &mut |it| {
             may_be_null |= it.is_null();
-            if it.is_null() { it } else { arena.object(&[(names[0], Value::String(key)), (names[1], it)]) }
+            if it.is_null() {
+                it
+            } else {
+                arena.object(&[(names[0], Value::String(key)), (names[1], it)])
+            }
         });
         if may_be_null { Some(pair) } else { None }
     }
@@ -492,7 +557,9 @@ fn is_meant_if_blank(property: &Property, shape: SlotShape, member: Value<'_>) -
         || match (member, shape) {
             (Value::String(_), _) => property.name == "Value",
             // An empty object can be a choice, as in `"Action": {"Block": {}}`.
-            (Value::Object(_), SlotShape::Object(inner)) => !inner.properties.iter().any(|it| it.required),
+            (Value::Object(_), SlotShape::Object(inner)) => {
+                !inner.properties.iter().any(|it| it.required)
+            }
             (Value::Object(_), SlotShape::Json { .. }) => true,
             _ => false,
         }
@@ -509,8 +576,9 @@ fn is_collection(value: Value<'_>) -> bool {
 fn pair_names(item: &'static Shape) -> Option<[&'static str; 2]> {
     let Shape::Object(object) = item else { return None };
     let properties = &object.get().properties;
-    let ending_in =
-        |ends: [&str; 2]| ends.iter().find_map(|end| properties.iter().find(|it| it.name.ends_with(end)));
+    let ending_in = |ends: [&str; 2]| {
+        ends.iter().find_map(|end| properties.iter().find(|it| it.name.ends_with(end)))
+    };
     let names = [ending_in(["Key", "Name"])?.name, ending_in(["Value", "Values"])?.name];
     let others_are_optional = properties.iter().all(|it| !it.required || names.contains(&it.name));
     let is_pair = others_are_optional && (properties.len() <= 3 || names[0] == "Key");

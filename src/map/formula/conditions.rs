@@ -55,7 +55,9 @@ fn is_true<'a>(
 ) -> Result<bool, Undecided<'a>> {
     match predicate {
         Predicate::Importing => Ok(view.is_importing()),
-        Predicate::Present(name) => Ok(view.plan[scope.place.member].values.get(name.first).is_some()),
+        Predicate::Present(name) => {
+            Ok(view.plan[scope.place.member].values.get(name.first).is_some())
+        }
         Predicate::Written(name) => {
             let Some(found) = scope.find(name) else { return Ok(false) };
             Ok(below(found.field, &name.rest).iter().any(|field| field.origin == Origin::Written))
@@ -80,11 +82,14 @@ fn check_subject<'a>(
         None if found.is_some_and(|it| is_default_zero(it.field)) => Value::Number("0"),
         None => return Ok(false),
     };
-    let is_from_several_blocks = !path.is_empty() && found.is_some_and(|it| below(it.field, path).len() > 1);
+    let is_from_several_blocks =
+        !path.is_empty() && found.is_some_and(|it| below(it.field, path).len() > 1);
     passes(view, check, value, is_from_several_blocks).ok_or_else(|| {
         let gap = match value.first_unknown() {
             Some(unknown) => Gap::from(unknown),
-            None => Gap::inexpressible("it decides the form of the resource, and is known only after apply"),
+            None => Gap::inexpressible(
+                "it decides the form of the resource, and is known only after apply",
+            ),
         };
         Undecided(found.map_or(scope.place, |found| found.place(view.arena)), gap)
     })
@@ -106,10 +111,14 @@ fn passes<'a>(
         members.iter().try_fold(false, |found, member| Some(found || test(*member)?))
     };
     match check {
-        Check::IsSet if is_from_several_blocks => Some(members.iter().any(|member| is_on(view, *member))),
+        Check::IsSet if is_from_several_blocks => {
+            Some(members.iter().any(|member| is_on(view, *member)))
+        }
         Check::IsSet => Some(is_on(view, value)),
         Check::OneOf(words) => any(&|member| is_one_of(view, member, words)),
-        Check::Above(least) if (0.0..1.0).contains(least) && view.keeps_positive(value) => Some(true),
+        Check::Above(least) if (0.0..1.0).contains(least) && view.keeps_positive(value) => {
+            Some(true)
+        }
         Check::Above(least) => {
             let is_above = |text: &str| text.parse::<f64>().is_ok_and(|number| number > *least);
             any(&|member| text_passes(view, member, is_above))
@@ -137,7 +146,8 @@ fn passes<'a>(
 fn is_on<'a>(view: &View<'a, '_>, value: Value<'a>) -> bool {
     let may_be_off =
         matches!(value, Value::Symbol(symbol) if matches!(symbol.kind, Kind::Bool | Kind::Number));
-    let known = if may_be_off && !view.keeps_positive(value) { view.concrete(value) } else { Some(value) };
+    let known =
+        if may_be_off && !view.keeps_positive(value) { view.concrete(value) } else { Some(value) };
     !matches!(known, Some(Value::Bool(false) | Value::Number("0")))
 }
 
@@ -151,7 +161,11 @@ fn is_one_of<'a>(view: &View<'a, '_>, value: Value<'a>, words: &[&str]) -> Optio
     text_passes(view, value, is_listed)
 }
 
-fn text_passes<'a>(view: &View<'a, '_>, value: Value<'a>, test: impl Fn(&str) -> bool) -> Option<bool> {
+fn text_passes<'a>(
+    view: &View<'a, '_>,
+    value: Value<'a>,
+    test: impl Fn(&str) -> bool,
+) -> Option<bool> {
     match view.concrete(value) {
         Some(known) => Some(test(known.as_text().unwrap_or_default())),
         None if value.summary().has_unknown => None,
@@ -169,7 +183,9 @@ pub(crate) fn outline<'a>(view: &View<'a, '_>, value: Value<'a>) -> Option<Strin
     match value.revealed().as_term()? {
         Term::Concat(parts) => parts.iter().map(|part| outline(view, *part)).collect(),
         Term::Json { text, .. } => outline(view, *text),
-        Term::Attribute(Attribute { configured: Some(configured), .. }) => outline(view, *configured),
+        Term::Attribute(Attribute { configured: Some(configured), .. }) => {
+            outline(view, *configured)
+        }
         Term::Attribute(attribute) if is_arn(attribute) => Some("arn:*".to_owned()),
         _ => Some("*".to_owned()),
     }

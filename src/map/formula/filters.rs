@@ -41,7 +41,11 @@ fn to_each_branch<'a>(
         {
             return optional;
         }
-        if branch.is_null() { branch } else { to_value(evaluator, branch, filter).unwrap_or(Value::NULL) }
+        if branch.is_null() {
+            branch
+        } else {
+            to_value(evaluator, branch, filter).unwrap_or(Value::NULL)
+        }
     });
     if filtered.is_null() { None } else { Some(filtered) }
 }
@@ -57,7 +61,11 @@ fn to_value<'a>(
     }
 }
 
-fn to_collection<'a>(view: &View<'a, '_>, value: Value<'a>, filter: &CollectionFilter) -> Option<Value<'a>> {
+fn to_collection<'a>(
+    view: &View<'a, '_>,
+    value: Value<'a>,
+    filter: &CollectionFilter,
+) -> Option<Value<'a>> {
     Some(match (filter, value) {
         (CollectionFilter::Join(separator), Value::List(_) | Value::Set(_)) => {
             view.call("join", &[Value::String(separator), view.arena.list(value.items())])
@@ -87,7 +95,8 @@ fn to_each_member<'a>(
     match value {
         Value::Unknown(_) => Some(value),
         Value::List(list) | Value::Set(list) => {
-            let kept = list.items.iter().filter_map(|item| to_each_member(evaluator, *item, filter));
+            let kept =
+                list.items.iter().filter_map(|item| to_each_member(evaluator, *item, filter));
             let kept: Vec<_> = kept.collect();
             if kept.is_empty() { None } else { Some(evaluator.view.arena.list(&kept)) }
         }
@@ -105,8 +114,8 @@ fn to_member<'a>(
     let derived = |result, why_not| derived_from(arena, value, result, why_not);
     Some(match filter {
         MemberFilter::Map { cases, otherwise } => {
-            let case =
-                known().and_then(|text| cases.iter().find(|(from, _)| from.eq_ignore_ascii_case(text)));
+            let case = known()
+                .and_then(|text| cases.iter().find(|(from, _)| from.eq_ignore_ascii_case(text)));
             let replacement = match case.map(|(_, to)| *to).or(*otherwise) {
                 Some(Replacement::LeaveOut) => return None,
                 Some(Replacement::Keep) => return Some(value),
@@ -115,16 +124,22 @@ fn to_member<'a>(
             };
             derived(replacement, "CloudFormation has no value that means the same")
         }
-        MemberFilter::Unless(words) if known().is_some_and(|text| words.contains(&text)) => return None,
+        MemberFilter::Unless(words) if known().is_some_and(|text| words.contains(&text)) => {
+            return None;
+        }
         MemberFilter::Unless(_) => value,
         MemberFilter::Upper => view.call("upper", &[value]),
         MemberFilter::Lower => view.call("lower", &[value]),
-        MemberFilter::Not => {
-            derived(known().map(|text| Value::Bool(text != "true")), "CloudFormation takes its opposite")
-        }
+        MemberFilter::Not => derived(
+            known().map(|text| Value::Bool(text != "true")),
+            "CloudFormation takes its opposite",
+        ),
         MemberFilter::Epoch => {
             let time = known().and_then(|text| text.parse::<jiff::Timestamp>().ok());
-            derived(time.map(|it| arena.integer(it.as_second())), "it is not a time in RFC 3339 form")
+            derived(
+                time.map(|it| arena.integer(it.as_second())),
+                "it is not a time in RFC 3339 form",
+            )
         }
         MemberFilter::Text(pieces) => evaluator.text(pieces, Some(value))?,
         MemberFilter::Match(pattern) => {
@@ -136,7 +151,9 @@ fn to_member<'a>(
         &MemberFilter::Part { separator, index } => {
             match view.call("split", &[Value::String(separator), value]) {
                 Value::List(parts) => *parts.items.get(index)?,
-                list @ Value::Symbol(_) => arena.symbol(Term::Select { index, list }, Kind::String, None),
+                list @ Value::Symbol(_) => {
+                    arena.symbol(Term::Select { index, list }, Kind::String, None)
+                }
                 unknown => unknown,
             }
         }
@@ -145,7 +162,9 @@ fn to_member<'a>(
             decoded(view, value, decode, "it is not JSON that can be taken apart")
         }
         MemberFilter::Yaml => {
-            let decode = |text| eval::decode_document(arena, text).or_else(|| eval::decode_yaml(arena, text));
+            let decode = |text| {
+                eval::decode_document(arena, text).or_else(|| eval::decode_yaml(arena, text))
+            };
             decoded(view, value, decode, "it is not JSON or plain YAML that can be taken apart")
         }
         MemberFilter::With { path, member } => match evaluator.operand(member) {
@@ -158,7 +177,9 @@ fn to_member<'a>(
         MemberFilter::Base64 { once: true } if is_base64(value) => value,
         MemberFilter::Base64 { .. } => base64(view, value),
         MemberFilter::Within(zone) => within(view, value, evaluator.operand(zone)),
-        MemberFilter::Pairs { key: key_name, value: value_name } => pairs(arena, value, key_name, value_name),
+        MemberFilter::Pairs { key: key_name, value: value_name } => {
+            pairs(arena, value, key_name, value_name)
+        }
     })
 }
 
@@ -186,13 +207,15 @@ fn decoded<'a>(
     decode: impl Fn(Value<'a>) -> Option<Value<'a>>,
     why_not: &str,
 ) -> Value<'a> {
-    decode(text)
-        .unwrap_or_else(|| derived_from(view.arena, text, view.concrete(text).and_then(decode), why_not))
+    decode(text).unwrap_or_else(|| {
+        derived_from(view.arena, text, view.concrete(text).and_then(decode), why_not)
+    })
 }
 
 fn is_base64(value: Value<'_>) -> bool {
     let decodes = |text| base64::engine::general_purpose::STANDARD.decode(text).is_ok();
-    matches!(value.as_term(), Some(Term::Base64(_))) || value.revealed().as_str().is_some_and(decodes)
+    matches!(value.as_term(), Some(Term::Base64(_)))
+        || value.revealed().as_str().is_some_and(decodes)
 }
 
 fn base64<'a>(view: &View<'a, '_>, value: Value<'a>) -> Value<'a> {
@@ -210,7 +233,8 @@ fn within<'a>(view: &View<'a, '_>, name: Value<'a>, zone: Option<Value<'a>>) -> 
     if zone.is_some_and(|zone| view.is_planned_within(name, zone)) {
         return name;
     }
-    let plain = |value| outline(view, value).map(|text| text.trim_end_matches('.').to_ascii_lowercase());
+    let plain =
+        |value| outline(view, value).map(|text| text.trim_end_matches('.').to_ascii_lowercase());
     let Some(plain_name) = plain(name) else { return name };
     let ends_in_reference = view.concrete(name).is_none() && plain_name.ends_with('*');
     match zone.and_then(|zone| Some((zone, plain(zone)?))) {
@@ -230,17 +254,32 @@ fn within<'a>(view: &View<'a, '_>, name: Value<'a>, zone: Option<Value<'a>>) -> 
 }
 
 /// A map as a list of objects with these two members.
-fn pairs<'a>(arena: &'a Arena, map: Value<'a>, key_name: &'a str, value_name: &'a str) -> Value<'a> {
+fn pairs<'a>(
+    arena: &'a Arena,
+    map: Value<'a>,
+    key_name: &'a str,
+    value_name: &'a str,
+) -> Value<'a> {
     let Value::Object(object) = map else { return map };
-    let pair = |&(key, member)| arena.object(&[(key_name, Value::String(key)), (value_name, member)]);
+    let pair =
+        |&(key, member)| arena.object(&[(key_name, Value::String(key)), (value_name, member)]);
     arena.list(&object.entries.iter().map(pair).collect::<Vec<_>>())
 }
 
 /// The structure with a member put at a path. Recursion is bounded by the path, which a rule gives.
-fn with<'a>(arena: &'a Arena, structure: Value<'a>, path: &[&'a str], member: Value<'a>) -> Value<'a> {
+fn with<'a>(
+    arena: &'a Arena,
+    structure: Value<'a>,
+    path: &[&'a str],
+    member: Value<'a>,
+) -> Value<'a> {
     let Some((name, rest)) = path.split_first() else { return member };
     if !matches!(structure, Value::Object(_) | Value::Null(_)) {
-        return arena.unknown(Cause::Inexpressible, "it is not a structure that can be added to", None);
+        return arena.unknown(
+            Cause::Inexpressible,
+            "it is not a structure that can be added to",
+            None,
+        );
     }
     let inner = with(arena, structure.get(name).unwrap_or(Value::NULL), rest, member);
     let others = structure.entries().iter().copied().filter(|(key, _)| key != name);

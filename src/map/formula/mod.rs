@@ -51,7 +51,11 @@ impl<'a, 'r> FormulaEvaluator<'a, 'r> {
     }
 
     /// `filtered` is what `${it}` stands for, in the filter `text`.
-    pub(crate) fn text(&mut self, pieces: &[TextPiece], filtered: Option<Value<'a>>) -> Option<Value<'a>> {
+    pub(crate) fn text(
+        &mut self,
+        pieces: &[TextPiece],
+        filtered: Option<Value<'a>>,
+    ) -> Option<Value<'a>> {
         if let [TextPiece::Literal(text)] = pieces {
             return Some(Value::String(text));
         }
@@ -94,8 +98,12 @@ impl<'a, 'r> FormulaEvaluator<'a, 'r> {
                 let (_, value) = argument(view, scope, name)?;
                 through(view, value, attribute)?
             }
-            Operand::Live(ref path) => scope.outward().find_map(|scope| planned_below(view, scope, path))?,
-            Operand::Context(context) => view.arena.symbol(Term::Context(context), Kind::String, None),
+            Operand::Live(ref path) => {
+                scope.outward().find_map(|scope| planned_below(view, scope, path))?
+            }
+            Operand::Context(context) => {
+                view.arena.symbol(Term::Context(context), Kind::String, None)
+            }
             Operand::StackName => view.reference_to("AWS::StackName", Kind::String),
             Operand::LogicalId => Value::String(view[instance].logical_id),
             Operand::Position => {
@@ -135,7 +143,11 @@ pub(crate) fn argument<'a, 's>(
 
 /// The attribute that a value is, whole.
 pub(crate) fn referred(value: Value<'_>) -> Option<&Attribute<'_>> {
-    if let Term::Attribute(attribute) = value.revealed().as_term()? { Some(attribute) } else { None }
+    if let Term::Attribute(attribute) = value.revealed().as_term()? {
+        Some(attribute)
+    } else {
+        None
+    }
 }
 
 /// The top-level `also` that makes one part of this name, for an instance or else for its parent,
@@ -162,7 +174,8 @@ pub(crate) fn also_line(
 /// An attribute of the resource or data source that a value refers to.
 fn through<'a>(view: &View<'a, '_>, value: Value<'a>, name: &'a str) -> Option<Value<'a>> {
     let Some(&Attribute { instance: id, path, .. }) = referred(value) else {
-        let of_data_source = || view.links.data_attribute(view.plan, view.concrete(value)?.as_str()?, name);
+        let of_data_source =
+            || view.links.data_attribute(view.plan, view.concrete(value)?.as_str()?, name);
         return view.looked_up_with(value, name).or_else(of_data_source);
     };
     let instance = &view.plan[id];
@@ -184,12 +197,17 @@ fn through<'a>(view: &View<'a, '_>, value: Value<'a>, name: &'a str) -> Option<V
         return None;
     }
     let planned = planned.filter(|it| it.is_known());
-    let attribute = Attribute { instance: id, path: name, planned, configured: None, guessed: false };
+    let attribute =
+        Attribute { instance: id, path: name, planned, configured: None, guessed: false };
     Some(view.arena.symbol(Term::Attribute(attribute), Kind::String, None))
 }
 
 /// What the plan holds at a path below a scope's block.
-fn planned_below<'a>(view: &View<'a, '_>, scope: &Scope<'a, '_>, path: &[&str]) -> Option<Value<'a>> {
+fn planned_below<'a>(
+    view: &View<'a, '_>,
+    scope: &Scope<'a, '_>,
+    path: &[&str],
+) -> Option<Value<'a>> {
     let mut value = view.plan[scope.place.member].values;
     for step in scope.place.steps() {
         value = match step {

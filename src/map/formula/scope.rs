@@ -62,8 +62,9 @@ impl<'a, 's> Scope<'a, 's> {
         block: Block<'a>,
     ) -> Self {
         let attribute = found.scope.schema.and_then(|schema| schema.get(found.field.name));
-        let schema = attribute
-            .and_then(|it| if let Type::Nested(nested) = &it.ty { Some(nested.body()) } else { None });
+        let schema = attribute.and_then(|it| {
+            if let Type::Nested(nested) = &it.ty { Some(nested.body()) } else { None }
+        });
         Self::new(
             block,
             found.scope.place.then(arena, PlaceStep::Block(found.field.name, index)),
@@ -89,7 +90,12 @@ impl<'a, 's> Scope<'a, 's> {
         let fields = [field("item", item), field("key", key.map_or(Value::NULL, Value::String))];
         Self {
             is_loop: true,
-            ..Self::new(Block { fields: arena.slice(&fields) }, found.place(arena), None, Some(self))
+            ..Self::new(
+                Block { fields: arena.slice(&fields) },
+                found.place(arena),
+                None,
+                Some(self),
+            )
         }
     }
 
@@ -114,8 +120,11 @@ impl<'a, 's> Scope<'a, 's> {
             if let Some(position) = position_of(scope.block.fields, name, |field| field.name) {
                 return Some(Found { scope, position, field: scope.block.fields.get(position)? });
             }
-            // An argument of this block that is not set still hides one of the same name further out.
-            if scope.outer.is_some() && scope.schema.is_some_and(|schema| schema.get(name).is_some()) {
+            // An argument of this block that is not set still hides one of the same name further
+            // out.
+            if scope.outer.is_some()
+                && scope.schema.is_some_and(|schema| schema.get(name).is_some())
+            {
                 break;
             }
         }

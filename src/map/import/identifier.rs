@@ -27,11 +27,13 @@ use crate::value::{Getter, InstanceId, Value};
 /// resource. Adds a failure for one that cannot be imported.
 pub(crate) fn identify<'a>(view: &View<'a, '_>, draft: &mut Draft<'a>) {
     let live = LiveEvaluator { view, draft };
-    let identifiers: Vec<_> = draft.resources.iter().map(|declared| live.identifier(declared)).collect();
+    let identifiers: Vec<_> =
+        draft.resources.iter().map(|declared| live.identifier(declared)).collect();
     for (declared, identifier) in draft.resources.iter_mut().zip(identifiers) {
         match identifier {
             Ok(identifier) => {
-                (declared.identifier, declared.deletion_policy) = (identifier, Some(DeletionPolicy::Retain))
+                (declared.identifier, declared.deletion_policy) =
+                    (identifier, Some(DeletionPolicy::Retain))
             }
             Err(why) => draft.failures.push(Failure {
                 place: declared.place,
@@ -64,7 +66,10 @@ struct LiveEvaluator<'a, 'l> {
 }
 
 impl<'a> LiveEvaluator<'a, '_> {
-    fn identifier(&self, declared: &DraftResource<'a>) -> Result<Vec<(&'static str, Value<'a>)>, String> {
+    fn identifier(
+        &self,
+        declared: &DraftResource<'a>,
+    ) -> Result<Vec<(&'static str, Value<'a>)>, String> {
         let resource = declared.resource;
         if !resource.importable || resource.primary_identifier.is_empty() {
             return Err(format!("CloudFormation cannot import the type {}", resource.name));
@@ -89,7 +94,9 @@ impl<'a> LiveEvaluator<'a, '_> {
         if let Some((_, value)) = declared.identifier.iter().find(|(name, _)| *name == key) {
             let mut effects = Effects::default();
             return self.text(
-                Lowering::new(view, &mut effects, Destination::Beside(declared.place)).scalar(*value).ok()?,
+                Lowering::new(view, &mut effects, Destination::Beside(declared.place))
+                    .scalar(*value)
+                    .ok()?,
             );
         }
         if let Some(node) = property(declared, key) {
@@ -171,7 +178,8 @@ impl<'a> LiveEvaluator<'a, '_> {
         let target = self.draft.effects.edges.iter().find(|edge| edge.to == logical_id)?.target;
         [target, view.carrier(target)].into_iter().find_map(|id| {
             let (_, rule) = view[id].rule?;
-            let is_it = |part| readings::part(view, id, part).is_some_and(|(name, _)| name == logical_id);
+            let is_it =
+                |part| readings::part(view, id, part).is_some_and(|(name, _)| name == logical_id);
             let (_, also) = rule.lines.index().parts.iter().find(|(_, also)| is_it(also.name))?;
             Some((id, Some(also.name), also.resource))
         })
@@ -188,7 +196,8 @@ impl<'a> LiveEvaluator<'a, '_> {
         let (view, scope) = (self.view, Scope::of(self.view, id));
         let holds = |line: &Line| conditions::holds(view, &scope, &line.when).unwrap_or(false);
         let present = view.plan[id].values.entries().iter().map(|(name, _)| *name);
-        let attributes = attributes_reading_as(view[id].rule?.1, (part, resource), wanted, present, &holds);
+        let attributes =
+            attributes_reading_as(view[id].rule?.1, (part, resource), wanted, present, &holds);
         attributes.into_iter().find_map(|attribute| self.attribute(id, attribute))
     }
 
@@ -268,18 +277,22 @@ mod tests {
     fn every_curated_rule_has_a_source_for_each_key() {
         let mut missing = Vec::new();
         for name in catalog::type_names() {
-            let Some(entry) = catalog::entry(name).filter(|entry| !entry.is_derived) else { continue };
+            let Some(entry) = catalog::entry(name).filter(|entry| !entry.is_derived) else {
+                continue;
+            };
             for rule in &entry.rules {
                 let main = rule.declares().map(|resource| (None, resource, &rule.lines[..]));
                 let parts = rule.lines.index().parts.iter();
-                let parts = parts.map(|(line, also)| (Some(also.name), also.resource, &line.lines[..]));
+                let parts =
+                    parts.map(|(line, also)| (Some(also.name), also.resource, &line.lines[..]));
                 let resources = main.into_iter().chain(parts);
                 for (part, resource, lines) in resources.filter(|it| it.1.importable) {
                     let keys = resource.primary_identifier.iter().filter(|key| {
                         !has_source(entry, rule, (part, resource), lines, key)
                             && !NOT_IN_TERRAFORM.contains(&(name, part.unwrap_or_default()))
                     });
-                    missing.extend(keys.map(|key| format!("{name} {part:?} {} {key}", resource.name)));
+                    missing
+                        .extend(keys.map(|key| format!("{name} {part:?} {} {key}", resource.name)));
                 }
             }
         }
@@ -294,9 +307,9 @@ mod tests {
         key: &str,
     ) -> bool {
         let present = entry.schema.iter().flat_map(|schema| &schema.attributes).map(|it| it.name);
-        flattened(lines)
-            .any(|line| matches!(line.instruction, Instruction::Import { key: name, .. } if name == key))
-            || resource.1.properties().get(key).is_some_and(|it| it.required)
+        flattened(lines).any(
+            |line| matches!(line.instruction, Instruction::Import { key: name, .. } if name == key),
+        ) || resource.1.properties().get(key).is_some_and(|it| it.required)
             || !attributes_reading_as(rule, resource, Getter::GetAtt(key), present, &|line| {
                 line.when.is_always()
             })
@@ -311,15 +324,20 @@ mod tests {
         key: &str,
     ) -> bool {
         let is_stated = |line: &Line| match &line.instruction {
-            Instruction::Carry(CarryLine { path: Some(path), .. }) | Instruction::Set { path, .. } => {
+            Instruction::Carry(CarryLine { path: Some(path), .. })
+            | Instruction::Set { path, .. } => {
                 matches!(path.steps[..], [PathStep::Property(name)] if name == key)
             }
             _ => false,
         };
-        let mut arguments =
-            entry.schema.iter().flat_map(|schema| &schema.attributes).filter(|it| it.optional || it.required);
+        let mut arguments = entry
+            .schema
+            .iter()
+            .flat_map(|schema| &schema.attributes)
+            .filter(|it| it.optional || it.required);
         let goes_there = |name| {
-            convention::property(resource.properties(), Some(resource), name).is_some_and(|it| it.name == key)
+            convention::property(resource.properties(), Some(resource), name)
+                .is_some_and(|it| it.name == key)
         };
         flattened(lines).any(is_stated) || part.is_none() && arguments.any(|it| goes_there(it.name))
     }

@@ -12,7 +12,8 @@ use crate::plan::Action as Change;
 use crate::report::SkipReason;
 use crate::value::InstanceId;
 
-/// Skips what the plan alone shows not to be importable. What lacks an identifier is found in settling.
+/// Skips what the plan alone shows not to be importable. What lacks an identifier is found in
+/// settling.
 pub(crate) fn hold_back(model: &mut Model<'_, '_>) {
     let plan = model.plan;
     let leaving: FxHashSet<_> = plan.leaving.iter().collect();

@@ -73,12 +73,20 @@ impl<'a, 'l> Lowering<'a, 'l> {
         reduced.map_err(|gap| gap.at(symbol.site))
     }
 
-    fn term(&mut self, value: Value<'a>, term: &'a Term<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+    fn term(
+        &mut self,
+        value: Value<'a>,
+        term: &'a Term<'a>,
+        kind: Kind,
+    ) -> Result<Reduced<'a>, Gap> {
         let arena = self.view.arena;
-        let pseudo = |name| Reduced::Scalar(Scalar::Read(arena.alloc(Reference { name, attribute: None })));
+        let pseudo =
+            |name| Reduced::Scalar(Scalar::Read(arena.alloc(Reference { name, attribute: None })));
         Ok(match *term {
             Term::Concat(_) | Term::Json { .. } => Reduced::Value(value),
-            Term::Attribute(ref attribute) if self.view.is_importing() => self.existing(attribute, kind)?,
+            Term::Attribute(ref attribute) if self.view.is_importing() => {
+                self.existing(attribute, kind)?
+            }
             Term::Attribute(ref attribute) => self.attribute(attribute, kind)?,
             Term::ReturnValue(returned) => self.return_value(returned)?,
             Term::Secret(secret) => self.secret(secret, kind)?,
@@ -88,9 +96,9 @@ impl<'a, 'l> Lowering<'a, 'l> {
             Term::Context(Context::Partition) => pseudo("AWS::Partition"),
             Term::Context(Context::DnsSuffix) => pseudo("AWS::URLSuffix"),
             Term::Context(Context::Zones) => Reduced::Listing(Listing::Zones),
-            Term::Join { separator, list } => {
-                Reduced::Scalar(Scalar::Join(arena.alloc((self.literal(separator)?, self.listing(list)?))))
-            }
+            Term::Join { separator, list } => Reduced::Scalar(Scalar::Join(
+                arena.alloc((self.literal(separator)?, self.listing(list)?)),
+            )),
             Term::Split { separator, text } => {
                 Reduced::Listing(Listing::Split(self.literal(separator)?, self.scalar(text)?))
             }
@@ -119,7 +127,9 @@ impl<'a, 'l> Lowering<'a, 'l> {
                 None => Err(Gap::inexpressible("it reads past the end of a list")),
             },
             only if index == 0 => Ok(only),
-            _ => Err(Gap::inexpressible("it reads a list of which CloudFormation gives one member")),
+            _ => {
+                Err(Gap::inexpressible("it reads a list of which CloudFormation gives one member"))
+            }
         }
     }
 
@@ -129,8 +139,9 @@ impl<'a, 'l> Lowering<'a, 'l> {
     }
 
     pub(crate) fn scalar_of(&mut self, reduced: Reduced<'a>) -> Result<Scalar<'a>, Gap> {
-        let not_text =
-            || Gap::inexpressible("it is a list, a map or null where CloudFormation takes one string");
+        let not_text = || {
+            Gap::inexpressible("it is a list, a map or null where CloudFormation takes one string")
+        };
         let value = match reduced {
             Reduced::Scalar(scalar) => return Ok(scalar),
             Reduced::Listing(_) => return Err(not_text()),
@@ -138,8 +149,10 @@ impl<'a, 'l> Lowering<'a, 'l> {
         };
         match value.as_term() {
             Some(Term::Concat(parts)) => {
-                let parts =
-                    parts.iter().map(|part| self.scalar(*part)).collect::<Result<SmallVec<[_; 8]>, _>>()?;
+                let parts = parts
+                    .iter()
+                    .map(|part| self.scalar(*part))
+                    .collect::<Result<SmallVec<[_; 8]>, _>>()?;
                 self.concat(&parts)
             }
             Some(Term::Json { text, .. }) => self.scalar(*text),
@@ -150,11 +163,14 @@ impl<'a, 'l> Lowering<'a, 'l> {
     pub(crate) fn concat(&self, parts: &[Scalar<'a>]) -> Result<Scalar<'a>, Gap> {
         let mut flat = SmallVec::<[Scalar<'a>; 8]>::new();
         for part in parts {
-            for piece in if let Scalar::Concat(inner) = part { inner } else { std::slice::from_ref(part) } {
+            for piece in
+                if let Scalar::Concat(inner) = part { inner } else { std::slice::from_ref(part) }
+            {
                 match (flat.last_mut(), piece) {
                     (_, Scalar::Text("")) => {}
                     (Some(Scalar::Text(before)), Scalar::Text(after)) => {
-                        *before = self.literal(self.view.arena.format(format_args!("{before}{after}")))?;
+                        *before =
+                            self.literal(self.view.arena.format(format_args!("{before}{after}")))?;
                     }
                     _ => flat.push(*piece),
                 }
@@ -171,8 +187,11 @@ impl<'a, 'l> Lowering<'a, 'l> {
         Ok(match self.reduce(value)? {
             Reduced::Listing(listing) => listing,
             Reduced::Value(list) if list.as_items().is_some() => {
-                let items =
-                    list.items().iter().map(|item| self.scalar(*item)).collect::<Result<Vec<_>, _>>()?;
+                let items = list
+                    .items()
+                    .iter()
+                    .map(|item| self.scalar(*item))
+                    .collect::<Result<Vec<_>, _>>()?;
                 Listing::Items(self.view.arena.slice(&items))
             }
             only => Listing::Items(self.view.arena.slice(&[self.scalar_of(only)?])),
@@ -187,7 +206,9 @@ impl<'a, 'l> Lowering<'a, 'l> {
                  secret and which has no escape",
             ))
         } else if self.view.secrets.is_in(text) {
-            Err(Gap::inexpressible("a secret is in a key or separator, where no parameter can stand"))
+            Err(Gap::inexpressible(
+                "a secret is in a key or separator, where no parameter can stand",
+            ))
         } else {
             Ok(text)
         }
@@ -234,18 +255,24 @@ impl<'a, 'l> Lowering<'a, 'l> {
             Reduced::Value(Value::Bool(flag)) => Node::Bool(flag),
             Reduced::Value(Value::Number(digits)) => Node::Number(digits),
             Reduced::Value(Value::List(list) | Value::Set(list)) => {
-                let items = list.items.iter().filter(|item| !item.is_null()).map(|item| self.document(*item));
+                let items = list
+                    .items
+                    .iter()
+                    .filter(|item| !item.is_null())
+                    .map(|item| self.document(*item));
                 Node::List(arena.slice(&items.collect::<Result<SmallVec<[_; 8]>, _>>()?))
             }
             Reduced::Value(value @ Value::Object(object)) => {
                 if looks_like_intrinsic(value) {
                     return Err(Gap::inexpressible(
-                        "it holds an object that CloudFormation would take for an intrinsic function",
+                        "it holds an object that CloudFormation would take for an intrinsic \
+                         function",
                     ));
                 }
                 let mut entries = SmallVec::<[_; 8]>::new();
                 let (was_loose, outer_key) = (self.is_loose, self.key);
-                for &(key, member) in object.entries.iter().filter(|(_, member)| !member.is_null()) {
+                for &(key, member) in object.entries.iter().filter(|(_, member)| !member.is_null())
+                {
                     // IAM does check that a principal exists.
                     (self.is_loose, self.key) = (was_loose && key != "Principal", Some(key));
                     entries.push((self.map_key(key)?, self.document(member)?));
@@ -268,7 +295,8 @@ pub(crate) fn structure_in<'a>(arena: &'a Arena, text: Value<'a>) -> Option<Valu
 
 /// Null members are not written, so they hide nothing.
 pub(crate) fn looks_like_intrinsic(object: Value<'_>) -> bool {
-    let mut keys = object.entries().iter().filter(|(_, member)| !member.is_null()).map(|(key, _)| *key);
+    let mut keys =
+        object.entries().iter().filter(|(_, member)| !member.is_null()).map(|(key, _)| *key);
     matches!((keys.next(), keys.next()), (Some(key), None) if key == "Ref" || key.starts_with("Fn::"))
 }
 

@@ -6,7 +6,9 @@ use crate::map::model::choices::choice;
 use crate::map::model::gap::Gap;
 use crate::map::spelling::fingerprint;
 use crate::report::ParameterReason;
-use crate::template::{Condition, Listing, MapKey, Mention, Node, Parameter, ParameterKind, Scalar, quota};
+use crate::template::{
+    Condition, Listing, MapKey, Mention, Node, Parameter, ParameterKind, Scalar, quota,
+};
 use crate::value::{Arena, Kind, Term, Value, Variable};
 use crate::{eval, resolve};
 
@@ -15,15 +17,18 @@ const MOST_OPERANDS: usize = 10;
 const LONGEST_CONDITION_NAME: usize = 80;
 
 impl<'a> Lowering<'a, '_> {
-    /// Lowers a variable, a choice or a lookup where nothing but a string or a list of them will do.
+    /// Lowers a variable, a choice or a lookup where nothing but a string or a list of them will
+    /// do.
     pub(crate) fn open(&mut self, value: Value<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
         let arena = self.view.arena;
         match (value.as_term(), choice(value)) {
             (Some(Term::Variable(variable)), _) => self.variable(variable, kind),
-            (Some(&Term::Lookup { name, table, key }), _) => match self.find_in_map(name, table, key)? {
-                Some(found) => Ok(Reduced::Scalar(found)),
-                None => self.reduce(chain(arena, table, key)),
-            },
+            (Some(&Term::Lookup { name, table, key }), _) => {
+                match self.find_in_map(name, table, key)? {
+                    Some(found) => Ok(Reduced::Scalar(found)),
+                    None => self.reduce(chain(arena, table, key)),
+                }
+            }
             (_, Some(choice)) if kind == Kind::List => {
                 let branches = self.branches(choice, Self::listing)?;
                 Ok(Reduced::Listing(Listing::If(arena.alloc(branches))))
@@ -89,7 +94,10 @@ impl<'a> Lowering<'a, '_> {
                 (format!("Not{inner}"), Condition::Not(arena.alloc(Condition::Named(inner))))
             }
             Some(term @ (Term::And(tests) | Term::Or(tests))) => {
-                let names = tests.iter().map(|test| self.condition(*test)).collect::<Result<Vec<_>, _>>()?;
+                let names = tests
+                    .iter()
+                    .map(|test| self.condition(*test))
+                    .collect::<Result<Vec<_>, _>>()?;
                 let is_all = matches!(term, Term::And(_));
                 let operands: Vec<_> = names.iter().copied().map(Condition::Named).collect();
                 (names.join(if is_all { "And" } else { "Or" }), junction(arena, &operands, is_all))
@@ -130,16 +138,18 @@ impl<'a> Lowering<'a, '_> {
 
     fn variable(&mut self, variable: &Variable<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
         let (view, Variable { name, field, planned }) = (self.view, *variable);
-        let members =
-            planned.as_items().map(|items| items.iter().filter_map(|it| it.as_text()).collect::<Vec<_>>());
-        let default =
-            members.map_or(planned.as_text().unwrap_or_default(), |all| view.arena.str(&all.join(",")));
+        let members = planned
+            .as_items()
+            .map(|items| items.iter().filter_map(|it| it.as_text()).collect::<Vec<_>>());
+        let default = members
+            .map_or(planned.as_text().unwrap_or_default(), |all| view.arena.str(&all.join(",")));
         let kind = match (kind, planned) {
             (Kind::List, _) => ParameterKind::CommaDelimitedList,
             (_, Value::Number(_)) => ParameterKind::Number,
             _ => ParameterKind::String,
         };
-        let parameter = Parameter { kind, default: Some(self.literal(default)?), ..Parameter::default() };
+        let parameter =
+            Parameter { kind, default: Some(self.literal(default)?), ..Parameter::default() };
         let is_lookup = resolve::is_lookup(name);
         let is_rival = |other: &resolve::RootVariable<'_>| {
             other.name.strip_prefix(name).is_some_and(|rest| rest.starts_with('_'))
@@ -147,7 +157,8 @@ impl<'a> Lowering<'a, '_> {
         let source = match field {
             _ if is_lookup => format!("{name}.{field}"),
             "" => format!("var.{name}"),
-            // A dot gives the parameter's name a hash, which it needs only if another could have that name.
+            // A dot gives the parameter's name a hash, which it needs only if another could have
+            // that name.
             _ if field.contains('.') || view.lifted.variables.iter().any(is_rival) => {
                 format!("var.{name}.{field}")
             }
@@ -177,7 +188,9 @@ impl<'a> Lowering<'a, '_> {
                 && cell.as_text().is_some_and(|it| self.literal(it).is_ok())
         };
         if rows.len() > quota::SECTION_ENTRIES {
-            return Err(Gap::inexpressible("it is looked up in a table with more rows than a mapping holds"));
+            return Err(Gap::inexpressible(
+                "it is looked up in a table with more rows than a mapping holds",
+            ));
         }
         if !rows.iter().all(fits) {
             return Ok(None);
@@ -190,11 +203,18 @@ impl<'a> Lowering<'a, '_> {
         let is_free = columns.len() < quota::SECTION_ENTRIES
             && columns.get(column).is_none_or(|other| *other == table)
             && columns.values().all(|other| keys(other).eq(keys(&table)));
-        let hash =
-            if is_free { String::new() } else { names::hash(&fingerprint::fingerprint(self.view, table)) };
+        let hash = if is_free {
+            String::new()
+        } else {
+            names::hash(&fingerprint::fingerprint(self.view, table))
+        };
         let title = arena.format(format_args!("{title}{hash}"));
         self.view.request_column(title, column, table);
-        Ok(Some(Scalar::FindInMap(arena.alloc((title, MapKey::Parameter(key.name), MapKey::Text(column))))))
+        Ok(Some(Scalar::FindInMap(arena.alloc((
+            title,
+            MapKey::Parameter(key.name),
+            MapKey::Text(column),
+        )))))
     }
 }
 
@@ -211,8 +231,10 @@ fn junction<'a>(arena: &'a Arena, operands: &[Condition<'a>], is_all: bool) -> C
     match operands {
         [only] => *only,
         _ if operands.len() > MOST_OPERANDS => {
-            let groups: Vec<_> =
-                operands.chunks(MOST_OPERANDS).map(|group| junction(arena, group, is_all)).collect();
+            let groups: Vec<_> = operands
+                .chunks(MOST_OPERANDS)
+                .map(|group| junction(arena, group, is_all))
+                .collect();
             junction(arena, &groups, is_all)
         }
         _ if is_all => Condition::And(arena.slice(operands)),
@@ -224,7 +246,9 @@ fn junction<'a>(arena: &'a Arena, operands: &[Condition<'a>], is_all: bool) -> C
 fn label(operand: Value<'_>) -> String {
     match (operand, operand.as_term()) {
         (Value::String(""), _) => "Empty".to_owned(),
-        (_, Some(Term::Variable(variable))) => words(&format!("{} {}", variable.name, variable.field)),
+        (_, Some(Term::Variable(variable))) => {
+            words(&format!("{} {}", variable.name, variable.field))
+        }
         (_, Some(Term::Context(context))) => format!("{context:?}"),
         (_, Some(Term::Lookup { name, .. })) => words(name),
         (_, Some(Term::Concat([only]))) => label(*only),

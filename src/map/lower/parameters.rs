@@ -31,7 +31,8 @@ pub(super) fn for_secret<'a>(
     let source = secret.source.or_else(|| view.secrets.source_of(secret.value.as_text()?));
     let source = source.unwrap_or_else(|| name_after_place(view, effects, place, secret.value));
     let description = Some(view.arena.format(format_args!("The secret value of {source}")));
-    let parameter = Parameter { kind: kind_of(kind), description, no_echo: true, ..Parameter::default() };
+    let parameter =
+        Parameter { kind: kind_of(kind), description, no_echo: true, ..Parameter::default() };
     Ok(view.request(source, ParameterReason::Secret, parameter))
 }
 
@@ -49,7 +50,11 @@ fn name_after_place<'a>(
         effects.secrets.push((place, value));
     }
     let source = view.source_of(place);
-    if position == 0 { source } else { view.arena.format(format_args!("{source} ({})", position + 1)) }
+    if position == 0 {
+        source
+    } else {
+        view.arena.format(format_args!("{source} ({})", position + 1))
+    }
 }
 
 pub(super) fn for_external<'a>(
@@ -65,7 +70,8 @@ pub(super) fn for_external<'a>(
             instance.address
         )));
     }
-    let is_secret = is_secret || instance.values.at(attribute.path).is_some_and(|it| it.summary().has_secret);
+    let is_secret =
+        is_secret || instance.values.at(attribute.path).is_some_and(|it| it.summary().has_secret);
     let source = view.arena.format(format_args!("{}.{}", instance.address, attribute.path));
     let will_hold = instance.is_applied() || attribute.configured.is_some();
     let known = if will_hold { attribute.planned.and_then(Value::as_text) } else { None };
@@ -79,7 +85,8 @@ pub(super) fn for_external<'a>(
     let parameter = Parameter {
         kind: kind_of(kind),
         description: Some(description),
-        default: known.filter(|text| !is_secret && !is_dynamic_reference(text) && !view.secrets.is_in(text)),
+        default: known
+            .filter(|text| !is_secret && !is_dynamic_reference(text) && !view.secrets.is_in(text)),
         no_echo: is_secret,
         ..Parameter::default()
     };

@@ -30,7 +30,11 @@ pub(super) fn reading<'a>(
 }
 
 /// What an attribute is inside its own resource, after a fold.
-pub(super) fn own_reading<'a>(view: &View<'a, '_>, id: InstanceId, path: &str) -> Option<Value<'a>> {
+pub(super) fn own_reading<'a>(
+    view: &View<'a, '_>,
+    id: InstanceId,
+    path: &str,
+) -> Option<Value<'a>> {
     stated(view, id, path, Audience::Itself).or_else(|| prediction(view, id, path))
 }
 
@@ -39,7 +43,8 @@ pub(crate) fn prediction<'a>(view: &View<'a, '_>, id: InstanceId, path: &str) ->
     if view.is_importing() {
         return live_value(view, id, path);
     }
-    let value = stated(view, id, path, Audience::Earlier).or_else(|| carried_argument(view, id, path))?;
+    let value =
+        stated(view, id, path, Audience::Earlier).or_else(|| carried_argument(view, id, path))?;
     if value.summary().has_unknown || refers_to(value, id) { None } else { Some(value) }
 }
 
@@ -81,7 +86,12 @@ pub(crate) fn refers_to_skipped(view: &View<'_, '_>, target: InstanceId) -> Gap 
 }
 
 /// What the first line for an attribute gives, of those whose conditions hold.
-fn stated<'a>(view: &View<'a, '_>, id: InstanceId, path: &str, audience: Audience) -> Option<Value<'a>> {
+fn stated<'a>(
+    view: &View<'a, '_>,
+    id: InstanceId,
+    path: &str,
+    audience: Audience,
+) -> Option<Value<'a>> {
     lines_for(view, id, path, audience).find_map(|(line, read)| {
         let scope = Scope::of(view, id);
         if !conditions::holds(view, &scope, &line.when).ok()? {

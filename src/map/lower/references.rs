@@ -14,7 +14,11 @@ use crate::template::{Listing, Reference, Scalar};
 use crate::value::{Attribute, Getter, InstanceId, Kind, ReturnValue, Secret, Term, Value};
 
 impl<'a> Lowering<'a, '_> {
-    pub(super) fn attribute(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+    pub(super) fn attribute(
+        &mut self,
+        attribute: &Attribute<'a>,
+        kind: Kind,
+    ) -> Result<Reduced<'a>, Gap> {
         let (view, target) = (self.view, attribute.instance);
         self.note_read(target);
         if !view.is_live(target) {
@@ -55,8 +59,8 @@ impl<'a> Lowering<'a, '_> {
         let address = view.plan[target].address;
         let on_cycle = || {
             let detail = format!(
-                "it reads `{path}` of {address}, which cannot be made before it; \
-                 give that resource a fixed name"
+                "it reads `{path}` of {address}, which cannot be made before it; give that \
+                 resource a fixed name"
             );
             Gap::new(LossReason::Cycle, detail)
         };
@@ -67,15 +71,19 @@ impl<'a> Lowering<'a, '_> {
             return readings::prediction(view, target, path).ok_or_else(on_cycle);
         }
         readings::reading(view, target, path, attribute.configured).ok_or_else(|| {
-            let what = if path.is_empty() { "a whole resource".to_owned() } else { format!("`{path}`") };
-            Gap::inexpressible(format!("it reads {what} of {address}, which CloudFormation does not give"))
+            let what =
+                if path.is_empty() { "a whole resource".to_owned() } else { format!("`{path}`") };
+            Gap::inexpressible(format!(
+                "it reads {what} of {address}, which CloudFormation does not give"
+            ))
         })
     }
 
     /// An attribute of something that is not in the template.
     fn absent(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
         let (view, target, path) = (self.view, attribute.instance, attribute.path);
-        let is_name = index::is_identifier(path) || path.ends_with("_name") || path.ends_with("_identifier");
+        let is_name =
+            index::is_identifier(path) || path.ends_with("_name") || path.ends_with("_identifier");
         match (&view[target].skip, attribute.configured) {
             (_, Some(configured)) if !is_name => self.reduce(configured),
             (Some(skip), _) if !view.placement(target).is_external() => {
@@ -94,7 +102,11 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Under `mode=import` everything exists, so a real value stands in wherever no intrinsic can.
-    pub(super) fn existing(&mut self, attribute: &Attribute<'a>, kind: Kind) -> Result<Reduced<'a>, Gap> {
+    pub(super) fn existing(
+        &mut self,
+        attribute: &Attribute<'a>,
+        kind: Kind,
+    ) -> Result<Reduced<'a>, Gap> {
         let (view, target) = (self.view, attribute.instance);
         let name = attribute.path.split(['.', '[']).next().unwrap_or_default();
         let is_secret = view.plan[target].values.member(name).summary().has_secret;
@@ -103,8 +115,10 @@ impl<'a> Lowering<'a, '_> {
         let Some(live) = live.filter(|it| !it.summary().has_unknown) else {
             return self.attribute(attribute, kind);
         };
-        let stays_with_terraform = view[target].skip.is_some() && !view.placement(target).is_external();
-        let would_be_a_cycle = view.is_live(target) && self.is_holder(target) || self.is_predicted(target);
+        let stays_with_terraform =
+            view[target].skip.is_some() && !view.placement(target).is_external();
+        let would_be_a_cycle =
+            view.is_live(target) && self.is_holder(target) || self.is_predicted(target);
         if !stays_with_terraform && !would_be_a_cycle {
             let (edges, mentioned) = (self.effects.edges.len(), self.effects.mentioned.len());
             let parameters = self.effects.parameters.len();
@@ -148,7 +162,9 @@ impl<'a> Lowering<'a, '_> {
 
         let (attribute, is_list) = match returned.getter {
             Getter::Ref => (None, false),
-            Getter::GetAtt(attribute) => (Some(attribute), resource.attributes.contains(&(attribute, true))),
+            Getter::GetAtt(attribute) => {
+                (Some(attribute), resource.attributes.contains(&(attribute, true)))
+            }
         };
         let reference = view.arena.alloc(Reference { name, attribute });
         Ok(if is_list {

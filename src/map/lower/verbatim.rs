@@ -5,8 +5,14 @@ use crate::map::model::gap::Gap;
 use crate::template::{Listing, Reference, Scalar};
 use crate::value::{Getter, ReturnValue, Value};
 
-const PSEUDO_PARAMETERS: [&str; 6] =
-    ["AWS::AccountId", "AWS::Partition", "AWS::Region", "AWS::StackId", "AWS::StackName", "AWS::URLSuffix"];
+const PSEUDO_PARAMETERS: [&str; 6] = [
+    "AWS::AccountId",
+    "AWS::Partition",
+    "AWS::Region",
+    "AWS::StackId",
+    "AWS::StackName",
+    "AWS::URLSuffix",
+];
 
 impl<'a> Lowering<'a, '_> {
     /// Recursion is bounded by the depth of a value.
@@ -19,7 +25,10 @@ impl<'a> Lowering<'a, '_> {
             )
         };
         let &[(name, operand)] = json.entries() else {
-            return json.as_text().map(|text| Reduced::Scalar(Scalar::Text(text))).ok_or_else(malformed);
+            return json
+                .as_text()
+                .map(|text| Reduced::Scalar(Scalar::Text(text)))
+                .ok_or_else(malformed);
         };
         Ok(Reduced::Scalar(match (name, operand, operand.items()) {
             ("Ref", Value::String(name), _) => return self.named(name, None),
@@ -32,12 +41,15 @@ impl<'a> Lowering<'a, '_> {
                 return Ok(Reduced::Listing(Listing::Split(separator, self.operand(text)?)));
             }
             ("Fn::Sub", Value::String(text), _) => self.substitution(text, Value::NULL)?,
-            ("Fn::Sub", _, &[Value::String(text), variables]) => self.substitution(text, variables)?,
+            ("Fn::Sub", _, &[Value::String(text), variables]) => {
+                self.substitution(text, variables)?
+            }
             ("Fn::Join", _, &[Value::String(separator), list]) => {
                 Scalar::Join(arena.alloc((separator, self.list_operand(list)?)))
             }
             ("Fn::Select", _, &[index, list]) => {
-                let index = index.as_text().and_then(|text| text.parse().ok()).ok_or_else(malformed)?;
+                let index =
+                    index.as_text().and_then(|text| text.parse().ok()).ok_or_else(malformed)?;
                 Scalar::Select(index, arena.alloc(self.list_operand(list)?))
             }
             ("Fn::Base64", ..) => Scalar::Base64(arena.alloc(self.operand(operand)?)),
@@ -53,7 +65,8 @@ impl<'a> Lowering<'a, '_> {
 
     fn list_operand(&mut self, json: Value<'a>) -> Result<Listing<'a>, Gap> {
         if let Some(items) = json.as_items() {
-            let items = items.iter().map(|item| self.operand(*item)).collect::<Result<Vec<_>, _>>()?;
+            let items =
+                items.iter().map(|item| self.operand(*item)).collect::<Result<Vec<_>, _>>()?;
             return Ok(Listing::Items(self.view.arena.slice(&items)));
         }
         let Reduced::Listing(listing) = self.verbatim(json)? else {
@@ -69,7 +82,9 @@ impl<'a> Lowering<'a, '_> {
         {
             parts.push(Scalar::Text(before));
             parts.push(match (name.strip_prefix('!'), variables.get(name)) {
-                (Some(escaped), _) => Scalar::Text(self.view.arena.format(format_args!("${{{escaped}}}"))),
+                (Some(escaped), _) => {
+                    Scalar::Text(self.view.arena.format(format_args!("${{{escaped}}}")))
+                }
                 (None, Some(variable)) => self.operand(variable)?,
                 (None, None) => self.dotted(name).and_then(|reduced| self.scalar_of(reduced))?,
             });
@@ -89,20 +104,26 @@ impl<'a> Lowering<'a, '_> {
     fn named(&mut self, name: &'a str, attribute: Option<&'a str>) -> Result<Reduced<'a>, Gap> {
         let view = self.view;
         if attribute.is_none() && PSEUDO_PARAMETERS.contains(&name) {
-            return Ok(Reduced::Scalar(Scalar::Read(view.arena.alloc(Reference { name, attribute }))));
+            return Ok(Reduced::Scalar(Scalar::Read(
+                view.arena.alloc(Reference { name, attribute }),
+            )));
         }
         if attribute.is_none() && view.parameter_named(name).is_some() {
             return Ok(self.parameter(name));
         }
         let unknown = || {
-            Gap::in_override("its override names a resource or an attribute that the template does not have")
+            Gap::in_override(
+                "its override names a resource or an attribute that the template does not have",
+            )
         };
         let target = *view.owners.get(name).ok_or_else(unknown)?;
         let resource = view[target].declares().ok_or_else(unknown)?;
         if !view.is_live(target) {
             return Err(readings::refers_to_skipped(view, target));
         }
-        if attribute.is_some_and(|wanted| !resource.attributes.iter().any(|(name, _)| *name == wanted)) {
+        if attribute
+            .is_some_and(|wanted| !resource.attributes.iter().any(|(name, _)| *name == wanted))
+        {
             return Err(unknown());
         }
         self.note_read(target);

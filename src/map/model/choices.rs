@@ -3,7 +3,8 @@
 use crate::eval;
 use crate::value::{Arena, Kind, Symbol, Term, Value, Variable};
 
-/// The condition and the two results, if the value is a choice. A condition is one between booleans.
+/// The condition and the two results, if the value is a choice. A condition is one between
+/// booleans.
 pub(crate) fn choice(value: Value<'_>) -> Option<[Value<'_>; 3]> {
     match *value.as_term()? {
         Term::If { condition, then, otherwise } => Some([condition, then, otherwise]),
@@ -22,10 +23,13 @@ pub(crate) fn distribute<'a>(
 ) -> Value<'a> {
     let Value::Symbol(symbol) = value else { return change(value) };
     let is_switch = symbol.kind == Kind::Bool && matches!(symbol.term, Term::Variable(_));
-    match (choice(value).or(is_switch.then_some([value, Value::Bool(true), Value::Bool(false)])), symbol.term)
-    {
+    match (
+        choice(value).or(is_switch.then_some([value, Value::Bool(true), Value::Bool(false)])),
+        symbol.term,
+    ) {
         (Some([condition, then, otherwise]), _) => {
-            let (then, otherwise) = (distribute(arena, then, change), distribute(arena, otherwise, change));
+            let (then, otherwise) =
+                (distribute(arena, then, change), distribute(arena, otherwise, change));
             eval::choose(arena, condition, then, otherwise, symbol.site)
         }
         (None, Term::Lookup { name, table, key }) => {
@@ -36,19 +40,24 @@ pub(crate) fn distribute<'a>(
     }
 }
 
-/// Whether JSON writes the symbol as a number or a boolean that comes from a parameter or a mapping.
+/// Whether JSON writes the symbol as a number or a boolean that comes from a parameter or a
+/// mapping.
 pub(crate) fn is_unquoted(symbol: &Symbol<'_>) -> bool {
     match symbol.term {
         Term::Variable(_) | Term::Lookup { .. } => matches!(symbol.kind, Kind::Number | Kind::Bool),
-        Term::If { then, otherwise, .. } => {
-            [then, otherwise].into_iter().any(|it| matches!(it, Value::Symbol(inner) if is_unquoted(inner)))
-        }
+        Term::If { then, otherwise, .. } => [then, otherwise]
+            .into_iter()
+            .any(|it| matches!(it, Value::Symbol(inner) if is_unquoted(inner))),
         _ => false,
     }
 }
 
 /// A variable that is null when it is one of some words that mean "not set".
-pub(crate) fn without_words<'a>(arena: &'a Arena, value: Value<'a>, words: &[&'a str]) -> Option<Value<'a>> {
+pub(crate) fn without_words<'a>(
+    arena: &'a Arena,
+    value: Value<'a>,
+    words: &[&'a str],
+) -> Option<Value<'a>> {
     let Term::Variable(_) = value.as_term()? else { return None };
     Some(words.iter().fold(value, |rest, word| {
         let is_word = arena.symbol(Term::Equals(value, Value::String(word)), Kind::Bool, None);

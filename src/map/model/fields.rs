@@ -16,14 +16,17 @@ pub(crate) fn is_set(field: &Field<'_>) -> bool {
 
 /// Whether a field is set to something other than `false` or `0`.
 pub(crate) fn is_on(field: &Field<'_>) -> bool {
-    is_set(field) && !matches!(field.content, Content::Value(Value::Bool(false) | Value::Number("0")))
+    is_set(field)
+        && !matches!(field.content, Content::Value(Value::Bool(false) | Value::Number("0")))
 }
 
 /// A field's content as one value, with each block an object of what is set in it.
 pub(crate) fn as_value<'a>(arena: &'a Arena, content: Content<'a>) -> Value<'a> {
     let object = |block: &Block<'a>| {
         let set = block.fields.iter().filter(|field| is_set(field));
-        arena.object(&set.map(|field| (field.name, as_value(arena, field.content))).collect::<Vec<_>>())
+        arena.object(
+            &set.map(|field| (field.name, as_value(arena, field.content))).collect::<Vec<_>>(),
+        )
     };
     match content {
         Content::Value(value) => value,
@@ -34,7 +37,9 @@ pub(crate) fn as_value<'a>(arena: &'a Arena, content: Content<'a>) -> Value<'a> 
 /// The fields at a dotted path below a field, through all of its blocks.
 pub(crate) fn below<'a>(field: &'a Field<'a>, path: &[&str]) -> SmallVec<[&'a Field<'a>; 2]> {
     path.iter().fold(smallvec![field], |fields, name| {
-        let blocks = fields.into_iter().filter(|field| is_set(field)).flat_map(|field| match field.content {
+        let blocks = fields.into_iter().filter(|field| is_set(field)).flat_map(|field| match field
+            .content
+        {
             Content::Blocks(blocks) => blocks.iter().filter_map(|block| block.get(name)).collect(),
             // What is inside blocks that are unknown is unknown.
             Content::Value(Value::Unknown(_)) => vec![field],

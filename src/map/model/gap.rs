@@ -68,8 +68,9 @@ impl<'a> Place<'a> {
 
     /// The steps from the resource down.
     pub(crate) fn steps(&self) -> Vec<PlaceStep<'a>> {
-        let mut steps: Vec<_> =
-            std::iter::successors(Some(self), |place| place.outer).map(|place| place.step).collect();
+        let mut steps: Vec<_> = std::iter::successors(Some(self), |place| place.outer)
+            .map(|place| place.step)
+            .collect();
         steps.reverse();
         steps
     }

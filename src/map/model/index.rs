@@ -33,8 +33,9 @@ impl<'a> Links<'a> {
     pub(crate) fn of_type(&self, plan: &Plan<'a>, type_name: &str) -> &[InstanceId] {
         let by_type = self.by_type.get_or_init(|| {
             let mut by_type: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            plan.managed()
-                .for_each(|(id, instance)| by_type.entry(instance.resource.type_name).or_default().push(id));
+            plan.managed().for_each(|(id, instance)| {
+                by_type.entry(instance.resource.type_name).or_default().push(id)
+            });
             by_type
         });
         by_type.get(type_name).map_or(&[], Vec::as_slice)
@@ -45,8 +46,11 @@ impl<'a> Links<'a> {
         let by_name = || {
             let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for (id, instance) in plan.managed() {
-                let names =
-                    instance.values.entries().iter().filter(|(attribute, _)| is_identifier(attribute));
+                let names = instance
+                    .values
+                    .entries()
+                    .iter()
+                    .filter(|(attribute, _)| is_identifier(attribute));
                 names
                     .filter_map(|(_, value)| value.as_str())
                     .for_each(|name| by_name.entry(name).or_default().push(id));
@@ -55,16 +59,25 @@ impl<'a> Links<'a> {
         };
         match key {
             NameKey::Instance(id) | NameKey::Attribute(id, _) => vec![id],
-            NameKey::Text(text) => self.by_name.get_or_init(by_name).get(text).cloned().unwrap_or_default(),
+            NameKey::Text(text) => {
+                self.by_name.get_or_init(by_name).get(text).cloned().unwrap_or_default()
+            }
             NameKey::NotSet => Vec::new(),
         }
     }
 
     /// A known attribute of the data source that has this ID.
-    pub(crate) fn data_attribute(&self, plan: &Plan<'a>, id: &str, name: &str) -> Option<Value<'a>> {
+    pub(crate) fn data_attribute(
+        &self,
+        plan: &Plan<'a>,
+        id: &str,
+        name: &str,
+    ) -> Option<Value<'a>> {
         let by_id = self.data_by_id.get_or_init(|| {
-            let data = plan.instances().filter(|(_, instance)| instance.resource.mode == Mode::Data);
-            data.filter_map(|(id, instance)| Some((instance.values.member("id").as_str()?, id))).collect()
+            let data =
+                plan.instances().filter(|(_, instance)| instance.resource.mode == Mode::Data);
+            data.filter_map(|(id, instance)| Some((instance.values.member("id").as_str()?, id)))
+                .collect()
         });
         plan[*by_id.get(id)?].values.get(name).filter(|value| value.is_known() && !value.is_blank())
     }

@@ -120,24 +120,29 @@ impl<'a, 'p> Model<'a, 'p> {
         secrets: KnownSecrets<'a>,
     ) -> Self {
         let mut entries = FxHashMap::default();
-        let members = plan.instances().zip(resolution.instances).map(|((_, instance), resolved)| {
-            let type_name = instance.resource.type_name;
-            let is_converted = instance.resource.mode == Mode::Managed && instance.is_aws();
-            Member {
-                fields: resolved.fields,
-                after: resolved.after,
-                prevent_destroy: resolved.prevent_destroy,
-                condition: resolved.condition,
-                entry: is_converted
-                    .then(|| *entries.entry(type_name).or_insert_with(|| catalog::entry(type_name)))
-                    .flatten(),
-                ..Member::default()
-            }
-        });
+        let members =
+            plan.instances().zip(resolution.instances).map(|((_, instance), resolved)| {
+                let type_name = instance.resource.type_name;
+                let is_converted = instance.resource.mode == Mode::Managed && instance.is_aws();
+                Member {
+                    fields: resolved.fields,
+                    after: resolved.after,
+                    prevent_destroy: resolved.prevent_destroy,
+                    condition: resolved.condition,
+                    entry: is_converted
+                        .then(|| {
+                            *entries.entry(type_name).or_insert_with(|| catalog::entry(type_name))
+                        })
+                        .flatten(),
+                    ..Member::default()
+                }
+            });
         let mut members: Vec<_> = members.collect();
         // An import leaves alone what its template does not name.
         if !plan.is_rewound {
-            for unset in resolution.possible_fallbacks.chunk_by(|one, next| one.instance == next.instance) {
+            for unset in
+                resolution.possible_fallbacks.chunk_by(|one, next| one.instance == next.instance)
+            {
                 let assumed = unset.iter().map(|it| Assumption {
                     place: Place::of(it.instance).then(arena, PlaceStep::Field(it.argument)),
                     taken: Taken::Unset(it.name),
@@ -194,8 +199,8 @@ impl<'a, 'p> Model<'a, 'p> {
 
     /// Whether a field, or one inside it, is a restriction that is switched on.
     pub(crate) fn holds_restriction(&self, id: InstanceId, field: &Field<'_>) -> bool {
-        let is_restriction =
-            fields::is_on(field) && self[id].entry.is_some_and(|entry| entry.is_restriction(field.name));
+        let is_restriction = fields::is_on(field)
+            && self[id].entry.is_some_and(|entry| entry.is_restriction(field.name));
         let inner = |blocks: &[Block<'_>]| {
             blocks
                 .iter()
@@ -228,7 +233,8 @@ impl<'a, 'p> Model<'a, 'p> {
         String::new()
     }
 
-    /// What the plan says of the account, region or zones that an open template leaves to the stack.
+    /// What the plan says of the account, region or zones that an open template leaves to the
+    /// stack.
     pub(crate) fn planned_context(&self, context: value::Context) -> Option<Value<'a>> {
         self.lifted.contexts.iter().find(|(it, _)| *it == context).map(|(_, value)| *value)
     }

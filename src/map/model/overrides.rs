@@ -25,8 +25,7 @@ pub(crate) struct Entry<'a> {
 impl<'a> Overrides<'a> {
     pub(crate) fn read(arena: &'a Arena, bytes: Option<&[u8]>) -> Result<Self, Error> {
         let invalid = |what: &str| {
-            let shape =
-                r#"It is JSON of the form {"<address>": {"<attribute path>": <value or intrinsic>}}."#;
+            let shape = r#"It is JSON of the form {"<address>": {"<attribute path>": <value or intrinsic>}}."#;
             Error::new(ErrorCode::InvalidOverrides, format!("`overrides` {what}. {shape}"))
         };
         let Some(bytes) = bytes else { return Ok(Self::default()) };
@@ -40,7 +39,9 @@ impl<'a> Overrides<'a> {
             Err(fault) if fault.kind == FaultKind::TooDeep => {
                 return Err(invalid("nests deeper than the limit `max-json-depth`"));
             }
-            Err(fault) => return Err(invalid(&format!("is not valid JSON at {}", fault.place_in(&text)))),
+            Err(fault) => {
+                return Err(invalid(&format!("is not valid JSON at {}", fault.place_in(&text))));
+            }
         };
         let mut overrides = BTreeMap::new();
         for &(address, entries) in document.entries {
@@ -53,7 +54,9 @@ impl<'a> Overrides<'a> {
             };
             let entry = |&(key, value): &(&'a str, Value<'a>)| {
                 if matches!(key, "$logical_id" | "$stack") && !value.as_str().is_some_and(is_name) {
-                    return Err(invalid(&format!("has a `{key}` that is not 1 to 200 letters and digits")));
+                    return Err(invalid(&format!(
+                        "has a `{key}` that is not 1 to 200 letters and digits"
+                    )));
                 }
                 if key == ACCEPT && !is_acceptance(value) {
                     return Err(invalid(
@@ -91,21 +94,31 @@ impl<'a> Overrides<'a> {
     }
 
     fn entries(&self) -> impl Iterator<Item = (&'a str, &Entry<'a>)> {
-        self.0.iter().flat_map(|(address, entries)| entries.iter().map(move |entry| (*address, entry)))
+        self.0
+            .iter()
+            .flat_map(|(address, entries)| entries.iter().map(move |entry| (*address, entry)))
     }
 
-    /// The value for a gap. An entry for something around the gap gives only the part that is missing.
-    pub(crate) fn value_for(&self, arena: &'a Arena, address: &str, place: Place<'a>) -> Option<Value<'a>> {
+    /// The value for a gap. An entry for something around the gap gives only the part that is
+    /// missing.
+    pub(crate) fn value_for(
+        &self,
+        arena: &'a Arena,
+        address: &str,
+        place: Place<'a>,
+    ) -> Option<Value<'a>> {
         let entries = self.0.get(address)?;
         let wanted = parse_path(&place.to_string());
         entries.iter().find_map(|entry| {
-            let value =
-                wanted.strip_prefix(entry.path.as_slice())?.iter().try_fold(entry.value, |value, step| {
+            let value = wanted.strip_prefix(entry.path.as_slice())?.iter().try_fold(
+                entry.value,
+                |value, step| {
                     let index = step.parse::<usize>().ok();
                     index
                         .and_then(|index| value.items().get(index).copied())
                         .or_else(|| value.items().first().unwrap_or(&value).get(step))
-                })?;
+                },
+            )?;
             entry.is_used.set(true);
             Some(with_intrinsics(arena, value))
         })
@@ -114,11 +127,14 @@ impl<'a> Overrides<'a> {
     pub(crate) fn unused(&self) -> impl Iterator<Item = Warning> {
         self.entries().filter(|(_, entry)| !entry.is_used.get()).map(|(address, entry)| {
             let detail = if entry.key == ACCEPT {
-                format!("The `$accept` of {address} accepts nothing: the report has no such finding there.")
+                format!(
+                    "The `$accept` of {address} accepts nothing: the report has no such finding \
+                     there."
+                )
             } else {
                 format!(
-                    "The override `{}` of {address} fills nothing: there is no such gap, and an override never \
-                     replaces what the plan resolved.",
+                    "The override `{}` of {address} fills nothing: there is no such gap, and an \
+                     override never replaces what the plan resolved.",
                     entry.key
                 )
             };
@@ -152,24 +168,31 @@ pub(crate) fn replaced<'a>(
     value: Option<Value<'a>>,
 ) -> Block<'a> {
     let change = |field: &Field<'a>| {
-        let content = match (steps, field.content) {
-            ([PlaceStep::Field(name)], _) if *name == field.name => {
-                content_of(arena, value.unwrap_or(Value::NULL), field.name)
-            }
-            ([PlaceStep::Field(name), PlaceStep::Entry(key)], Content::Value(map)) if *name == field.name => {
-                let others = map.entries().iter().filter(|(other, _)| other != key).copied();
-                Content::Value(
-                    arena.object(&others.chain(value.map(|value| (*key, value))).collect::<Vec<_>>()),
-                )
-            }
-            ([PlaceStep::Block(name, index), rest @ ..], Content::Blocks(blocks)) if *name == field.name => {
-                let nested = |(at, it): (usize, &Block<'a>)| {
-                    if at == *index { replaced(arena, *it, rest, value) } else { *it }
-                };
-                Content::Blocks(arena.slice(&blocks.iter().enumerate().map(nested).collect::<Vec<_>>()))
-            }
-            _ => field.content,
-        };
+        let content =
+            match (steps, field.content) {
+                ([PlaceStep::Field(name)], _) if *name == field.name => {
+                    content_of(arena, value.unwrap_or(Value::NULL), field.name)
+                }
+                ([PlaceStep::Field(name), PlaceStep::Entry(key)], Content::Value(map))
+                    if *name == field.name =>
+                {
+                    let others = map.entries().iter().filter(|(other, _)| other != key).copied();
+                    Content::Value(arena.object(
+                        &others.chain(value.map(|value| (*key, value))).collect::<Vec<_>>(),
+                    ))
+                }
+                ([PlaceStep::Block(name, index), rest @ ..], Content::Blocks(blocks))
+                    if *name == field.name =>
+                {
+                    let nested = |(at, it): (usize, &Block<'a>)| {
+                        if at == *index { replaced(arena, *it, rest, value) } else { *it }
+                    };
+                    Content::Blocks(
+                        arena.slice(&blocks.iter().enumerate().map(nested).collect::<Vec<_>>()),
+                    )
+                }
+                _ => field.content,
+            };
         Field { content, ..*field }
     };
     Block { fields: arena.slice(&block.fields.iter().map(change).collect::<Vec<_>>()) }

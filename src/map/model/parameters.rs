@@ -22,16 +22,23 @@ impl<'a> View<'a, '_> {
             Some(variable) => self.arena.str(&names::of_identifier(variable)),
             None => self.arena.str(&names::of_address(source, self.options.logical_ids)),
         };
-        parameter.description = parameter
-            .description
-            .filter(|text| text.len() < 4000 && !is_dynamic_reference(text) && !text.contains("${"));
-        self.request_parameter(name, ParameterRequest { parameter, reason, source, is_contested: false });
+        parameter.description = parameter.description.filter(|text| {
+            text.len() < 4000 && !is_dynamic_reference(text) && !text.contains("${")
+        });
+        self.request_parameter(
+            name,
+            ParameterRequest { parameter, reason, source, is_contested: false },
+        );
         name
     }
 
     /// `Ref` of a parameter or pseudo parameter, as a value.
     pub(crate) fn reference_to(&self, name: &'a str, kind: Kind) -> Value<'a> {
-        self.arena.symbol(Term::Verbatim(self.arena.object(&[("Ref", Value::String(name))])), kind, None)
+        self.arena.symbol(
+            Term::Verbatim(self.arena.object(&[("Ref", Value::String(name))])),
+            kind,
+            None,
+        )
     }
 
     pub(crate) fn asset_bucket(&self) -> Value<'a> {

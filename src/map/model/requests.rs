@@ -1,7 +1,7 @@
 //! What drafting asks of the template beyond its own resources.
 //!
-//! Each reader of a view fills its own `Requests` and returns it. The model merges them in the order
-//! in which they were made, which is the same for the same plan.
+//! Each reader of a view fills its own `Requests` and returns it. The model merges them in the
+//! order in which they were made, which is the same for the same plan.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,7 +24,8 @@ pub(crate) struct Requests<'a> {
     pub(crate) mappings: BTreeMap<&'a str, Columns<'a>>,
     /// The open variables whose planned value is needed after all, and why.
     pub(crate) pins: Pins<'a>,
-    /// The variables and fields that a rule takes to be set, so that their parameters must not be 0.
+    /// The variables and fields that a rule takes to be set, so that their parameters must not be
+    /// 0.
     pub(crate) positive: BTreeSet<(&'a str, &'a str)>,
     /// The instances whose arguments were read, so that the reader must be told if one is dropped.
     pub(crate) consulted: SmallVec<[InstanceId; 4]>,

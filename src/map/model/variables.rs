@@ -5,7 +5,8 @@ use crate::value::{Kind, Term, Value, Variable};
 use crate::{eval, resolve};
 
 impl<'a> View<'a, '_> {
-    /// Whether the value is a variable that can stay open if its parameter is held to 1 or more. It then is.
+    /// Whether the value is a variable that can stay open if its parameter is held to 1 or more. It
+    /// then is.
     pub(crate) fn keeps_positive(&self, value: Value<'a>) -> bool {
         let Some(Term::Variable(variable @ Variable { planned: Value::Number(digits), .. })) =
             value.as_term()
@@ -29,7 +30,8 @@ impl<'a> View<'a, '_> {
         eval::concrete(self.arena, &settled, value)
     }
 
-    /// The value that a plain conversion has in this one's place, so that names are the same in both.
+    /// The value that a plain conversion has in this one's place, so that names are the same in
+    /// both.
     pub(crate) fn with_planned_inputs(&self, value: Value<'a>) -> Value<'a> {
         if !self.options.portable {
             return value;
@@ -40,7 +42,11 @@ impl<'a> View<'a, '_> {
             _ => None,
         };
         let known = |value: Value<'a>| {
-            if value.summary().has_secret { None } else { eval::concrete(self.arena, &input, value) }
+            if value.summary().has_secret {
+                None
+            } else {
+                eval::concrete(self.arena, &input, value)
+            }
         };
         known(value).unwrap_or_else(|| {
             self.arena.rewrite(value, &mut |symbol| match *symbol.as_term()? {
@@ -58,8 +64,14 @@ impl<'a> View<'a, '_> {
 
     /// What `test` says of a text that variables only go into, if it says the same of the planned
     /// text and of one with a star for each variable.
-    pub(crate) fn whatever_the_inputs(&self, value: Value<'a>, test: impl Fn(&str) -> bool) -> Option<bool> {
-        if !self.options.portable || !matches!(value.as_term()?, Term::Concat(_) | Term::Attribute(_)) {
+    pub(crate) fn whatever_the_inputs(
+        &self,
+        value: Value<'a>,
+        test: impl Fn(&str) -> bool,
+    ) -> Option<bool> {
+        if !self.options.portable
+            || !matches!(value.as_term()?, Term::Concat(_) | Term::Attribute(_))
+        {
             return None;
         }
         let starred = starred(value)?;
@@ -69,7 +81,9 @@ impl<'a> View<'a, '_> {
 
     /// Whether a DNS name is planned to lie in its zone. One that then does not fails the stack.
     pub(crate) fn is_planned_within(&self, name: Value<'a>, zone: Value<'a>) -> bool {
-        let plain = |value| Some(self.unpinned(value)?.as_str()?.trim_end_matches('.').to_ascii_lowercase());
+        let plain = |value| {
+            Some(self.unpinned(value)?.as_str()?.trim_end_matches('.').to_ascii_lowercase())
+        };
         self.options.portable
             && plain(name).zip(plain(zone)).is_some_and(|(name, zone)| name.ends_with(&zone))
     }
@@ -82,7 +96,11 @@ impl<'a> View<'a, '_> {
         }
         let planned = self.links.data_attribute(self.plan, planned.as_str()?, field)?;
         let Value::String(_) = planned else { return None };
-        Some(self.arena.symbol(Term::Variable(Variable { name, field, planned }), Kind::String, None))
+        Some(self.arena.symbol(
+            Term::Variable(Variable { name, field, planned }),
+            Kind::String,
+            None,
+        ))
     }
 }
 

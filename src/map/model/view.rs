@@ -89,12 +89,18 @@ impl<'a, 'm> View<'a, 'm> {
     /// What a symbol is in every new stack. An open variable is pinned to make that so.
     pub(crate) fn settled(&self, term: &Term<'a>) -> Option<Value<'a>> {
         match term {
-            Term::Attribute(attribute) if self.is_importing() => attribute.configured.or(attribute.planned),
+            Term::Attribute(attribute) if self.is_importing() => {
+                attribute.configured.or(attribute.planned)
+            }
             Term::Attribute(attribute) => attribute.configured,
             Term::Context(value::Context::Region) => self.region.map(Value::String),
             Term::Variable(variable) => {
                 let needed = self.reading.get().map_or(Needed::ByTemplate, Needed::By);
-                self.pin(variable.name, "its value decides the form that CloudFormation takes", needed);
+                self.pin(
+                    variable.name,
+                    "its value decides the form that CloudFormation takes",
+                    needed,
+                );
                 Some(variable.planned)
             }
             _ => None,
@@ -120,13 +126,19 @@ impl<'a, 'm> View<'a, 'm> {
         self.requests.borrow_mut().positive.insert((variable.name, variable.field));
     }
 
-    pub(crate) fn request_condition(&self, name: &'a str, test: Value<'a>, condition: Condition<'a>) {
+    pub(crate) fn request_condition(
+        &self,
+        name: &'a str,
+        test: Value<'a>,
+        condition: Condition<'a>,
+    ) {
         self.requests.borrow_mut().conditions.insert(name, (test, condition));
     }
 
     pub(crate) fn condition_named(&self, name: &str) -> Option<Condition<'a>> {
         let own = self.requests.borrow();
-        let (_, condition) = own.conditions.get(name).or_else(|| self.granted.conditions.get(name))?;
+        let (_, condition) =
+            own.conditions.get(name).or_else(|| self.granted.conditions.get(name))?;
         Some(*condition)
     }
 
@@ -139,10 +151,15 @@ impl<'a, 'm> View<'a, 'm> {
     /// Empty if nobody has asked for it.
     pub(crate) fn mapping_named(&self, name: &str) -> Columns<'a> {
         let own = self.requests.borrow();
-        own.mappings.get(name).or_else(|| self.granted.mappings.get(name)).cloned().unwrap_or_default()
+        own.mappings
+            .get(name)
+            .or_else(|| self.granted.mappings.get(name))
+            .cloned()
+            .unwrap_or_default()
     }
 
-    /// Asks that an open variable keep its planned value. The first reason given is the one reported.
+    /// Asks that an open variable keep its planned value. The first reason given is the one
+    /// reported.
     pub(crate) fn pin(&self, variable: &'a str, reason: &str, needed: Needed<'_>) {
         if self.granted.pins.contains_key(variable) {
             return;
@@ -169,7 +186,8 @@ impl<'a, 'm> View<'a, 'm> {
         has_any
     }
 
-    /// The instance and line to show for a variable that `id` needs: the first argument that holds it.
+    /// The instance and line to show for a variable that `id` needs: the first argument that holds
+    /// it.
     fn use_of(
         &self,
         variable: &str,
@@ -178,7 +196,9 @@ impl<'a, 'm> View<'a, 'm> {
     ) -> (InstanceId, Option<Site<'a>>) {
         let holds_it = |field: &&Field<'a>| {
             let mut is_found = false;
-            each_variable(as_value(self.arena, field.content), &mut |it| is_found |= it.name == variable);
+            each_variable(as_value(self.arena, field.content), &mut |it| {
+                is_found |= it.name == variable
+            });
             is_found
         };
         let find = |id: InstanceId| {

@@ -29,7 +29,8 @@ pub(crate) fn undeclared_digest<'a>(view: &View<'a, '_>, id: InstanceId) -> Opti
         return known_text(view, *fold, OBJECT_KEY).filter(|key| holds_digest(key));
     }
     let (_, rule) = view[id].rule?;
-    let path = rule.lines.index().assets.iter().find_map(|argument| known_text(view, id, argument))?;
+    let path =
+        rule.lines.index().assets.iter().find_map(|argument| known_text(view, id, argument))?;
     digest(view, id, path)
 }
 

@@ -1,7 +1,9 @@
-//! The hash in the logical ID of what must be made anew when its content changes: a Lambda version, an API deployment.
+//! The hash in the logical ID of what must be made anew when its content changes: a Lambda version,
+//! an API deployment.
 //!
-//! It changes with the content, and only then. A version that gets a new logical ID while its function
-//! stays as it is fails the stack, so whatever the first release spelled in full keeps that release's hash.
+//! It changes with the content, and only then. A version that gets a new logical ID while its
+//! function stays as it is fails the stack, so whatever the first release spelled in full keeps
+//! that release's hash.
 
 use std::collections::BTreeSet;
 
@@ -46,7 +48,8 @@ pub(crate) fn content_hash(view: &View<'_, '_>, id: InstanceId) -> String {
         }
     }
 
-    let mut behind = Behind { view, members: members.iter().map(|(id, _)| *id).collect(), found: Vec::new() };
+    let mut behind =
+        Behind { view, members: members.iter().map(|(id, _)| *id).collect(), found: Vec::new() };
     for (_, arguments) in &members {
         behind.block(arguments);
     }
@@ -77,14 +80,17 @@ fn members(view: &View<'_, '_>, id: InstanceId) -> Vec<InstanceId> {
 fn arguments<'a>(view: &View<'a, '_>, block: Block<'a>) -> SpelledBlock<'a> {
     let mut arguments = Vec::new();
     for field in block.fields {
-        if field.origin != Origin::Written || !fields::is_set(field) || NOT_CONTENT.contains(&field.name) {
+        if field.origin != Origin::Written
+            || !fields::is_set(field)
+            || NOT_CONTENT.contains(&field.name)
+        {
             continue;
         }
         let argument = match field.content {
             Content::Value(value) => SpelledArgument::Value(view.with_planned_inputs(value)),
-            Content::Blocks(blocks) => {
-                SpelledArgument::Blocks(blocks.iter().map(|it| self::arguments(view, *it)).collect())
-            }
+            Content::Blocks(blocks) => SpelledArgument::Blocks(
+                blocks.iter().map(|it| self::arguments(view, *it)).collect(),
+            ),
         };
         arguments.push((field.name, argument));
     }
@@ -109,13 +115,16 @@ struct Behind<'a, 'c> {
     found: Vec<Value<'a>>,
 }
 
-// Recursion is bounded by the depth of a value, and the evaluator bounds that of what is configured.
+// Recursion is bounded by the depth of a value, and the evaluator bounds that of what is
+// configured.
 impl<'a> Behind<'a, '_> {
     fn block(&mut self, block: &SpelledBlock<'a>) {
         for (_, argument) in block {
             match argument {
                 SpelledArgument::Value(value) => self.value(*value),
-                SpelledArgument::Blocks(blocks) => blocks.iter().for_each(|block| self.block(block)),
+                SpelledArgument::Blocks(blocks) => {
+                    blocks.iter().for_each(|block| self.block(block))
+                }
             }
         }
     }
@@ -124,7 +133,8 @@ impl<'a> Behind<'a, '_> {
         let hidden = match value.as_term() {
             Some(Term::Secret(secret)) => {
                 let is_reference = secret.source.is_none() && self.is_made_here(secret.value);
-                let is_inline = self.view.options.secrets == Secrets::Inline && secret.value.is_known();
+                let is_inline =
+                    self.view.options.secrets == Secrets::Inline && secret.value.is_known();
                 if is_reference || is_inline { Some(secret.value) } else { None }
             }
             Some(Term::Attribute(attribute)) => self.copied_setting(attribute),
@@ -138,7 +148,8 @@ impl<'a> Behind<'a, '_> {
         matches!(value.as_term(), Some(Term::Attribute(it)) if self.view[it.instance].entry.is_some())
     }
 
-    /// Another resource's argument, such as a port. A name stands for its resource, and is spelled by the address.
+    /// Another resource's argument, such as a port. A name stands for its resource, and is spelled
+    /// by the address.
     fn copied_setting(&self, attribute: &Attribute<'a>) -> Option<Value<'a>> {
         let path = attribute.path;
         let is_name = index::is_identifier(path)
@@ -148,7 +159,8 @@ impl<'a> Behind<'a, '_> {
         if is_name || self.members.contains(&attribute.instance) {
             return None;
         }
-        // What the provider fills in may be known only after an apply, and the hash must not change with that.
+        // What the provider fills in may be known only after an apply, and the hash must not change
+        // with that.
         let field = self.view[attribute.instance].body.get(path)?;
         match field.content {
             Content::Value(value) if field.origin == Origin::Written => {

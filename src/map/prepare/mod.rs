@@ -36,7 +36,8 @@ pub(crate) fn prepare(model: &mut Model<'_, '_>) {
     }
 }
 
-/// The awscc provider has objects where others have blocks, and like a block an empty one says something.
+/// The awscc provider has objects where others have blocks, and like a block an empty one says
+/// something.
 fn keep_empty_objects<'a>(model: &Model<'a, '_>, id: InstanceId, fields: &mut [Field<'a>]) {
     let type_name = model.plan[id].resource.type_name;
     if !type_names::is_awscc(type_name) {
@@ -48,16 +49,20 @@ fn keep_empty_objects<'a>(model: &Model<'a, '_>, id: InstanceId, fields: &mut [F
             .is_some_and(|it| matches!(it.shape, Shape::Object(_)))
     };
     for field in fields {
-        let is_empty = matches!(field.content, Content::Value(value @ Value::Object(_)) if value.is_blank());
+        let is_empty =
+            matches!(field.content, Content::Value(value @ Value::Object(_)) if value.is_blank());
         if is_empty && field.origin == Origin::Written && takes_object(field.name) {
             field.content = Content::Blocks(model.arena.slice(&[Block::default()]));
         }
     }
 }
 
-/// Puts the provider's default tags under the resource's own, as `tags`. If either is unknown, both stay.
+/// Puts the provider's default tags under the resource's own, as `tags`. If either is unknown, both
+/// stay.
 fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
-    let Some(&Field { content: Content::Value(all), .. }) = Field::named(fields, "tags_all") else { return };
+    let Some(&Field { content: Content::Value(all), .. }) = Field::named(fields, "tags_all") else {
+        return;
+    };
     let own = Field::named(fields, "tags").filter(|field| field.origin != Origin::Computed);
     let merged = match (all, own.map(|field| field.content)) {
         (Value::Object(_), None) => all,
@@ -68,7 +73,8 @@ fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
     };
     let (content, site) = (Content::Value(merged), own.and_then(|it| it.site));
     fields.retain(|field| field.name != "tags_all");
-    Field { name: "tags", content, origin: Origin::Written, sensitive: false, site }.put_among(fields);
+    Field { name: "tags", content, origin: Origin::Written, sensitive: false, site }
+        .put_among(fields);
 }
 
 struct Preparation<'a, 'c> {
@@ -87,13 +93,17 @@ impl<'a> Preparation<'a, '_> {
                 Content::Blocks(blocks) => {
                     let nested = |(index, block): (usize, &Block<'a>)| {
                         let mut fields = block.fields.to_vec();
-                        self.fields(&mut fields, place.then(arena, PlaceStep::Block(field.name, index)));
+                        self.fields(
+                            &mut fields,
+                            place.then(arena, PlaceStep::Block(field.name, index)),
+                        );
                         Block { fields: arena.slice(&fields) }
                     };
                     Content::Blocks(arena.collect(blocks.iter().enumerate().map(nested)))
                 }
                 Content::Value(value) if is_digest(field) => {
-                    let detail = "before provider 6 the plan holds only its digest; also send the saved plan";
+                    let detail = "before provider 6 the plan holds only its digest; also send the \
+                                  saved plan";
                     Content::Value(if value.is_known() {
                         arena.unknown(Cause::Unresolved, detail, None)
                     } else {
@@ -102,7 +112,11 @@ impl<'a> Preparation<'a, '_> {
                 }
                 Content::Value(value) => {
                     let value = if has_guess(value) {
-                        self.guesses(value, field.name, place.then(arena, PlaceStep::Field(field.name)))
+                        self.guesses(
+                            value,
+                            field.name,
+                            place.then(arena, PlaceStep::Field(field.name)),
+                        )
                     } else {
                         value
                     };
@@ -127,9 +141,13 @@ impl<'a> Preparation<'a, '_> {
             return arena.map_members(value, |_, _, member| self.guesses(member, argument, place));
         };
         match symbol.term {
-            Term::Secret(_) => arena.map_operands(value, |secret| self.guesses(secret, argument, place)),
-            Term::Concat(parts) => arena
-                .concat(&parts.iter().map(|it| self.guesses(*it, argument, place)).collect::<Vec<_>>(), None),
+            Term::Secret(_) => {
+                arena.map_operands(value, |secret| self.guesses(secret, argument, place))
+            }
+            Term::Concat(parts) => arena.concat(
+                &parts.iter().map(|it| self.guesses(*it, argument, place)).collect::<Vec<_>>(),
+                None,
+            ),
             Term::Attribute(guess @ Attribute { guessed: true, .. }) => {
                 let target = &plan[guess.instance];
                 let named = Some(guess.path).filter(|path| !path.is_empty());
@@ -143,17 +161,23 @@ impl<'a> Preparation<'a, '_> {
                 };
                 let Some(path) = path else {
                     let detail = format_args!(
-                        "it is made from {}, and the plan's JSON does not say how; also send the saved plan",
+                        "it is made from {}, and the plan's JSON does not say how; also send the \
+                         saved plan",
                         target.address
                     );
                     return arena.unknown(Cause::Unresolved, detail, None);
                 };
                 // What exists is imported as it is, so there a value that matches is no guess.
                 if !self.model.is_importing() {
-                    let taken = if has_same_value { Taken::BySameValue } else { Taken::ByOnlyReference };
+                    let taken =
+                        if has_same_value { Taken::BySameValue } else { Taken::ByOnlyReference };
                     self.assumed.push(Assumption { place, taken: taken(guess.instance, path) });
                 }
-                arena.symbol(Term::Attribute(Attribute { path, guessed: false, ..guess }), symbol.kind, None)
+                arena.symbol(
+                    Term::Attribute(Attribute { path, guessed: false, ..guess }),
+                    symbol.kind,
+                    None,
+                )
             }
             _ => value,
         }
@@ -170,7 +194,8 @@ fn needs_work(field: &Field<'_>) -> bool {
 }
 
 fn has_guess(value: Value<'_>) -> bool {
-    let mut found = matches!(value.as_term(), Some(Term::Attribute(Attribute { guessed: true, .. })));
+    let mut found =
+        matches!(value.as_term(), Some(Term::Attribute(Attribute { guessed: true, .. })));
     if value.summary().has_symbol && !matches!(value.as_term(), Some(Term::Json { .. })) {
         value.each_child(|child| found = found || has_guess(child));
     }
@@ -182,7 +207,8 @@ fn is_digest(field: &Field<'_>) -> bool {
         if field.name == "user_data" && text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
-/// Fills the top-level arguments that are unknown now, since they may decide the rule or the parent.
+/// Fills the top-level arguments that are unknown now, since they may decide the rule or the
+/// parent.
 fn fill_unknowns(model: &mut Model<'_, '_>, id: InstanceId) {
     if model.overrides.is_empty() {
         return;

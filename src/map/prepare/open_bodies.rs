@@ -7,27 +7,27 @@ use crate::report::{Warning, WarningCode};
 use crate::resolve::{Block, Content, Field};
 use crate::value::{InstanceId, Term, Value};
 
-/// Writes out the account, region and zones in one instance, whose rule cannot take them as symbols.
+/// Writes out the account, region and zones in one instance, whose rule cannot take them as
+/// symbols.
 pub(crate) fn tie(model: &mut Model<'_, '_>, id: InstanceId) {
     fn tied<'a>(model: &Model<'a, '_>, fields: &[Field<'a>]) -> Vec<Field<'a>> {
         let known = |symbol: Value<'a>| match symbol.as_term()? {
             Term::Context(context) => model.planned_context(*context),
             _ => None,
         };
-        let content =
-            |content| match content {
-                Content::Value(value) => {
-                    let value = model.arena.rewrite(value, &mut |symbol| known(symbol));
-                    Content::Value(
-                        eval::concrete(model.arena, &|_| None, value)
-                            .filter(|_| !value.summary().has_secret)
-                            .unwrap_or(value),
-                    )
-                }
-                Content::Blocks(all) => Content::Blocks(model.arena.collect(
-                    all.iter().map(|it| Block { fields: model.arena.slice(&tied(model, it.fields)) }),
-                )),
-            };
+        let content = |content| match content {
+            Content::Value(value) => {
+                let value = model.arena.rewrite(value, &mut |symbol| known(symbol));
+                Content::Value(
+                    eval::concrete(model.arena, &|_| None, value)
+                        .filter(|_| !value.summary().has_secret)
+                        .unwrap_or(value),
+                )
+            }
+            Content::Blocks(all) => Content::Blocks(model.arena.collect(
+                all.iter().map(|it| Block { fields: model.arena.slice(&tied(model, it.fields)) }),
+            )),
+        };
         fields.iter().map(|field| Field { content: content(field.content), ..*field }).collect()
     }
     model[id].fields = tied(model, &model[id].fields);
@@ -55,7 +55,9 @@ pub(crate) fn merge_tags_into_choices(model: &mut Model<'_, '_>) {
             continue;
         };
         let merged = distribute(arena, tags, &mut |own| match own {
-            Value::Object(_) | Value::Null(_) => arena.object(&[defaults.entries, own.entries()].concat()),
+            Value::Object(_) | Value::Null(_) => {
+                arena.object(&[defaults.entries, own.entries()].concat())
+            }
             _ => own,
         });
         model[id].fields.retain(|field| field.name != "tags_all");

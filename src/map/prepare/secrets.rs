@@ -1,7 +1,8 @@
 //! Decides which pieces of a secret argument become parameters.
 //!
-//! A secret is one parameter, unless it holds a reference or another secret. Then its structure and its
-//! references stay in the template, and each other value is a parameter that is named after its place.
+//! A secret is one parameter, unless it holds a reference or another secret. Then its structure and
+//! its references stay in the template, and each other value is a parameter that is named after its
+//! place.
 
 use std::cell::OnceCell;
 
@@ -35,9 +36,10 @@ impl<'a, 'c> Pieces<'a, 'c> {
     pub(crate) fn of_sensitive(&mut self, value: Value<'a>, place: Place<'a>) -> Value<'a> {
         let arena = self.model.arena;
         match value {
-            Value::List(_) | Value::Set(_) | Value::Object(_) => {
-                arena.map_members(value, |_, key, member| self.of_sensitive(member, self.entry(place, key)))
-            }
+            Value::List(_) | Value::Set(_) | Value::Object(_) => arena
+                .map_members(value, |_, key, member| {
+                    self.of_sensitive(member, self.entry(place, key))
+                }),
             _ if value.as_secret().is_none() && value.summary().has_secret && is_text(value) => {
                 self.split(value, place)
             }
@@ -53,13 +55,19 @@ impl<'a, 'c> Pieces<'a, 'c> {
         let arena = self.model.arena;
         match (value, value.as_secret()) {
             _ if !value.summary().has_secret => value,
-            (_, Some(Secret { basis: Basis::Document, value: document, .. })) => self.of_document(document),
+            (_, Some(Secret { basis: Basis::Document, value: document, .. })) => {
+                self.of_document(document)
+            }
             (_, Some(secret)) if is_text(secret.value) && holds_reference(secret.value) => {
                 self.split(secret.value, place)
             }
             (_, Some(_)) => value,
-            (Value::Symbol(_), _) => arena.map_operands(value, |operand| self.of_marked(operand, place)),
-            _ => arena.map_members(value, |_, key, member| self.of_marked(member, self.entry(place, key))),
+            (Value::Symbol(_), _) => {
+                arena.map_operands(value, |operand| self.of_marked(operand, place))
+            }
+            _ => arena.map_members(value, |_, key, member| {
+                self.of_marked(member, self.entry(place, key))
+            }),
         }
     }
 
@@ -97,9 +105,9 @@ impl<'a, 'c> Pieces<'a, 'c> {
             None if text.as_items().is_some() => {
                 arena.map_members(text, |_, _, item| self.split(item, place))
             }
-            Some(Term::Base64(_) | Term::Join { .. } | Term::Split { .. } | Term::Select { .. }) => {
-                arena.map_operands(text, |operand| self.split(operand, place))
-            }
+            Some(
+                Term::Base64(_) | Term::Join { .. } | Term::Split { .. } | Term::Select { .. },
+            ) => arena.map_operands(text, |operand| self.split(operand, place)),
             _ => {
                 // A password may hold what looks like structure.
                 let known = &self.model.secrets;
@@ -114,11 +122,17 @@ impl<'a, 'c> Pieces<'a, 'c> {
     fn piece(&mut self, piece: &Piece<'a, '_>, place: Place<'a>) -> Value<'a> {
         let (model, value) = (self.model, piece.value);
         match value.as_term() {
-            None if piece.is_key && !self.unescaped(value).is_some_and(|key| model.secrets.is_in(key)) => {
+            None if piece.is_key
+                && !self.unescaped(value).is_some_and(|key| model.secrets.is_in(key)) =>
+            {
                 return value;
             }
-            None if self.unescaped(value).is_some_and(|text| self.shown.holds(model, text)) => return value,
-            Some(Term::Context(_) | Term::Verbatim(_) | Term::Secret(Secret { source: Some(_), .. })) => {
+            None if self.unescaped(value).is_some_and(|text| self.shown.holds(model, text)) => {
+                return value;
+            }
+            Some(
+                Term::Context(_) | Term::Verbatim(_) | Term::Secret(Secret { source: Some(_), .. }),
+            ) => {
                 return value;
             }
             Some(Term::Attribute(it))
@@ -137,7 +151,8 @@ impl<'a, 'c> Pieces<'a, 'c> {
         model.arena.secret(value.revealed(), Some(source))
     }
 
-    /// Says which piece a parameter stands for: by its path, and else by its number and its neighbour.
+    /// Says which piece a parameter stands for: by its path, and else by its number and its
+    /// neighbour.
     fn name(&mut self, piece: &Piece<'a, '_>, place: Place<'a>) -> &'a str {
         let model = self.model;
         let is_secret = |key: &str| model.secrets.is_in(key);
@@ -151,7 +166,8 @@ impl<'a, 'c> Pieces<'a, 'c> {
                 _ => it.as_secret()?.source.map(str::to_owned),
             });
             let before = neighbour.map(|it| format!(", before {it}")).unwrap_or_default();
-            name = model.arena.format(format_args!("{name} (part {}{before})", self.named.len() + 1));
+            name =
+                model.arena.format(format_args!("{name} (part {}{before})", self.named.len() + 1));
         }
         self.named.insert(name);
         name
@@ -195,9 +211,14 @@ impl<'a> Shown<'a> {
 }
 
 /// Recursion is bounded by the depth of a value.
-fn gather_arguments<'a>(block: Value<'a>, schema: &provider::Block, shown: &mut FxHashSet<&'a str>) {
+fn gather_arguments<'a>(
+    block: Value<'a>,
+    schema: &provider::Block,
+    shown: &mut FxHashSet<&'a str>,
+) {
     for &(name, value) in block.entries() {
-        let Some(attribute) = schema.get(name).filter(|it| !it.sensitive && (it.required || it.optional))
+        let Some(attribute) =
+            schema.get(name).filter(|it| !it.sensitive && (it.required || it.optional))
         else {
             continue;
         };

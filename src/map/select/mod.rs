@@ -59,11 +59,12 @@ fn without_rule(model: &Model<'_, '_>, id: InstanceId) -> Option<Skip> {
         );
         return Some(Skip::new(SkipReason::NoMapping, detail));
     }
-    // An action that we do not know may leave no values to convert, and no certainty that it exists.
+    // An action that we do not know may leave no values to convert, and no certainty that it
+    // exists.
     let has_unknown_action = model.plan.unknown_changes.contains(instance.address);
     if has_unknown_action && (instance.values.is_blank() || model.plan.is_rewound) {
-        let detail = "This release does not know what the plan does to it. Upgrade tf2cfn, or apply \
-                      the plan and plan again.";
+        let detail = "This release does not know what the plan does to it. Upgrade tf2cfn, or \
+                      apply the plan and plan again.";
         return Some(Skip::new(SkipReason::Refused, detail));
     }
     None
@@ -86,8 +87,10 @@ impl Unselected {
     }
 
     fn undecided(argument: impl Display, gap: &Gap) -> Self {
-        let detail =
-            format!("`{argument}` decides what it becomes, and cannot be worked out: {}.", gap.detail);
+        let detail = format!(
+            "`{argument}` decides what it becomes, and cannot be worked out: {}.",
+            gap.detail
+        );
         Self::new(SkipReason::UnresolvedRequired, detail)
     }
 
@@ -102,10 +105,16 @@ impl Unselected {
 }
 
 /// The first rule, from position `first` on, whose condition holds and whose parents are found.
-pub(crate) fn choose(view: &View<'_, '_>, id: InstanceId, first: usize) -> Result<Selection, Unselected> {
+pub(crate) fn choose(
+    view: &View<'_, '_>,
+    id: InstanceId,
+    first: usize,
+) -> Result<Selection, Unselected> {
     let scope = Scope::of(view, id);
     let mut failure: Option<Unselected> = None;
-    for (position, rule) in view[id].entry.iter().flat_map(|entry| &entry.rules).enumerate().skip(first) {
+    for (position, rule) in
+        view[id].entry.iter().flat_map(|entry| &entry.rules).enumerate().skip(first)
+    {
         match conditions::holds(view, &scope, &rule.when) {
             Ok(true) => {}
             Ok(false) => continue,
@@ -166,10 +175,11 @@ pub(crate) fn is_guard_fold(view: &View<'_, '_>, id: InstanceId, rule: &'static 
 fn skip_candidates(model: &mut Model<'_, '_>, guard: InstanceId, rule: &'static Rule) {
     let Head::Fold { parents: types, on } = &rule.head else { return };
     let plan = model.plan;
-    let is_unknown = |pair: &&FoldKey| match model[guard].body.get(pair.mine).map(|field| field.content) {
-        Some(Content::Value(value)) => value.summary().has_unknown,
-        _ => false,
-    };
+    let is_unknown =
+        |pair: &&FoldKey| match model[guard].body.get(pair.mine).map(|field| field.content) {
+            Some(Content::Value(value)) => value.summary().has_unknown,
+            _ => false,
+        };
     let expression =
         on.iter().find(is_unknown).and_then(|pair| plan.config(guard)?.body.expression(pair.mine));
     let is_direct = expression.is_some_and(|it| {
@@ -183,8 +193,11 @@ fn skip_candidates(model: &mut Model<'_, '_>, guard: InstanceId, rule: &'static 
     let mut candidates: Vec<_> = if is_direct { model[guard].after.to_vec() } else { Vec::new() };
     candidates.retain(|id| types.contains(&plan[*id].resource.type_name));
     if candidates.is_empty() {
-        candidates =
-            types.iter().flat_map(|type_name| model.links.of_type(model.plan, type_name)).copied().collect();
+        candidates = types
+            .iter()
+            .flat_map(|type_name| model.links.of_type(model.plan, type_name))
+            .copied()
+            .collect();
     }
     // What exists already has an ID that the plan knows, so an unknown one is not its.
     for id in candidates.into_iter().filter(|id| !plan[*id].is_applied()) {

@@ -22,12 +22,17 @@ pub(super) fn find_parents<'a>(
     }
 
     let sides = |pair: &'static FoldKey| {
-        types.iter().flat_map(move |type_name| pair.theirs.iter().map(move |name| (*type_name, *name)))
+        types
+            .iter()
+            .flat_map(move |type_name| pair.theirs.iter().map(move |name| (*type_name, *name)))
     };
-    // The pair that fewest resources answer to is looked up, and the others are checked against what it finds.
+    // The pair that fewest resources answer to is looked up, and the others are checked against
+    // what it finds.
     let cost = |(pair, members): &&(&'static FoldKey, Vec<Vec<NameKey<'a>>>)| {
         let count = |keys: &Vec<NameKey<'a>>| {
-            sides(pair).map(|(type_name, name)| links::count(view, type_name, name, keys)).sum::<usize>()
+            sides(pair)
+                .map(|(type_name, name)| links::count(view, type_name, name, keys))
+                .sum::<usize>()
         };
         (members.len() == 1, if on.len() > 1 { members.iter().map(count).sum() } else { 0 })
     };
@@ -41,8 +46,9 @@ pub(super) fn find_parents<'a>(
     };
     let mut parents = Vec::new();
     for keys in members {
-        let mut found: Vec<_> =
-            sides(lead).flat_map(|(type_name, name)| links::matching(view, type_name, name, keys)).collect();
+        let mut found: Vec<_> = sides(lead)
+            .flat_map(|(type_name, name)| links::matching(view, type_name, name, keys))
+            .collect();
         found.retain(|parent| *parent != id && fits(parent));
         // Two regions may each have a resource of one name. A reference says which is meant.
         let is_named = |parent: &InstanceId| keys.contains(&NameKey::Instance(*parent));
@@ -74,5 +80,10 @@ fn keys_of_members<'a>(
     if let Some(unknown) = value.first_unknown() {
         return Err(unknown.into());
     }
-    Ok(value.as_items().unwrap_or(&[value]).iter().map(|member| links::keys_of(view, *member)).collect())
+    Ok(value
+        .as_items()
+        .unwrap_or(&[value])
+        .iter()
+        .map(|member| links::keys_of(view, *member))
+        .collect())
 }

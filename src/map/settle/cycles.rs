@@ -27,7 +27,8 @@ pub(super) fn break_cycles<'a>(work: &mut Worklist<'a, '_, '_>) -> bool {
     }
     let (mut edges, mut dangling) = (Vec::new(), Vec::new());
     for edge in drafts().flat_map(|draft| &draft.effects.edges) {
-        // An `await` counts only where it may not be dropped: in a fold, which moves an argument earlier.
+        // An `await` counts only where it may not be dropped: in a fold, which moves an argument
+        // earlier.
         let is_optional = edge.kind == EdgeKind::Await { may_drop: true };
         match nodes.get(edge.from).zip(nodes.get(edge.to)) {
             Some((&from, &to)) if from != to && !is_optional => edges.push((from, to, edge)),
@@ -37,7 +38,8 @@ pub(super) fn break_cycles<'a>(work: &mut Worklist<'a, '_, '_>) -> bool {
     }
     let component_of = components(count, edges.iter().map(|&(from, to, _)| (from, to)));
     let mut cycles = BTreeMap::<usize, Vec<Edge<'a>>>::new();
-    for (from, _, edge) in edges.into_iter().filter(|(from, to, _)| component_of[*from] == component_of[*to])
+    for (from, _, edge) in
+        edges.into_iter().filter(|(from, to, _)| component_of[*from] == component_of[*to])
     {
         cycles.entry(component_of[from]).or_default().push(*edge);
     }
@@ -63,15 +65,21 @@ fn is_folded(model: &Model<'_, '_>, edge: &Edge<'_>) -> bool {
     !model[edge.place.member].parents.is_empty()
 }
 
-/// Gives folds on the cycle their next rule, such as an attachment's into the policy and not the role.
+/// Gives folds on the cycle their next rule, such as an attachment's into the policy and not the
+/// role.
 fn refold<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) -> bool {
-    let mut folds: Vec<_> =
-        cycle.iter().filter(|edge| is_folded(work.model, edge)).map(|edge| edge.place.member).collect();
+    let mut folds: Vec<_> = cycle
+        .iter()
+        .filter(|edge| is_folded(work.model, edge))
+        .map(|edge| edge.place.member)
+        .collect();
     folds.dedup();
     let mut refolded = false;
     for id in folds {
         let Some((position, _)) = work.model[id].rule else { continue };
-        let Ok(selection) = work.model.read(|view| select::choose(view, id, position + 1)) else { continue };
+        let Ok(selection) = work.model.read(|view| select::choose(view, id, position + 1)) else {
+            continue;
+        };
         if selection.parents != work.model[id].parents
             && selection.parents.iter().all(|parent| work.model.is_live(*parent))
         {
@@ -97,10 +105,15 @@ fn predict<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) -> bool {
 
 /// The reader, argument and target of each reference to predict. A fold made its parent wait for
 /// more than it did in Terraform, so references to that parent are the first to go.
-fn predictable<'a>(view: &View<'a, '_>, cycle: &[Edge<'a>]) -> Vec<(InstanceId, &'a str, InstanceId)> {
+fn predictable<'a>(
+    view: &View<'a, '_>,
+    cycle: &[Edge<'a>],
+) -> Vec<(InstanceId, &'a str, InstanceId)> {
     let key = |edge: &Edge<'a>| (edge.place.member, edge.place.argument, edge.target);
     let is_predictable = |edge: &Edge<'a>| match edge.kind {
-        EdgeKind::Value { loose: Some(path) } => readings::prediction(view, edge.target, path).is_some(),
+        EdgeKind::Value { loose: Some(path) } => {
+            readings::prediction(view, edge.target, path).is_some()
+        }
         _ => false,
     };
     // A prediction holds for a whole argument, so every reference in it must allow one.
@@ -123,7 +136,10 @@ fn cut<'a>(work: &mut Worklist<'a, '_, '_>, cycle: &[Edge<'a>]) {
     let cost = |edge: &&Edge<'a>| {
         let id = edge.place.member;
         (
-            model[id].body.get(edge.place.argument).is_some_and(|field| model.holds_restriction(id, field)),
+            model[id]
+                .body
+                .get(edge.place.argument)
+                .is_some_and(|field| model.holds_restriction(id, field)),
             !is_folded(work.model, edge),
         )
     };
@@ -143,7 +159,8 @@ fn cycle_gap(model: &Model<'_, '_>, target: InstanceId) -> Gap {
     Gap::new(
         LossReason::Cycle,
         format!(
-            "it refers to {address}, which in CloudFormation would have to be made after it; fixed names may break the cycle"
+            "it refers to {address}, which in CloudFormation would have to be made after it; \
+             fixed names may break the cycle"
         ),
     )
 }

@@ -59,7 +59,9 @@ fn stand_in<'a>(view: &View<'a, '_>, place: Place<'a>, severity: Severity) -> Op
     if !matches!(place.step, PlaceStep::Field(_) | PlaceStep::Entry(_)) {
         return None;
     }
-    if let Some(value) = view.overrides.value_for(view.arena, view.plan[place.member].address, place) {
+    if let Some(value) =
+        view.overrides.value_for(view.arena, view.plan[place.member].address, place)
+    {
         return Some(value);
     }
     let Severity::Value { is_list } = severity else { return None };
@@ -67,7 +69,8 @@ fn stand_in<'a>(view: &View<'a, '_>, place: Place<'a>, severity: Severity) -> Op
         return None;
     }
     let source = view.source_of(place);
-    let description = view.arena.format(format_args!("The value of {source}, which could not be worked out"));
+    let description =
+        view.arena.format(format_args!("The value of {source}, which could not be worked out"));
     let (kind, symbol) = if is_list {
         (ParameterKind::CommaDelimitedList, Kind::List)
     } else {
@@ -112,7 +115,8 @@ fn skip_for<'a>(view: &View<'a, '_>, loss: &Loss<'a>) -> Option<Skip> {
         if is_required(view, id, argument) {
             return Some(skip_because(view, loss, "is required"));
         }
-        let times_lost = view[id].losses.iter().filter(|earlier| earlier.place == loss.place).count();
+        let times_lost =
+            view[id].losses.iter().filter(|earlier| earlier.place == loss.place).count();
         let has_not_helped = view[id].dropped.contains(&argument) && times_lost > 1;
         if !has_not_helped {
             return None;
@@ -136,7 +140,11 @@ fn skip_because(model: &Model<'_, '_>, Loss { place, gap }: &Loss<'_>, because: 
         gap.detail,
         model.explain_cause(gap.cause)
     );
-    let reason = if cause.is_some() { SkipReason::ReferencesSkipped } else { SkipReason::UnresolvedRequired };
+    let reason = if cause.is_some() {
+        SkipReason::ReferencesSkipped
+    } else {
+        SkipReason::UnresolvedRequired
+    };
     Skip { reason, detail, cause }
 }
 
@@ -155,15 +163,18 @@ fn is_required(view: &View<'_, '_>, id: InstanceId, argument: &str) -> bool {
                 _ => None,
             }
         });
-    let by_schema =
-        || view[id].entry.and_then(|entry| entry.schema?.get(argument)).is_some_and(|it| it.required);
+    let by_schema = || {
+        view[id].entry.and_then(|entry| entry.schema?.get(argument)).is_some_and(|it| it.required)
+    };
     stated.unwrap_or_else(|| by_schema() || convention::is_required(argument))
         || is_all_of_a_fold(view, id, argument)
 }
 
 /// Whether a fold says nothing else, so that without this argument it is not carried at all.
 fn is_all_of_a_fold(model: &Model<'_, '_>, id: InstanceId, argument: &str) -> bool {
-    let Some(Head::Fold { on, .. }) = model[id].rule.map(|(_, rule)| &rule.head) else { return false };
+    let Some(Head::Fold { on, .. }) = model[id].rule.map(|(_, rule)| &rule.head) else {
+        return false;
+    };
     let names_parent = |name| on.iter().any(|pair| pair.mine == name);
     let mut said = model[id].body.fields.iter().filter(|field| {
         field.origin == Origin::Written && fields::is_set(field) && !names_parent(field.name)

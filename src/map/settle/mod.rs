@@ -1,8 +1,8 @@
 //! Decides what is in the template.
 //!
-//! Whether a resource can be declared depends on what it refers to, and the reverse. So drafts are made
-//! until none fails, none is a duplicate and none is on a cycle. Each round gives something up or
-//! stands something in for good, so the rounds end.
+//! Whether a resource can be declared depends on what it refers to, and the reverse. So drafts are
+//! made until none fails, none is a duplicate and none is on a cycle. Each round gives something up
+//! or stands something in for good, so the rounds end.
 
 mod cascade;
 mod cycles;

@@ -33,8 +33,9 @@ impl Operation for Create {
         let mut first = FxHashMap::with_capacity_and_hasher(drafts.len(), FxBuildHasher);
         let mut duplicates = Vec::new();
         for declared in drafts.iter().flatten().flat_map(|draft| &draft.resources) {
-            let property =
-                |key: &&str| declared.properties.iter().find(|(name, _)| name == key).map(|(_, node)| *node);
+            let property = |key: &&str| {
+                declared.properties.iter().find(|(name, _)| name == key).map(|(_, node)| *node)
+            };
             let identifier: Option<SmallVec<[_; 1]>> =
                 declared.resource.primary_identifier.iter().map(property).collect();
             let Some(identifier) = identifier else { continue };
@@ -45,8 +46,8 @@ impl Operation for Create {
             let earlier = *first.entry((declared.resource.name, identifier)).or_insert(id);
             if earlier != id {
                 let detail = format!(
-                    "It is the same object in AWS as {}, and a stack cannot make one twice. Rename \
-                     or merge the two.",
+                    "It is the same object in AWS as {}, and a stack cannot make one twice. \
+                     Rename or merge the two.",
                     model.plan[earlier].address
                 );
                 duplicates.push((id, Skip::new(SkipReason::Refused, detail)));
@@ -68,8 +69,8 @@ impl Operation for Import {
     fn duplicates<'a>(model: &Model<'a, '_>, drafts: &Drafts<'a>) -> Vec<(InstanceId, Skip)> {
         let skip = |(id, earlier): (InstanceId, InstanceId)| {
             let detail = format!(
-                "It has an identifier that {} has too, and a stack holds each object once. Keep it \
-                 in Terraform.",
+                "It has an identifier that {} has too, and a stack holds each object once. Keep \
+                 it in Terraform.",
                 model.plan[earlier].address
             );
             (id, Skip::new(SkipReason::NotImportable, detail))

@@ -16,8 +16,8 @@ pub(super) struct Worklist<'a, 'p, 'm> {
     pub(super) drafts: Drafts<'a>,
     /// What is skipped stays in force, and what is read has a real value.
     pub(super) resources_exist: bool,
-    /// Those with fewest folds come first, so that a large one is not drafted anew for each step of
-    /// a cascade.
+    /// Those with fewest folds come first, so that a large one is not drafted anew for each step
+    /// of a cascade.
     queue: BTreeSet<(usize, InstanceId)>,
     is_queued: Vec<bool>,
     /// For each instance, those whose drafts read it.

@@ -6,7 +6,8 @@ use crate::map::model::view::View;
 use crate::map::spelling::Speller;
 use crate::value::Value;
 
-/// Text that is the same for equal values and no others, whether or not the plan is applied. It holds no secret.
+/// Text that is the same for equal values and no others, whether or not the plan is applied. It
+/// holds no secret.
 pub(crate) fn fingerprint<'a>(view: &View<'a, '_>, value: Value<'a>) -> String {
     Speller { address_of: &|id| view.plan[id].address }.distinct(view.with_planned_inputs(value))
 }

@@ -47,8 +47,12 @@ impl<'a> Speller<'a, '_> {
             (_, Some(Term::Attribute(it))) => {
                 write!(text, "<{}.{}>", (self.address_of)(it.instance), it.path)
             }
-            (_, Some(Term::Secret(secret))) => write!(text, "<secret {}>", secret.source.unwrap_or_default()),
-            (_, Some(Term::Variable(variable))) => write!(text, "<var {}.{}>", variable.name, variable.field),
+            (_, Some(Term::Secret(secret))) => {
+                write!(text, "<secret {}>", secret.source.unwrap_or_default())
+            }
+            (_, Some(Term::Variable(variable))) => {
+                write!(text, "<var {}.{}>", variable.name, variable.field)
+            }
             (_, Some(Term::Context(context))) => write!(text, "<{context:?}>"),
             (Value::Object(_), _) => value.entries().iter().try_for_each(|(key, member)| {
                 self.short(*member, text);
@@ -70,9 +74,10 @@ impl<'a> Speller<'a, '_> {
             Value::String(string) => write!(text, "string {}:{string}", string.len()),
             Value::Number(digits) => write!(text, "number {digits}"),
             Value::Bool(flag) => write!(text, "{flag}"),
-            Value::Object(_) => {
-                value.entries().iter().try_for_each(|(key, _)| write!(text, "key {}:{key}", key.len()))
-            }
+            Value::Object(_) => value
+                .entries()
+                .iter()
+                .try_for_each(|(key, _)| write!(text, "key {}:{key}", key.len())),
             Value::Symbol(symbol) => write_operator(&symbol.term, text),
             Value::Unknown(_) => write!(text, "unknown"),
             _ if value.is_null() => write!(text, "null"),
@@ -153,9 +158,10 @@ pub(crate) fn block_owns_short_spelling(block: &SpelledBlock<'_>) -> bool {
 fn owns_short_spelling(value: Value<'_>) -> bool {
     match value.as_items() {
         Some(items) => is_plain_list(items),
-        None if matches!(value, Value::Object(_)) => {
-            value.entries().iter().all(|(key, member)| is_plain_key(key) && is_plain_member(*member, key))
-        }
+        None if matches!(value, Value::Object(_)) => value
+            .entries()
+            .iter()
+            .all(|(key, member)| is_plain_key(key) && is_plain_member(*member, key)),
         None => is_plain_member(value, ""),
     }
 }
@@ -179,10 +185,14 @@ fn is_plain_item(item: Value<'_>) -> bool {
 /// A text, or one JSON object, under `key`.
 fn is_plain_member(value: Value<'_>, key: &str) -> bool {
     match value.as_term() {
-        Some(Term::Json { document, .. }) if key.is_empty() && document.get("Statement").is_some() => {
+        Some(Term::Json { document, .. })
+            if key.is_empty() && document.get("Statement").is_some() =>
+        {
             is_plain_policy(*document)
         }
-        Some(&(Term::Json { document, .. } | Term::Verbatim(document))) => is_plain_object(document, key),
+        Some(&(Term::Json { document, .. } | Term::Verbatim(document))) => {
+            is_plain_object(document, key)
+        }
         _ => is_plain_scalar(value),
     }
 }
@@ -193,7 +203,9 @@ fn is_plain_policy(policy: Value<'_>) -> bool {
     fn is_plain_texts(value: Value<'_>) -> bool {
         match value.as_items().unwrap_or(std::slice::from_ref(&value)) {
             [only] => is_plain_item(*only) || is_plain_concat(*only),
-            several => !several.is_empty() && several.iter().all(|it| it.is_known() && is_plain_item(*it)),
+            several => {
+                !several.is_empty() && several.iter().all(|it| it.is_known() && is_plain_item(*it))
+            }
         }
     }
     fn is_plain_map(map: Value<'_>, is_plain_member: fn(Value<'_>) -> bool) -> bool {
@@ -202,14 +214,18 @@ fn is_plain_policy(policy: Value<'_>) -> bool {
     }
     let is_plain_element = |&(name, value): &(&str, Value<'_>)| match name {
         "Condition" => is_plain_map(value, |tests| is_plain_map(tests, is_plain_texts)),
-        "Principal" | "NotPrincipal" => is_plain_texts(value) || is_plain_map(value, is_plain_texts),
+        "Principal" | "NotPrincipal" => {
+            is_plain_texts(value) || is_plain_map(value, is_plain_texts)
+        }
         "Sid" => is_plain_scalar(value),
         _ => is_plain_texts(value),
     };
     let is_plain_statement =
         |it: &Value<'_>| it.get("Effect").is_some() && it.entries().iter().all(is_plain_element);
     policy.entries().iter().all(|(name, value)| match *name {
-        "Statement" => value.as_items().unwrap_or(std::slice::from_ref(value)).iter().all(is_plain_statement),
+        "Statement" => {
+            value.as_items().unwrap_or(std::slice::from_ref(value)).iter().all(is_plain_statement)
+        }
         _ => is_plain_item(*value),
     })
 }
@@ -220,7 +236,11 @@ fn is_plain_object(object: Value<'_>, own_key: &str) -> bool {
     let is_plain_entry = |&(key, member): &(&str, Value<'_>)| {
         let is_plain = match member {
             Value::Object(_) => is_plain_object(member, key),
-            Value::String(text) if text.parse::<f64>().is_ok() || matches!(text, "true" | "false") => false,
+            Value::String(text)
+                if text.parse::<f64>().is_ok() || matches!(text, "true" | "false") =>
+            {
+                false
+            }
             _ => is_plain_scalar(member),
         };
         is_plain && is_plain_key(key) && key > own_key
@@ -229,7 +249,8 @@ fn is_plain_object(object: Value<'_>, own_key: &str) -> bool {
 }
 
 fn is_plain_scalar(value: Value<'_>) -> bool {
-    let is_plain_piece = |piece: &Value<'_>| piece.as_text().map_or(is_named_symbol(*piece), is_plain_text);
+    let is_plain_piece =
+        |piece: &Value<'_>| piece.as_text().map_or(is_named_symbol(*piece), is_plain_text);
     match value.as_term() {
         Some(Term::Concat(pieces)) => pieces.iter().all(is_plain_piece),
         // Nothing more can be said of an unknown.
@@ -267,7 +288,13 @@ mod tests {
     use crate::value::{Arena, Attribute, Kind};
 
     fn attribute<'a>(arena: &'a Arena, path: &'a str) -> Value<'a> {
-        let it = Attribute { instance: InstanceId(0), path, planned: None, configured: None, guessed: false };
+        let it = Attribute {
+            instance: InstanceId(0),
+            path,
+            planned: None,
+            configured: None,
+            guessed: false,
+        };
         arena.symbol(Term::Attribute(it), Kind::String, None)
     }
 
@@ -278,7 +305,8 @@ mod tests {
     /// Texts that mimic the short spelling, and each operator that it leaves out.
     fn texts(arena: &Arena) -> Vec<Value<'_>> {
         let (id, symbol) = (attribute(arena, "id"), |term| arena.symbol(term, Kind::String, None));
-        let literals = ["", "a", "1", "a,", ",", "a,a", "a,=a;a", "=a;", "<aws_vpc.v.id>", "<aws_vpc.v.id>a"];
+        let literals =
+            ["", "a", "1", "a,", ",", "a,a", "a,=a;a", "=a;", "<aws_vpc.v.id>", "<aws_vpc.v.id>a"];
         let mut texts = literals.map(Value::String).to_vec();
         texts.extend([
             id,
@@ -300,7 +328,9 @@ mod tests {
         for &one in members {
             objects.extend(["a", "b", "c"].map(|key| arena.object(&[(key, one)])));
             for (first, second) in [("a", "b"), ("a", "c"), ("b", "c")] {
-                objects.extend(members.iter().map(|other| arena.object(&[(first, one), (second, *other)])));
+                objects.extend(
+                    members.iter().map(|other| arena.object(&[(first, one), (second, *other)])),
+                );
             }
         }
         objects
@@ -331,10 +361,12 @@ mod tests {
         }
         assert_distinct(&lists);
 
-        let mut members = vec![id, Value::Number("1"), Value::String("1"), Value::String(""), Value::NULL];
+        let mut members =
+            vec![id, Value::Number("1"), Value::String("1"), Value::String(""), Value::NULL];
         members.extend([arena.list(&[id, id]), arena.concat(&[id, id], None), arena.object(&[])]);
         members.extend(["a", "b", "c"].map(|key| arena.object(&[(key, id)])));
-        let documents: Vec<_> = objects(&arena, &members).into_iter().map(|it| json(&arena, it)).collect();
+        let documents: Vec<_> =
+            objects(&arena, &members).into_iter().map(|it| json(&arena, it)).collect();
         assert_distinct(&[&texts[..], &documents].concat());
         texts.extend(objects(&arena, &members[..4]).into_iter().map(|it| json(&arena, it)));
         assert_distinct(&objects(&arena, &texts));
@@ -346,7 +378,8 @@ mod tests {
         let texts = texts(&arena);
         let pairs = texts.iter().flat_map(|a| texts.iter().map(|b| arena.list(&[*a, *b])));
         let policy = |resource| {
-            let statement = arena.object(&[("Effect", Value::String("Allow")), ("Resource", resource)]);
+            let statement =
+                arena.object(&[("Effect", Value::String("Allow")), ("Resource", resource)]);
             json(&arena, arena.object(&[("Statement", arena.list(&[statement]))]))
         };
         assert_distinct(&texts.iter().copied().chain(pairs).map(policy).collect::<Vec<_>>());
@@ -374,8 +407,12 @@ mod tests {
         let block = |names: &[&'static str]| -> SpelledBlock<'static> {
             names.iter().map(|name| (*name, SpelledArgument::Value(Value::String("x")))).collect()
         };
-        let owns = |blocks| block_owns_short_spelling(&vec![("rule", SpelledArgument::Blocks(blocks))]);
+        let owns =
+            |blocks| block_owns_short_spelling(&vec![("rule", SpelledArgument::Blocks(blocks))]);
         assert!(owns(vec![block(&["a", "b"])]) && owns(vec![block(&["a", "b"]), block(&["a"])]));
-        assert!(!owns(vec![block(&["a"]), block(&["b"])]) && !owns(vec![block(&["a", "b"]), block(&[])]));
+        assert!(
+            !owns(vec![block(&["a"]), block(&["b"])])
+                && !owns(vec![block(&["a", "b"]), block(&[])])
+        );
     }
 }

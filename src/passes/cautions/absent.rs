@@ -40,22 +40,32 @@ struct Expected<'a, 's> {
 }
 
 fn find<'a>(plan: &Plan<'a>, source: Option<&Source<'a>>) -> Option<Resource<'a>> {
-    let root = Expected { instance: Some(ModuleId::ROOT), config: 0, source: source.and_then(Source::root) };
+    let root = Expected {
+        instance: Some(ModuleId::ROOT),
+        config: 0,
+        source: source.and_then(Source::root),
+    };
     let mut pending = vec![root];
     while let Some(module) = pending.pop() {
         let config = plan.configs.get(module.config)?;
-        for (&resource, block) in config.resources.iter().filter(|(it, _)| it.mode == Mode::Managed) {
+        for (&resource, block) in config.resources.iter().filter(|(it, _)| it.mode == Mode::Managed)
+        {
             let count = module.instance.map_or(0, |id| plan.instances_of(id, resource).len());
-            if count == 0 && must_exist(block.repetition.as_ref(), module.source, Name::Resource(resource)) {
+            if count == 0
+                && must_exist(block.repetition.as_ref(), module.source, Name::Resource(resource))
+            {
                 return Some(resource);
             }
         }
         for (&name, call) in &config.calls {
-            let called = source.zip(module.source).and_then(|(source, caller)| source.called(caller, name));
+            let called =
+                source.zip(module.source).and_then(|(source, caller)| source.called(caller, name));
             let expected = |instance| Expected { instance, config: call.module, source: called };
             let children = module.instance.map_or(&[][..], |id| plan.children(id, name));
             pending.extend(children.iter().map(|child| expected(Some(*child))));
-            if children.is_empty() && must_exist(call.repetition.as_ref(), module.source, Name::Call(name)) {
+            if children.is_empty()
+                && must_exist(call.repetition.as_ref(), module.source, Name::Call(name))
+            {
                 pending.push(expected(None));
             }
         }
@@ -64,12 +74,18 @@ fn find<'a>(plan: &Plan<'a>, source: Option<&Source<'a>>) -> Option<Resource<'a>
 }
 
 /// Whether a block has an instance whatever the inputs are.
-fn must_exist<'a>(repetition: Option<&Expression<'a>>, source: Option<&Module<'a>>, name: Name<'a>) -> bool {
+fn must_exist<'a>(
+    repetition: Option<&Expression<'a>>,
+    source: Option<&Module<'a>>,
+    name: Name<'a>,
+) -> bool {
     if let Some(repetition) = repetition {
         let is_some = |constant: Value<'_>| !constant.is_blank() && constant.as_text() != Some("0");
         return repetition.constant.is_some_and(is_some);
     }
     // The JSON leaves out a repetition that only calls functions, and OpenTofu's `enabled`.
     let Some(block) = source.and_then(|module| module.declarations.get(name)) else { return true };
-    !block.body.writes("count") && !block.body.writes("for_each") && block.lifecycle("enabled").is_none()
+    !block.body.writes("count")
+        && !block.body.writes("for_each")
+        && block.lifecycle("enabled").is_none()
 }

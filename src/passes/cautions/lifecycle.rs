@@ -30,14 +30,16 @@ pub(super) fn warnings<'a>(
             continue;
         }
         if plan.config(id).is_some_and(|config| config.has_provisioner) {
-            let what = "has provisioners, which a stack does not run. Run them after the deployment.";
+            let what =
+                "has provisioners, which a stack does not run. Run them after the deployment.";
             cautions.warn(WarningCode::Provisioner, instance.address, what);
         }
         let module = &plan[instance.module];
         if !seen.insert((module.config.ok_or(instance.module), instance.resource)) {
             continue;
         }
-        let prefix: String = module.path.iter().flat_map(|call| ["module.", call.name, "."]).collect();
+        let prefix: String =
+            module.path.iter().flat_map(|call| ["module.", call.name, "."]).collect();
         let block = format!("{prefix}{}", instance.resource);
         modules.entry(prefix).or_insert(instance.module);
         if blocks_in_use.insert(block.clone())
@@ -48,7 +50,11 @@ pub(super) fn warnings<'a>(
         }
     }
     for (prefix, module) in modules {
-        cautions.in_module(&prefix, plan.module_config(module), module_source(source, &plan[module].path));
+        cautions.in_module(
+            &prefix,
+            plan.module_config(module),
+            module_source(source, &plan[module].path),
+        );
     }
     if cautions.actions.is_empty() {
         cautions.actions.extend(plan.invoked.iter().map(|address| (*address).to_owned()));
@@ -73,7 +79,8 @@ impl Cautions {
 
     fn in_resource(&mut self, block: &str, declaration: &Declaration<'_>) {
         let has = |name| declaration.body.blocks_named("lifecycle").any(|it| it.body.writes(name));
-        let ignored = declaration.lifecycle("ignore_changes").map(ignored_names).unwrap_or_default();
+        let ignored =
+            declaration.lifecycle("ignore_changes").map(ignored_names).unwrap_or_default();
         if !ignored.is_empty() {
             let what = format!(
                 "has `ignore_changes` ({}), and a stack ignores no change. An update of the \
@@ -97,7 +104,12 @@ impl Cautions {
         }
     }
 
-    fn in_module(&mut self, prefix: &str, config: Option<&ModuleConfig<'_>>, source: Option<&Module<'_>>) {
+    fn in_module(
+        &mut self,
+        prefix: &str,
+        config: Option<&ModuleConfig<'_>>,
+        source: Option<&Module<'_>>,
+    ) {
         for (type_name, name) in config.iter().flat_map(|config| &config.actions) {
             self.actions.insert(format!("{prefix}action.{type_name}.{name}"));
         }
@@ -128,7 +140,8 @@ impl Cautions {
 
 /// The top-level arguments that `ignore_changes` names, or `all`. Older configurations quote them.
 fn ignored_names<'a>(list: &Expr<'a>) -> Vec<&'a str> {
-    let quoted = list.as_literal().into_iter().flat_map(Value::items).filter_map(|item| item.as_str());
+    let quoted =
+        list.as_literal().into_iter().flat_map(Value::items).filter_map(|item| item.as_str());
     let names = list.items().iter().chain([list]).filter_map(Expr::as_name).chain(quoted);
     let names: BTreeSet<_> = names.filter_map(|name| name.split(['.', '[']).next()).collect();
     names.into_iter().collect()

@@ -9,7 +9,11 @@ pub(crate) use self::absent::absent_block;
 use crate::deployment::{Deployment, StackPins};
 use crate::passes::Inputs;
 
-pub(crate) fn warn<'a>(deployment: &mut Deployment<'a>, pins: &StackPins<'a>, inputs: &Inputs<'a, '_>) {
+pub(crate) fn warn<'a>(
+    deployment: &mut Deployment<'a>,
+    pins: &StackPins<'a>,
+    inputs: &Inputs<'a, '_>,
+) {
     let Deployment { stacks, converted, report, .. } = deployment;
     for stack in stacks {
         moves::report_moves(stack, pins, inputs, report);

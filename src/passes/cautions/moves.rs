@@ -51,9 +51,14 @@ pub(super) fn report_moves<'a>(
 }
 
 /// The nearest first: the state's, and then each that undoing one more `moved` block gives.
-fn earlier_addresses<'a>(plan: &Plan<'a>, source: Option<&Source<'a>>, id: InstanceId) -> Vec<Address<'a>> {
+fn earlier_addresses<'a>(
+    plan: &Plan<'a>,
+    source: Option<&Source<'a>>,
+    id: InstanceId,
+) -> Vec<Address<'a>> {
     let mut found = vec![plan.address(id)];
-    let mut befores: Vec<_> = plan[id].previous_address.and_then(Address::parse).into_iter().collect();
+    let mut befores: Vec<_> =
+        plan[id].previous_address.and_then(Address::parse).into_iter().collect();
     let mut next = 0;
     while let Some(address) = found.get(next) {
         for depth in (0..=address.module.len()).rev() {
@@ -127,8 +132,12 @@ fn move_from(
     let style = inputs.options.logical_ids;
     let current = inputs.plan.address(origin.instance);
     let previous_address = previous.to_string();
-    let mut moved =
-        Move { address: origin.address.to_owned(), previous_address, logical_id: None, stack: None };
+    let mut moved = Move {
+        address: origin.address.to_owned(),
+        previous_address,
+        logical_id: None,
+        stack: None,
+    };
 
     if !origin.has_pinned_logical_id {
         let before = names::of_address(&moved.previous_address, style);
@@ -153,13 +162,16 @@ fn describe(moved: &Move, origin: &ResourceOrigin<'_>) -> String {
     let what = if logical_id.is_some() { "logical ID" } else { "nested stack" };
     let opening = format!("{address} was {previous_address}, so its {what} changes.");
     if origin.is_named_by_content {
-        return format!("{opening} It is made anew, as on each change of its content, and needs no pin.");
+        return format!(
+            "{opening} It is made anew, as on each change of its content, and needs no pin."
+        );
     }
     let pins = [("$logical_id", logical_id), ("$stack", stack)];
-    let pins: BTreeMap<_, _> = pins.into_iter().filter_map(|(key, it)| Some((key, it.as_ref()?))).collect();
+    let pins: BTreeMap<_, _> =
+        pins.into_iter().filter_map(|(key, it)| Some((key, it.as_ref()?))).collect();
     format!(
-        "{opening} A stack that was deployed before the move would make a new resource in place of \
-         the old one. To keep the old one, put this in `overrides`: `{}`",
+        "{opening} A stack that was deployed before the move would make a new resource in place \
+         of the old one. To keep the old one, put this in `overrides`: `{}`",
         serde_json::json!({ address: pins })
     )
 }

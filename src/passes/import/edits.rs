@@ -44,14 +44,16 @@ impl<'a> Kept<'a> {
     pub(super) fn new(plan: &Plan<'a>, imported: &ConvertedInstances) -> Self {
         let is_partial = plan.warnings.iter().any(|warning| warning.code.marks_partial_plan());
         let mut kept = Self { is_partial, ..Self::default() };
-        kept.addresses
-            .extend(plan.leaving.iter().filter_map(|text| Some(Address::parse(text)?.without_keys())));
+        kept.addresses.extend(
+            plan.leaving.iter().filter_map(|text| Some(Address::parse(text)?.without_keys())),
+        );
         for (id, _) in plan.managed().filter(|(id, _)| !imported.contains(*id)) {
             let address = plan.address(id).without_keys();
             for (depth, folder) in folders(plan, plan[id].module).into_iter().enumerate() {
                 kept.addresses.insert(outer_block(&address, depth));
                 if let Some(folder) = folder {
-                    let keepers = kept.in_folders.entry((folder, block_at(plan, id, depth))).or_default();
+                    let keepers =
+                        kept.in_folders.entry((folder, block_at(plan, id, depth))).or_default();
                     keepers.insert(outer_block(&address, depth));
                 }
             }
@@ -70,9 +72,11 @@ impl<'a> Kept<'a> {
             .collect();
         let depth = own.len().saturating_sub(1);
         let deleted = outer_block(&address, depth);
-        let keepers =
-            own.last().and_then(|folder| self.in_folders.get(&(folder.clone(), block_at(plan, id, depth))));
-        let is_kept_by_another_call = keepers.into_iter().flatten().any(|keeper| *keeper != deleted);
+        let keepers = own
+            .last()
+            .and_then(|folder| self.in_folders.get(&(folder.clone(), block_at(plan, id, depth))));
+        let is_kept_by_another_call =
+            keepers.into_iter().flatten().any(|keeper| *keeper != deleted);
         let is_moving =
             |id: &InstanceId| plan[*id].previous_address.is_some_and(|it| it != plan[*id].address);
         let is_free = !self.addresses.contains(&address)
@@ -95,13 +99,16 @@ impl<'a> Kept<'a> {
 /// The folder of each module from the root down, as a path from the root's. `None` for one that is
 /// fetched, and where the input is state, which does not say.
 fn folders(plan: &Plan<'_>, module: ModuleId) -> Vec<Option<String>> {
-    let mut inward: Vec<_> = std::iter::successors(Some(module), |module| plan[*module].parent).collect();
+    let mut inward: Vec<_> =
+        std::iter::successors(Some(module), |module| plan[*module].parent).collect();
     inward.pop();
     let mut folders = vec![Some(String::new())];
     for module in inward.into_iter().rev() {
-        let source = plan.call_config(module).map(|call| call.source).filter(|source| is_local(source));
+        let source =
+            plan.call_config(module).map(|call| call.source).filter(|source| is_local(source));
         let caller = folders.last().and_then(Option::as_deref);
-        let folder = caller.zip(source).map(|(caller, source)| normalise(&format!("./{caller}/{source}")));
+        let folder =
+            caller.zip(source).map(|(caller, source)| normalise(&format!("./{caller}/{source}")));
         folders.push(folder);
     }
     folders
@@ -119,7 +126,8 @@ fn is_inside(folder: &str) -> bool {
 /// The block that leads to an instance in the module at a depth: a call, or at last the resource.
 fn block_at<'a>(plan: &Plan<'a>, id: InstanceId, depth: usize) -> BlockName<'a> {
     let path: &[Call<'a>] = &plan[plan[id].module].path;
-    path.get(depth).map_or(BlockName::Resource(plan[id].resource), |call| BlockName::Call(call.name))
+    path.get(depth)
+        .map_or(BlockName::Resource(plan[id].resource), |call| BlockName::Call(call.name))
 }
 
 /// The address of that block.

@@ -40,5 +40,7 @@ fn add_pending_changes(plan: &Plan<'_>, imported: &ConvertedInstances, report: &
 
 fn not_importable(report: &Report) -> Vec<NotImportable> {
     let skipped = report.skipped.iter().filter(|skip| skip.reason == SkipReason::NotImportable);
-    skipped.map(|skip| NotImportable { address: skip.address.clone(), detail: skip.detail.clone() }).collect()
+    skipped
+        .map(|skip| NotImportable { address: skip.address.clone(), detail: skip.detail.clone() })
+        .collect()
 }

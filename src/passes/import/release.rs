@@ -25,7 +25,8 @@ pub(super) fn release<'a>(plan: &Plan<'a>, imported: &ConvertedInstances) -> Rel
             Edit::Undeclare { copies } => {
                 release.modules_to_copy.extend(copies.iter().map(ToString::to_string));
                 // Until a move is applied, the state has the old address.
-                let in_state = |id: &InstanceId| plan[*id].previous_address.unwrap_or(plan[*id].address);
+                let in_state =
+                    |id: &InstanceId| plan[*id].previous_address.unwrap_or(plan[*id].address);
                 release.state_rm.extend(instances.iter().map(in_state));
             }
         }

@@ -35,8 +35,13 @@ pub(super) fn require_one_stack(
     )))
 }
 
-pub(super) fn root_too_large(plan: &Plan<'_>, origins: &[ResourceOrigin<'_>], excess: Excess) -> Error {
-    let mut calls: Vec<_> = origins.iter().map(|it| top_level(plan, it.instance).without_keys()).collect();
+pub(super) fn root_too_large(
+    plan: &Plan<'_>,
+    origins: &[ResourceOrigin<'_>],
+    excess: Excess,
+) -> Error {
+    let mut calls: Vec<_> =
+        origins.iter().map(|it| top_level(plan, it.instance).without_keys()).collect();
     calls.retain(|address| address.resource.is_none());
     calls.dedup();
     impossible(format!(
@@ -50,11 +55,12 @@ pub(super) fn root_too_large(plan: &Plan<'_>, origins: &[ResourceOrigin<'_>], ex
 
 /// Advice on cutting the plan into stacks that are deployed one by one.
 pub(super) fn separate_stacks(plan: &Plan<'_>, origins: &[ResourceOrigin<'_>]) -> String {
-    let example = origins.last().map(|it| top_level(plan, it.instance).to_string()).unwrap_or_default();
+    let example =
+        origins.last().map(|it| top_level(plan, it.instance).to_string()).unwrap_or_default();
     format!(
         "To make separate stacks, convert once for each part with `target`, such as \
-         target={example}, which may be repeated. A target brings what it needs, so `exclude` what \
-         an earlier stack holds: references to that become parameters."
+         target={example}, which may be repeated. A target brings what it needs, so `exclude` \
+         what an earlier stack holds: references to that become parameters."
     )
 }
 
@@ -79,9 +85,12 @@ fn cycle(plan: &Plan<'_>, graph: &ResourceGraph<'_>, set: &[usize], stacks: &[&s
     let mut places = FxHashMap::<usize, (usize, usize)>::default();
     let mut pins = BTreeMap::new();
     for together in graph.clusters(set, |position| graph.resources[position].carrier) {
-        let rank = together.iter().filter_map(|position| ranks.get(position)).min().copied().unwrap_or(0);
-        let needed = together.iter().flat_map(|it| graph.edges(*it)).filter_map(|(_, to)| places.get(&to));
-        let round = needed.map(|&(round, other)| round + usize::from(other > rank)).max().unwrap_or(0);
+        let rank =
+            together.iter().filter_map(|position| ranks.get(position)).min().copied().unwrap_or(0);
+        let needed =
+            together.iter().flat_map(|it| graph.edges(*it)).filter_map(|(_, to)| places.get(&to));
+        let round =
+            needed.map(|&(round, other)| round + usize::from(other > rank)).max().unwrap_or(0);
         let name = row.get(rank).copied().unwrap_or(names::MAIN_STACK);
         for position in together {
             places.insert(position, (round, rank));

@@ -50,7 +50,8 @@ impl<'a, 'p> Packer<'a, 'p> {
     /// the depth of the modules.
     fn cut(&mut self, set: &[usize], level: usize) -> Result<(), Error> {
         let plan = self.inputs.plan;
-        let depths = set.iter().map(|it| plan[plan[self.graph.resources[*it].carrier].module].path.len());
+        let depths =
+            set.iter().map(|it| plan[plan[self.graph.resources[*it].carrier].module].path.len());
         let instance_level = depths.max().unwrap_or(0) + 2;
         let group = |position| self.group(position, level, level > instance_level);
         for cluster in self.graph.clusters(set, group) {
@@ -82,7 +83,8 @@ impl<'a, 'p> Packer<'a, 'p> {
         }
         let instance = &plan[resource.carrier];
         let depth = plan[instance.module].path.len();
-        let mut outward = std::iter::successors(Some(instance.module), |module| plan[*module].parent);
+        let mut outward =
+            std::iter::successors(Some(instance.module), |module| plan[*module].parent);
         if let Some(module) = depth.checked_sub(level).and_then(|up| outward.nth(up)) {
             return Grouping::Module(module);
         }
@@ -123,7 +125,8 @@ impl<'a, 'p> Packer<'a, 'p> {
 
     /// A pinned stack also takes what lies between its pinned resources.
     fn add_pinned(&mut self, set: &[usize], name: &'a str) -> Result<(), Error> {
-        let pins: Vec<_> = set.iter().map(|it| self.graph.resources[*it].pin.unwrap_or(name)).collect();
+        let pins: Vec<_> =
+            set.iter().map(|it| self.graph.resources[*it].pin.unwrap_or(name)).collect();
         advice::require_one_stack(self.inputs.plan, self.graph, set, &pins, name)?;
         self.open = None;
         self.layout.add_stack(name, set);

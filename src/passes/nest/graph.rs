@@ -57,7 +57,11 @@ impl<'a> ResourceGraph<'a> {
         let resources = &template.resources;
         let mut graph = Self {
             resources: Vec::with_capacity(resources.len()),
-            positions: resources.iter().enumerate().map(|(position, it)| (it.logical_id, position)).collect(),
+            positions: resources
+                .iter()
+                .enumerate()
+                .map(|(position, it)| (it.logical_id, position))
+                .collect(),
             needs: Vec::with_capacity(resources.len()),
             need_positions: FxHashMap::with_capacity_and_hasher(resources.len(), FxBuildHasher),
             output_needs: Positions::new(),
@@ -93,7 +97,11 @@ impl<'a> ResourceGraph<'a> {
 
     /// Counts one reader of each mention, and of all that the conditions among them name. Empties
     /// the list.
-    fn count_readers(&mut self, template: &Template<'a>, mentions: &mut Vec<Mention<'a>>) -> Positions {
+    fn count_readers(
+        &mut self,
+        template: &Template<'a>,
+        mentions: &mut Vec<Mention<'a>>,
+    ) -> Positions {
         let (mut found, mut conditions) = (Positions::new(), Vec::new());
         while let Some(mention) = mentions.pop() {
             match mention {
@@ -152,14 +160,20 @@ impl<'a> ResourceGraph<'a> {
             group_of.insert(position, number);
         }
         let edges = set.iter().flat_map(|position| self.edges(*position));
-        let edges = edges.filter_map(|(from, to)| Some((*group_of.get(&from)?, *group_of.get(&to)?)));
-        let joined = |cycle: Vec<usize>| cycle.iter().flat_map(|group| &groups[*group]).copied().collect();
+        let edges =
+            edges.filter_map(|(from, to)| Some((*group_of.get(&from)?, *group_of.get(&to)?)));
+        let joined =
+            |cycle: Vec<usize>| cycle.iter().flat_map(|group| &groups[*group]).copied().collect();
         dependencies_first(groups.len(), edges).into_iter().map(joined).collect()
     }
 }
 
 impl<'a> Need<'a> {
-    fn new(template: &Template<'a>, positions: &FxHashMap<&'a str, usize>, mention: Mention<'a>) -> Self {
+    fn new(
+        template: &Template<'a>,
+        positions: &FxHashMap<&'a str, usize>,
+        mention: Mention<'a>,
+    ) -> Self {
         let local = Self { mention, maker: None, readers: 0, bytes: 0, is_secret: false };
         match mention {
             Mention::Condition(name) => Self {
@@ -189,5 +203,6 @@ fn gives_secret((resource, attribute): (&Resource<'_>, &str)) -> bool {
 
 /// A nested stack has a name and an ID of its own, so the root's are passed down.
 fn is_same_in_every_stack(reference: Reference<'_>) -> bool {
-    reference.name.starts_with("AWS::") && !matches!(reference.name, "AWS::StackName" | "AWS::StackId")
+    reference.name.starts_with("AWS::")
+        && !matches!(reference.name, "AWS::StackName" | "AWS::StackId")
 }

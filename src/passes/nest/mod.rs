@@ -56,7 +56,10 @@ pub(crate) fn nest<'a>(
 }
 
 /// Checks the quotas of a deployment that is not nested.
-pub(crate) fn check_quotas(deployment: &mut Deployment<'_>, inputs: &Inputs<'_, '_>) -> Result<(), Error> {
+pub(crate) fn check_quotas(
+    deployment: &mut Deployment<'_>,
+    inputs: &Inputs<'_, '_>,
+) -> Result<(), Error> {
     for stack in &deployment.stacks {
         quotas::check(stack, &stack.origins, inputs, &mut deployment.report)?;
     }
@@ -80,11 +83,18 @@ pub(crate) fn require_one_template(
         None => "drop `split=always`".to_owned(),
     };
     let advice = advice::separate_stacks(inputs.plan, &stack.origins);
-    Err(advice::impossible(format!("`mode=import` makes one stack, with no nested ones: {cause}. {advice}")))
+    Err(advice::impossible(format!(
+        "`mode=import` makes one stack, with no nested ones: {cause}. {advice}"
+    )))
 }
 
 /// Gives each entry of the report its nested template, and lists the root's new parameter.
-fn report_layout(graph: &ResourceGraph<'_>, layout: &StackLayout<'_>, files: &[&str], report: &mut Report) {
+fn report_layout(
+    graph: &ResourceGraph<'_>,
+    layout: &StackLayout<'_>,
+    files: &[&str],
+    report: &mut Report,
+) {
     let file_of = |logical_ids: &[String]| {
         let position = *graph.positions.get(logical_ids.first()?.as_str())?;
         let nested = layout.stack_of[position]?;
@@ -122,7 +132,8 @@ mod tests {
                 "change": {"actions": ["create"], "after": {}}})
         };
         let changes = ["a", "b", "c"].map(change);
-        let json = serde_json::json!({"format_version": "1.2", "resource_changes": changes}).to_string();
+        let json =
+            serde_json::json!({"format_version": "1.2", "resource_changes": changes}).to_string();
         let arena = Arena::for_tests();
         let plan = crate::plan::read(&arena, json.as_bytes()).unwrap();
         let mut stack = Stack::default();

@@ -31,8 +31,8 @@ pub(super) fn check(
     let parameters = stack.template.parameters.len();
     if let Err(excess) = Excess::check(parameters, quota::SECTION_ENTRIES, "parameters") {
         warn(format!(
-            "The template has {excess}. Nested stacks do not help, since each value enters through \
-             the root."
+            "The template has {excess}. Nested stacks do not help, since each value enters \
+             through the root."
         ));
     }
     if stack.nested.is_empty() {
@@ -41,8 +41,8 @@ pub(super) fn check(
     let resources = origins.len() + stack.nested.len();
     if resources > quota::RESOURCES_PER_OPERATION {
         warn(format!(
-            "The stacks hold {resources} resources, and one operation can create, update or delete \
-             {}.",
+            "The stacks hold {resources} resources, and one operation can create, update or \
+             delete {}.",
             quota::RESOURCES_PER_OPERATION
         ));
     }

@@ -9,8 +9,8 @@ use crate::passes::nest::graph::ResourceGraph;
 use crate::passes::nest::layout::StackLayout;
 use crate::report::Error;
 use crate::template::{
-    Condition, Listing, Mention, Node, Output, Parameter, ParameterKind, Reference, Resource, Rewriter,
-    Scalar, Template, quota,
+    Condition, Listing, Mention, Node, Output, Parameter, ParameterKind, Reference, Resource,
+    Rewriter, Scalar, Template, quota,
 };
 use crate::value::Arena;
 
@@ -26,14 +26,19 @@ pub(super) fn distribute<'a>(
 ) -> Result<(), Error> {
     let mut whole = std::mem::take(&mut stack.template);
     let resources = std::mem::take(&mut whole.resources);
-    let child = |name| Child { logical_id: arena.format(format_args!("{name}Stack")), ..Child::default() };
+    let child =
+        |name| Child { logical_id: arena.format(format_args!("{name}Stack")), ..Child::default() };
     let mut nesting = SplitTemplates {
         arena,
         graph,
         layout,
         conditions: resources.iter().map(|resource| resource.condition).collect(),
         whole: &whole,
-        root: Template { description: whole.description, metadata: whole.metadata, ..Template::default() },
+        root: Template {
+            description: whole.description,
+            metadata: whole.metadata,
+            ..Template::default()
+        },
         children: layout.names.iter().map(child).collect(),
         passed_as: vec![None; graph.needs.len()],
         taken: FxHashSet::default(),
@@ -98,10 +103,13 @@ struct Child<'a> {
 
 impl<'a> SplitTemplates<'a, '_> {
     fn check_names(&self) -> Result<(), Error> {
-        let in_root = |name: &str| self.graph.positions.get(name).is_some_and(|it| self.home(*it).is_none());
+        let in_root =
+            |name: &str| self.graph.positions.get(name).is_some_and(|it| self.home(*it).is_none());
         let mut own = self.children.iter().map(|child| child.logical_id).chain([TEMPLATES_URL]);
         match own.find(|name| self.whole.parameters.contains_key(name) || in_root(name)) {
-            Some(name) => Err(names::collision(name, "A part of the split", "a parameter or resource")),
+            Some(name) => {
+                Err(names::collision(name, "A part of the split", "a parameter or resource"))
+            }
             None => Ok(()),
         }
     }
@@ -117,15 +125,17 @@ impl<'a> SplitTemplates<'a, '_> {
             is_rewritten |= self.provide(need, home);
         }
         if is_rewritten {
-            resource.properties = self.rewriting(home, |rewriter| rewriter.entries(resource.properties));
+            resource.properties =
+                self.rewriting(home, |rewriter| rewriter.entries(resource.properties));
             if let Some(child) = home
                 && !self.children[child].lists.is_empty()
             {
                 resource.properties = self.keep_lists_empty(child, resource.properties);
             }
         }
-        let waits =
-            std::mem::take(&mut resource.depends_on).into_iter().zip(&graph.resources[position].depends_on);
+        let waits = std::mem::take(&mut resource.depends_on)
+            .into_iter()
+            .zip(&graph.resources[position].depends_on);
         for (name, &other) in waits {
             let in_root = self.home(other).map_or(name, |child| self.children[child].logical_id);
             match home {
@@ -160,7 +170,9 @@ impl<'a> SplitTemplates<'a, '_> {
         let (whole, mention) = (self.whole, self.graph.needs[need].mention);
         match mention {
             Mention::Condition(name) => {
-                self.template(home).conditions.extend(whole.conditions.get(name).map(|it| (name, *it)));
+                self.template(home)
+                    .conditions
+                    .extend(whole.conditions.get(name).map(|it| (name, *it)));
             }
             Mention::Mapping(name) => {
                 self.template(home).mappings.extend(whole.mappings.get(name).map(|it| (name, *it)));
@@ -245,7 +257,8 @@ impl<'a> SplitTemplates<'a, '_> {
                 while self.whole.conditions.contains_key(condition) {
                     condition = arena.format(format_args!("{condition}List"));
                 }
-                let is_empty = Condition::Equals(Scalar::Join(arena.alloc((",", list))), Scalar::Text(""));
+                let is_empty =
+                    Condition::Equals(Scalar::Join(arena.alloc((",", list))), Scalar::Text(""));
                 self.children[child].template.conditions.insert(condition, is_empty);
                 Node::If(arena.alloc((condition, Node::List(&[]), node)))
             }
@@ -254,7 +267,8 @@ impl<'a> SplitTemplates<'a, '_> {
             }
             Node::Object(entries) => Node::Object(self.keep_lists_empty(child, entries)),
             Node::If(&(condition, then, otherwise)) => {
-                let branches = (condition, self.keep_empty(child, then), self.keep_empty(child, otherwise));
+                let branches =
+                    (condition, self.keep_empty(child, then), self.keep_empty(child, otherwise));
                 Node::If(arena.alloc(branches))
             }
             Node::Bool(_) | Node::Number(_) | Node::Scalar(_) | Node::Listing(_) => node,
@@ -265,7 +279,9 @@ impl<'a> SplitTemplates<'a, '_> {
     fn as_text(&self, need: usize, reference: Reference<'a>) -> Scalar<'a> {
         let (arena, need) = (self.arena, &self.graph.needs[need]);
         let text = match need.mention {
-            Mention::List(_) => Scalar::Join(arena.alloc((",", Listing::Read(arena.alloc(reference))))),
+            Mention::List(_) => {
+                Scalar::Join(arena.alloc((",", Listing::Read(arena.alloc(reference)))))
+            }
             _ => Scalar::Read(arena.alloc(reference)),
         };
         // The root reads the output even when the resource is switched off.
@@ -278,7 +294,10 @@ impl<'a> SplitTemplates<'a, '_> {
     /// How the root reads a value that a nested stack has sent.
     fn output(&self, need: usize) -> Option<Reference<'a>> {
         let attribute = self.arena.format(format_args!("Outputs.{}", self.passed_as[need]?));
-        Some(Reference { name: self.children[self.source(need)?].logical_id, attribute: Some(attribute) })
+        Some(Reference {
+            name: self.children[self.source(need)?].logical_id,
+            attribute: Some(attribute),
+        })
     }
 
     fn rewriting<T>(&self, home: Option<usize>, rewrite: impl FnOnce(&Rewriter<'a, '_>) -> T) -> T {
@@ -316,8 +335,11 @@ impl<'a> SplitTemplates<'a, '_> {
 impl<'a> Child<'a> {
     fn resource(&self, arena: &'a Arena, file: &str) -> Resource<'a> {
         let folder = Scalar::Read(&Reference { name: TEMPLATES_URL, attribute: None });
-        let url = Scalar::Concat(arena.slice(&[folder, Scalar::Text(arena.format(format_args!("/{file}")))]));
-        let arguments: Vec<_> = self.arguments.iter().map(|(name, it)| (*name, Node::Scalar(*it))).collect();
+        let url = Scalar::Concat(
+            arena.slice(&[folder, Scalar::Text(arena.format(format_args!("/{file}")))]),
+        );
+        let arguments: Vec<_> =
+            self.arguments.iter().map(|(name, it)| (*name, Node::Scalar(*it))).collect();
         let mut properties = Vec::new();
         if !arguments.is_empty() {
             properties.push(("Parameters", Node::Object(arena.slice(&arguments))));

@@ -37,7 +37,8 @@ impl QuotaUsage {
         self.resources.extend(set);
         let added = || set.iter().map(|position| &graph.resources[*position]);
         for resource in added() {
-            let output_bytes: usize = resource.gives.iter().map(|need| graph.needs[*need].bytes).sum();
+            let output_bytes: usize =
+                resource.gives.iter().map(|need| graph.needs[*need].bytes).sum();
             self.outputs += resource.gives.len();
             self.bytes += resource.bytes + output_bytes;
         }

@@ -30,13 +30,18 @@ pub(super) fn all_instances<'a, 'e>(
         return evaluator.arena.secret(unknown, Some(evaluator.arena.format(resource)));
     }
     let plan = evaluator.plan;
-    let mut ids = frame.planned.into_iter().flat_map(|module| plan.instances_of(module, resource)).peekable();
-    let shape = ids.peek().map_or(SchemaShape::Untyped, |id| SchemaShape::of_instance(&evaluator.plan[*id]));
+    let mut ids =
+        frame.planned.into_iter().flat_map(|module| plan.instances_of(module, resource)).peekable();
+    let shape = ids
+        .peek()
+        .map_or(SchemaShape::Untyped, |id| SchemaShape::of_instance(&evaluator.plan[*id]));
     let ty = schema_types::type_of_shape(evaluator, shape, 0);
     let whole = |instance| {
-        let attribute = Attribute { instance, path: "", planned: None, configured: None, guessed: false };
-        let symbol =
-            evaluator.arena.typed(evaluator.arena.symbol(Term::Attribute(attribute), Kind::Other, None), ty);
+        let attribute =
+            Attribute { instance, path: "", planned: None, configured: None, guessed: false };
+        let symbol = evaluator
+            .arena
+            .typed(evaluator.arena.symbol(Term::Attribute(attribute), Kind::Other, None), ty);
         (modules::key_value(evaluator.arena, evaluator.plan[instance].key.as_ref()), symbol)
     };
 
@@ -47,10 +52,15 @@ pub(super) fn read_all<'a>(evaluator: &mut Evaluator<'a, '_>, id: InstanceId) ->
     let instance = &evaluator.plan[id];
     let declared = instance.schema.into_iter().flat_map(|body| &body.attributes).map(|it| it.name);
     let mut names: Vec<_> = instance.values.entries().iter().map(|(name, _)| *name).collect();
-    names.extend(declared.filter(|name| instance.values.get(name).is_none()).map(|name| -> &'a str { name }));
+    names.extend(
+        declared.filter(|name| instance.values.get(name).is_none()).map(|name| -> &'a str { name }),
+    );
     evaluator.charge(names.len());
     evaluator.arena.object(
-        &names.into_iter().map(|name| (name, read_attribute(evaluator, id, name))).collect::<Vec<_>>(),
+        &names
+            .into_iter()
+            .map(|name| (name, read_attribute(evaluator, id, name)))
+            .collect::<Vec<_>>(),
     )
 }
 
@@ -67,7 +77,11 @@ pub(super) fn read_attribute<'a>(
     {
         value = evaluator.arena.secret(value, None);
     }
-    schema_types::with_schema_type(evaluator, value, SchemaShape::of_instance(instance).member(name))
+    schema_types::with_schema_type(
+        evaluator,
+        value,
+        SchemaShape::of_instance(instance).member(name),
+    )
 }
 
 fn read_untyped<'a>(evaluator: &mut Evaluator<'a, '_>, id: InstanceId, name: &'a str) -> Value<'a> {
@@ -87,13 +101,15 @@ fn read_untyped<'a>(evaluator: &mut Evaluator<'a, '_>, id: InstanceId, name: &'a
         if let unknown @ Value::Unknown(_) = lazy::force(evaluator, Thunk::Instance(id)) {
             return unknown;
         }
-        let field = evaluator.instances.get(id.0).and_then(|it| Field::named(&it.as_ref()?.fields, name));
+        let field =
+            evaluator.instances.get(id.0).and_then(|it| Field::named(&it.as_ref()?.fields, name));
         if let Some(field) = field.filter(|field| field.origin == Origin::Written) {
             return read_written(evaluator, part, field.content);
         }
     }
     let attribute = instance.schema.and_then(|body| body.get(name));
-    let is_chosen_by_aws = attribute.is_none_or(|it| it.computed || matches!(it.ty, Type::Nested(_)));
+    let is_chosen_by_aws =
+        attribute.is_none_or(|it| it.computed || matches!(it.ty, Type::Nested(_)));
     if instance.is_applied() && is_chosen_by_aws && !matches!(name, "region" | "tags_all") {
         part.known = Known::Generated;
     }
@@ -101,7 +117,11 @@ fn read_untyped<'a>(evaluator: &mut Evaluator<'a, '_>, id: InstanceId, name: &'a
         && name == "region"
         && evaluator.context_value(Context::Region) == Some(part.planned)
     {
-        return evaluator.arena.symbol(Term::Context(Context::Region), Kind::String, evaluator.site());
+        return evaluator.arena.symbol(
+            Term::Context(Context::Region),
+            Kind::String,
+            evaluator.site(),
+        );
     }
     if name != "domain_validation_options" {
         return planned_parts::planned_at(evaluator, part);
@@ -121,7 +141,9 @@ fn read_written<'a>(
     part: AttributePart<'a>,
     content: Content<'a>,
 ) -> Value<'a> {
-    let Content::Value(mut configured) = content else { return read_content(evaluator, part, content) };
+    let Content::Value(mut configured) = content else {
+        return read_content(evaluator, part, content);
+    };
     let kind = part.shape.kind().or(configured.kind());
     if configured.is_blank() || matches!(kind, None | Some(Kind::List | Kind::Other)) {
         return read_content(evaluator, part, content);
@@ -148,7 +170,9 @@ fn read_content<'a>(
     evaluator.memo.use_up(part.id);
     match content {
         Content::Value(value) => value,
-        Content::Blocks([only]) if part.shape.body().is_some() => read_block(evaluator, part, *only),
+        Content::Blocks([only]) if part.shape.body().is_some() => {
+            read_block(evaluator, part, *only)
+        }
         Content::Blocks(blocks) => {
             let read = |(index, block): (usize, &Block<'a>)| {
                 read_block(evaluator, planned_parts::item_of(evaluator.arena, part, index), *block)
@@ -159,7 +183,11 @@ fn read_content<'a>(
     }
 }
 
-fn read_block<'a>(evaluator: &mut Evaluator<'a, '_>, part: AttributePart<'a>, block: Block<'a>) -> Value<'a> {
+fn read_block<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    part: AttributePart<'a>,
+    block: Block<'a>,
+) -> Value<'a> {
     let mut entries = Vec::new();
     for attribute in part.shape.body().into_iter().flat_map(|body| &body.attributes) {
         let value = match &attribute.ty {
@@ -197,13 +225,15 @@ fn read_block<'a>(evaluator: &mut Evaluator<'a, '_>, part: AttributePart<'a>, bl
 /// modules rely on when they pass these through `distinct`.
 fn validation_options<'a>(evaluator: &mut Evaluator<'a, '_>, part: AttributePart<'a>) -> Value<'a> {
     let options = part.planned.items();
-    let apex =
-        |option: &Value<'a>| option.member("domain_name").as_str().map(|it| it.trim_start_matches("*."));
+    let apex = |option: &Value<'a>| {
+        option.member("domain_name").as_str().map(|it| it.trim_start_matches("*."))
+    };
     if options.is_empty() || !evaluator.charge(options.len().saturating_pow(2)) {
         return planned_parts::planned_at(evaluator, part);
     }
     evaluator.arena.map_members(part.planned, |index, _, option| {
-        let first = apex(&option).and_then(|own| options.iter().position(|other| apex(other) == Some(own)));
+        let first =
+            apex(&option).and_then(|own| options.iter().position(|other| apex(other) == Some(own)));
         evaluator.arena.map_members(option, |_, key, _| match key.unwrap_or_default() {
             key @ "domain_name" => planned_parts::planned_at(
                 evaluator,

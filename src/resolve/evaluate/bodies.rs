@@ -70,7 +70,9 @@ fn append_blocks<'a>(
         (kept, later) => {
             let parts = [kept.to_value(evaluator.arena), later.to_value(evaluator.arena)];
             let unknown = parts.into_iter().find(|part| !matches!(part, Value::List(_)));
-            *kept = ConfiguredContent::Value(evaluator.propagate(unknown.unwrap_or(Value::NULL), &parts));
+            *kept = ConfiguredContent::Value(
+                evaluator.propagate(unknown.unwrap_or(Value::NULL), &parts),
+            );
         }
     }
 }
@@ -80,7 +82,8 @@ fn eval_dynamic<'a>(
     block: &Block<'a>,
     schema: OptionalSchema,
 ) -> ConfiguredContent<'a> {
-    let iterator = block.body.argument("iterator").and_then(Expr::as_name).unwrap_or(block.generates());
+    let iterator =
+        block.body.argument("iterator").and_then(Expr::as_name).unwrap_or(block.generates());
     let content = block.body.blocks_named("content").next().map(|it| it.body).unwrap_or_default();
     let collection = evaluator.argument(block.body.argument("for_each"));
     evaluator.progress.at = block.at;
@@ -143,7 +146,9 @@ fn as_blocks<'a>(
     let value = evaluator.open(value);
     let items = match value {
         Value::Object(_) => vec![value],
-        Value::List(_) | Value::Set(_) => value.items().iter().map(|item| evaluator.open(*item)).collect(),
+        Value::List(_) | Value::Set(_) => {
+            value.items().iter().map(|item| evaluator.open(*item)).collect()
+        }
         _ => return ConfiguredContent::Value(value),
     };
     let mut configured_blocks = Vec::with_capacity(items.len());
@@ -151,10 +156,9 @@ fn as_blocks<'a>(
         match item.revealed() {
             Value::Object(object) if evaluator.charge(object.entries.len()) => {
                 evaluator.memo.hold(size_of::<ConfiguredArgument<'_>>() * object.entries.len());
-                let entries = object
-                    .entries
-                    .iter()
-                    .filter_map(|&(name, it)| configured_argument(evaluator, name, it, Some(schema)));
+                let entries = object.entries.iter().filter_map(|&(name, it)| {
+                    configured_argument(evaluator, name, it, Some(schema))
+                });
                 configured_blocks.push(ConfiguredBlock(entries.collect()));
             }
             unknown @ Value::Unknown(_) => {

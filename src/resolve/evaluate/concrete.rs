@@ -53,7 +53,11 @@ enum Obstacle<'a> {
 
 /// Uses up what the value reads. It walks on past an obstacle, to find the one that outranks the
 /// rest.
-fn survey<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>, obstacle: &mut Option<Obstacle<'a>>) {
+fn survey<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    value: Value<'a>,
+    obstacle: &mut Option<Obstacle<'a>>,
+) {
     let found = match (value, value.as_term()) {
         _ if value.is_known() => return,
         (Value::Unknown(unknown), _) => Obstacle::Unknown(unknown),
@@ -64,7 +68,9 @@ fn survey<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>, obstacle: &mu
                 None => Obstacle::Generated(attribute),
             }
         }
-        (_, Some(&Term::Context(context))) if evaluator.context_value(context).is_none() => Obstacle::Context,
+        (_, Some(&Term::Context(context))) if evaluator.context_value(context).is_none() => {
+            Obstacle::Context
+        }
         _ => return value.each_child(|child| survey(evaluator, child, obstacle)),
     };
     let is_final = |it| !matches!(it, Obstacle::Unknown(Unknown { cause: Cause::Unresolved, .. }));
@@ -96,7 +102,10 @@ pub(super) fn as_planned<'a>(
 }
 
 /// The value with each configured attribute replaced by what it is configured as.
-pub(super) fn inline_configured<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>) -> Value<'a> {
+pub(super) fn inline_configured<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    value: Value<'a>,
+) -> Value<'a> {
     evaluator.charge_for(value);
     evaluator.arena.rewrite(value, &mut |symbol| match symbol.as_term()? {
         Term::Attribute(attribute) => attribute.configured.map(|configured| {

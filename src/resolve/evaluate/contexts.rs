@@ -27,7 +27,8 @@ impl<'a> Contexts<'a> {
                 .instances()
                 .filter(|(_, it)| it.resource.type_name == *type_name && it.action == Action::Keep)
                 .filter(|(id, _)| is_of_stack(plan, *id, context));
-            let mut values = read.filter_map(|(_, it)| names.iter().find_map(|name| it.values.get(name)));
+            let mut values =
+                read.filter_map(|(_, it)| names.iter().find_map(|name| it.values.get(name)));
             let first = values.next()?;
             if values.all(|value| value == first) { Some(first) } else { None }
         })
@@ -49,7 +50,8 @@ pub(super) fn is_of_stack(plan: &Plan<'_>, id: InstanceId, context: Context) -> 
 /// Whether a look-up that is of the stack would still be, if the stack were deployed in another
 /// region.
 pub(super) fn follows_stack(plan: &Plan<'_>, id: InstanceId, context: Context) -> bool {
-    !matches!(context, Context::Region | Context::Zones) || plan.locations.moves_with_stack(plan, id)
+    !matches!(context, Context::Region | Context::Zones)
+        || plan.locations.moves_with_stack(plan, id)
 }
 
 /// What a deferred look-up through another provider will find, if that provider's block tells.

@@ -33,14 +33,21 @@ pub(super) fn eval_declaration<'a, 'e>(
             depends_on::use_up_targets(evaluator, frame, declaration);
             let value = evaluator.argument(body.argument("value"));
             let value = with_declared_type(evaluator, value, body);
-            if is_marked_sensitive(evaluator, body) { evaluator.arena.secret(value, None) } else { value }
+            if is_marked_sensitive(evaluator, body) {
+                evaluator.arena.secret(value, None)
+            } else {
+                value
+            }
         }
         Name::Provider(..) => instances::eval_default_tags(evaluator, declaration),
-        Name::Resource(resource) => attributes::all_instances(evaluator, frame, resource, declaration),
+        Name::Resource(resource) => {
+            attributes::all_instances(evaluator, frame, resource, declaration)
+        }
         Name::Call(_) => {
-            let instances = modules::each_module(evaluator, frame, declaration, |evaluator, child| {
-                Ok(modules::module_outputs(evaluator, child))
-            });
+            let instances =
+                modules::each_module(evaluator, frame, declaration, |evaluator, child| {
+                    Ok(modules::module_outputs(evaluator, child))
+                });
             evaluator.or_unknown(instances)
         }
     }
@@ -60,21 +67,31 @@ fn eval_variable<'a, 'e>(
             .get(name)
             .or_else(|| Some(evaluator.unresolved("the plan lacks a variable's value"))),
         Some((caller, call)) => call.body.argument(name).map(|argument| {
-            evaluator
-                .within(caller.scope(Some((call, frame.key))), |evaluator| evaluator.argument(Some(argument)))
+            evaluator.within(caller.scope(Some((call, frame.key))), |evaluator| {
+                evaluator.argument(Some(argument))
+            })
         }),
     };
     let value = match given {
         Some(value) if flag(evaluator, body, "nullable") != Some(false) => value,
-        _ => constraint::or_default(evaluator, given.unwrap_or(Value::NULL), body.argument("default")),
+        _ => constraint::or_default(
+            evaluator,
+            given.unwrap_or(Value::NULL),
+            body.argument("default"),
+        ),
     };
     let value = with_declared_type(evaluator, value, body);
     let is_root = frame.caller.is_none();
     if is_marked_sensitive(evaluator, body) {
-        let source = if is_root { Some(evaluator.arena.format(format_args!("var.{name}"))) } else { None };
+        let source =
+            if is_root { Some(evaluator.arena.format(format_args!("var.{name}"))) } else { None };
         return evaluator.arena.secret(value, source);
     }
-    if is_root { variables::lift_variable(evaluator, name, value, body.argument("type")) } else { value }
+    if is_root {
+        variables::lift_variable(evaluator, name, value, body.argument("type"))
+    } else {
+        value
+    }
 }
 
 pub(super) fn root_output<'a>(
@@ -83,7 +100,8 @@ pub(super) fn root_output<'a>(
     planned: Value<'a>,
 ) -> Result<Value<'a>, Error> {
     let root = modules::frame_of(evaluator, ModuleId::ROOT);
-    let Some((root, output)) = root.and_then(|root| Some((root, root.get(Name::Output(name))?))) else {
+    let Some((root, output)) = root.and_then(|root| Some((root, root.get(Name::Output(name))?)))
+    else {
         return Ok(planned);
     };
     let value = lazy::drive(evaluator, Thunk::Declared(root, output))?;
@@ -101,7 +119,11 @@ pub(super) fn root_output<'a>(
     Ok(value)
 }
 
-fn with_declared_type<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>, body: Body<'a>) -> Value<'a> {
+fn with_declared_type<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    value: Value<'a>,
+    body: Body<'a>,
+) -> Value<'a> {
     let Some(ty) = body.argument("type") else { return value };
     let converted = constraint::constrain(evaluator, value, ty);
     match evaluator.or_unknown(converted) {
@@ -114,7 +136,8 @@ fn with_declared_type<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>, b
 }
 
 fn is_marked_sensitive<'a>(evaluator: &mut Evaluator<'a, '_>, body: Body<'a>) -> bool {
-    flag(evaluator, body, "sensitive") == Some(true) || flag(evaluator, body, "ephemeral") == Some(true)
+    flag(evaluator, body, "sensitive") == Some(true)
+        || flag(evaluator, body, "ephemeral") == Some(true)
 }
 
 /// An argument that Terraform converts to a boolean, so that it may be in quotes.

@@ -32,14 +32,16 @@ pub(super) fn use_up_targets<'a, 'e>(
     for target in listed_references(evaluator, block.body.argument("depends_on")) {
         let Node::Reference(root, steps) = target.node else { continue };
         if let Some((Name::Call(name), rest)) = declared_name(root, steps) {
-            let key = if let Some(Step::Index(key)) = rest.first() { key.as_literal() } else { None };
+            let key =
+                if let Some(Step::Index(key)) = rest.first() { key.as_literal() } else { None };
             use_up_modules(evaluator, frame, name, key);
         } else {
             // Order holds for whichever instances there are, so it asks for no condition.
             let switched = declared_name(root, steps)
                 .and_then(|(name, _)| switches::switch_of(evaluator, frame, frame.get(name)?));
             let read = |evaluator: &mut Evaluator<'a, 'e>| evaluator.argument(Some(&target));
-            let value = conditions::assuming(evaluator, switched.unwrap_or(Value::NULL), true, read);
+            let value =
+                conditions::assuming(evaluator, switched.unwrap_or(Value::NULL), true, read);
             usages::use_up_symbols(evaluator, value);
         }
     }
@@ -53,16 +55,22 @@ fn use_up_modules<'a, 'e>(
 ) {
     let (plan, key) = (evaluator.plan, key.and_then(modules::plan_key));
     let children = frame.planned.map_or(&[][..], |module| plan.children(module, call));
-    for child in children.iter().filter(|child| key.is_none() || plan[**child].key() == key.as_ref()) {
+    for child in
+        children.iter().filter(|child| key.is_none() || plan[**child].key() == key.as_ref())
+    {
         plan.instances_under(*child).for_each(|id| evaluator.memo.use_up(id));
     }
 }
 
 /// The members of a list of references, which old configurations put in quotes.
-pub(super) fn listed_references<'a>(evaluator: &Evaluator<'a, '_>, list: Option<&Expr<'a>>) -> Vec<Expr<'a>> {
+pub(super) fn listed_references<'a>(
+    evaluator: &Evaluator<'a, '_>,
+    list: Option<&Expr<'a>>,
+) -> Vec<Expr<'a>> {
     let Some(list) = list else { return Vec::new() };
-    let parse =
-        |text| parse_expression(evaluator.arena, text, list.at, evaluator.inputs.limits.max_hcl_depth).ok();
+    let parse = |text| {
+        parse_expression(evaluator.arena, text, list.at, evaluator.inputs.limits.max_hcl_depth).ok()
+    };
     let quoted = list.as_literal().map(Value::items).unwrap_or_default().iter().copied();
     let quoted = quoted.chain(list.items().iter().filter_map(Expr::as_literal));
     quoted.filter_map(|text| parse(text.as_str()?)).chain(list.items().iter().copied()).collect()

@@ -86,7 +86,11 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     }
 
     /// Does the work in another scope, where the variables of the loops around it cannot be seen.
-    pub(super) fn within<T>(&mut self, scope: ModuleScope<'a, 'e>, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn within<T>(
+        &mut self,
+        scope: ModuleScope<'a, 'e>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = (self.scope, self.progress.at, self.progress.first_binding);
         let first_binding = self.progress.bindings.len();
         (self.scope, self.progress.first_binding) = (scope, first_binding);

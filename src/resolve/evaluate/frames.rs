@@ -41,7 +41,10 @@ impl<'a, 'e> ModuleFrame<'a, 'e> {
         self.module.declarations.get(name)
     }
 
-    pub(super) fn scope(&'e self, each: Option<(&'e Declaration<'a>, Value<'a>)>) -> ModuleScope<'a, 'e> {
+    pub(super) fn scope(
+        &'e self,
+        each: Option<(&'e Declaration<'a>, Value<'a>)>,
+    ) -> ModuleScope<'a, 'e> {
         ModuleScope { frame: Some(self), each, paths: self.module.paths }
     }
 }

@@ -14,7 +14,8 @@ use crate::resolve::evaluate::frames::ModuleScope;
 use crate::resolve::evaluate::lazy::Compute;
 use crate::resolve::evaluate::memo::{Thunk, Usage};
 use crate::resolve::evaluate::{
-    concrete, declarations, depends_on, instances, members, references, repetition, uniqueness, usages,
+    concrete, declarations, depends_on, instances, members, references, repetition, uniqueness,
+    usages,
 };
 use crate::resolve::lift::conditions::{self, is_condition};
 use crate::resolve::lift::host::LiftHost;
@@ -29,7 +30,9 @@ use crate::value::{Arena, Attribute, Site, Symbol, Value};
 impl<'a, 'e> Compute<'a, 'e> for Evaluator<'a, 'e> {
     fn compute(&mut self, thunk: Thunk<'a, 'e>) -> Value<'a> {
         match thunk {
-            Thunk::Declared(frame, declaration) => declarations::eval_declaration(self, frame, declaration),
+            Thunk::Declared(frame, declaration) => {
+                declarations::eval_declaration(self, frame, declaration)
+            }
             Thunk::Repetition(frame, block) => repetition::eval_repetition(self, frame, block),
             Thunk::Order(frame, block) => depends_on::eval_order(self, frame, block),
             Thunk::Instance(id) => instances::eval_instance(self, id),
@@ -44,7 +47,9 @@ impl<'a> Environment<'a> for Evaluator<'a, '_> {
 
     fn eval_node(&mut self, expr: &Expr<'a>) -> Outcome<'a> {
         if self.memo.depth >= self.inputs.limits.max_eval_depth {
-            return Ok(self.unresolved("evaluating it nests deeper than the limit `max-eval-depth`"));
+            return Ok(
+                self.unresolved("evaluating it nests deeper than the limit `max-eval-depth`")
+            );
         }
         if let Some(name) = references::folder_name(self, expr) {
             return Ok(name);
@@ -85,7 +90,11 @@ impl<'a> Environment<'a> for Evaluator<'a, '_> {
     }
 
     fn eval_both(&mut self, condition: Value<'a>, results: [&Expr<'a>; 2]) -> Option<Outcome<'a>> {
-        if self.inputs.portable { choice::conditional_choice(self, condition, results) } else { None }
+        if self.inputs.portable {
+            choice::conditional_choice(self, condition, results)
+        } else {
+            None
+        }
     }
 
     fn eval_assuming(&mut self, condition: Value<'a>, holds: bool, expr: &Expr<'a>) -> Outcome<'a> {
@@ -101,7 +110,8 @@ impl<'a> Environment<'a> for Evaluator<'a, '_> {
 
     /// The plan's value may take this one's place, with the planned values of its variables in it.
     fn discard(&mut self, value: Value<'a>) {
-        const REASON: &str = "it goes into a value that could not be evaluated, or that the provider changes";
+        const REASON: &str =
+            "it goes into a value that could not be evaluated, or that the provider changes";
         usages::use_up_symbols(self, value);
         pins::pin_all(self, value, REASON);
     }
@@ -266,15 +276,17 @@ fn render_template<'a>(
     let (arena, max_depth) = (evaluator.arena, evaluator.inputs.limits.max_hcl_depth);
     let parse = || parse_template(arena, template, Position { file: 0, line: 1 }, max_depth).ok();
     let Some(parsed) = *evaluator.templates.entry(template).or_insert_with(parse) else {
-        return Ok(evaluator.unresolved("a template does not parse, or passes the limit `max-hcl-depth`"));
+        return Ok(
+            evaluator.unresolved("a template does not parse, or passes the limit `max-hcl-depth`")
+        );
     };
     let paths = arena.slice(&[arena.str(&source::normalise(name))]);
     evaluator.within(ModuleScope { paths, ..ModuleScope::default() }, |evaluator| {
         for (key, value) in variables {
-            evaluator
-                .progress
-                .bindings
-                .push((key.as_str().ok_or(Invalid("a template's variables are not a map"))?, value));
+            evaluator.progress.bindings.push((
+                key.as_str().ok_or(Invalid("a template's variables are not a map"))?,
+                value,
+            ));
         }
         evaluator.eval(&parsed)
     })

@@ -39,8 +39,14 @@ pub(super) fn eval_instance<'a>(evaluator: &mut Evaluator<'a, '_>, id: InstanceI
         let mut fields = reconciled(evaluator, id, block, &configured);
         if let Some(tags) = tags::all_tags(evaluator, id, default_tags, evaluator.inputs.portable) {
             let content = Content::Value(tags);
-            Field { name: "tags_all", content, origin: Origin::Default, sensitive: false, site: None }
-                .put_among(&mut fields);
+            Field {
+                name: "tags_all",
+                content,
+                origin: Origin::Default,
+                sensitive: false,
+                site: None,
+            }
+            .put_among(&mut fields);
         }
         evaluator.memo.hold(fields.capacity() * size_of::<Field<'_>>());
         (fields, Value::NULL)
@@ -50,7 +56,8 @@ pub(super) fn eval_instance<'a>(evaluator: &mut Evaluator<'a, '_>, id: InstanceI
         (Vec::new(), computed::outside_attributes(evaluator, id, arguments))
     };
     let prevent_destroy = evaluator.argument(block.lifecycle("prevent_destroy"));
-    let prevent_destroy = evaluator.concrete(prevent_destroy, "`prevent_destroy`").as_text() == Some("true");
+    let prevent_destroy =
+        evaluator.concrete(prevent_destroy, "`prevent_destroy`").as_text() == Some("true");
     let after = predecessors(evaluator, id, &fields, start);
     if let Some(resolved) = evaluator.instances.get_mut(id.0) {
         *resolved = Some(Resolved { fields, after: after.into(), prevent_destroy, condition });
@@ -67,8 +74,10 @@ fn reconciled<'a>(
     let ignore_changes =
         if evaluator.plan[id].is_applied() { block.lifecycle("ignore_changes") } else { None };
     let ignores_all = ignore_changes.and_then(Expr::as_name) == Some("all");
-    let ignored: Vec<_> =
-        depends_on::listed_references(evaluator, ignore_changes).iter().filter_map(Expr::as_name).collect();
+    let ignored: Vec<_> = depends_on::listed_references(evaluator, ignore_changes)
+        .iter()
+        .filter_map(Expr::as_name)
+        .collect();
     blocks::merge_instance(evaluator, id, configured, ignores_all, &ignored)
 }
 
@@ -135,7 +144,9 @@ fn each_value<'a>(fields: &[Field<'a>], visit: &mut impl FnMut(Value<'a>)) {
     for field in fields {
         match field.content {
             Content::Value(value) => visit(value),
-            Content::Blocks(blocks) => blocks.iter().for_each(|block| each_value(block.fields, visit)),
+            Content::Blocks(blocks) => {
+                blocks.iter().for_each(|block| each_value(block.fields, visit))
+            }
         }
     }
 }

@@ -88,5 +88,8 @@ fn fill<'a, 'e>(
     Some((value, usages))
 }
 
-const CIRCULAR: Value<'static> =
-    Value::Unknown(&Unknown { cause: Cause::Unresolved, detail: "it depends on itself", site: None });
+const CIRCULAR: Value<'static> = Value::Unknown(&Unknown {
+    cause: Cause::Unresolved,
+    detail: "it depends on itself",
+    site: None,
+});

@@ -23,7 +23,9 @@ pub(super) fn open_symbol<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a
             planned_parts::selections(evaluator, value, count),
             value.carried_type().unwrap_or(&Type::STRINGS),
         ),
-        Term::If { .. } | Term::Lookup { .. } if matches!(symbol.kind, Kind::List | Kind::Other) => {
+        Term::If { .. } | Term::Lookup { .. }
+            if matches!(symbol.kind, Kind::List | Kind::Other) =>
+        {
             let chosen = choice::decide_top(evaluator, value);
             evaluator.open(chosen)
         }
@@ -51,7 +53,8 @@ pub(super) fn member_of_symbol<'a>(
     // A list parameter has the members that it is given, but the plan shows whether it may lack
     // this one.
     if let Some(Term::Variable(variable)) = value.as_term()
-        && (evaluator.catches_errors() || position(key).is_none_or(|it| it >= variable.planned.items().len()))
+        && (evaluator.catches_errors()
+            || position(key).is_none_or(|it| it >= variable.planned.items().len()))
     {
         return member_of_concrete(evaluator, value, key);
     }
@@ -76,7 +79,9 @@ pub(super) fn member_of_symbol<'a>(
     let is_attempted_attribute =
         evaluator.catches_errors() && matches!(value.as_term(), Some(Term::Attribute(_)));
     match (symbol.kind, position(key)) {
-        (Kind::List, Some(index)) if !is_attempted_attribute => Ok(symbols::select(evaluator, index, value)),
+        (Kind::List, Some(index)) if !is_attempted_attribute => {
+            Ok(symbols::select(evaluator, index, value))
+        }
         (Kind::List, Some(_)) | (Kind::Other, _) => {
             let known = evaluator.concrete(value, "an index");
             traversal::member_of(evaluator, known, key)
@@ -86,14 +91,17 @@ pub(super) fn member_of_symbol<'a>(
 }
 
 /// An attribute of a whole instance.
-fn member_of_instance<'a>(evaluator: &mut Evaluator<'a, '_>, id: InstanceId, key: Value<'a>) -> Outcome<'a> {
+fn member_of_instance<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    id: InstanceId,
+    key: Value<'a>,
+) -> Outcome<'a> {
     let (instance, name) = (&evaluator.plan[id], key.as_text().ok_or(NO_MEMBER)?);
-    let is_listed =
-        instance.values.get(name).is_some() || instance.schema.is_some_and(|it| it.get(name).is_some());
+    let is_listed = instance.values.get(name).is_some()
+        || instance.schema.is_some_and(|it| it.get(name).is_some());
     if !is_listed && evaluator.catches_errors() {
-        return Ok(
-            evaluator.unresolved("the plan does not show whether an attribute is null or does not exist")
-        );
+        return Ok(evaluator
+            .unresolved("the plan does not show whether an attribute is null or does not exist"));
     }
     Ok(attributes::read_attribute(evaluator, id, name))
 }

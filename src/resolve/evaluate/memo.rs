@@ -85,7 +85,13 @@ impl Memo<'_, '_> {
 
     /// Counts work that is about to be done. After `false`, evaluation unwinds and its results are
     /// dropped.
-    pub(super) fn charge(&mut self, steps: usize, arena: &Arena, limits: &Limits, cancel: &Cancel) -> bool {
+    pub(super) fn charge(
+        &mut self,
+        steps: usize,
+        arena: &Arena,
+        limits: &Limits,
+        cancel: &Cancel,
+    ) -> bool {
         const BYTES_PER_VALUE: usize = 128;
         if self.halt.is_some() {
             return false;
@@ -127,8 +133,8 @@ impl Thunk<'_, '_> {
 #[cold]
 fn exceeded(limit: usize, unit: &str, name: &str) -> Error {
     let detail = format!(
-        "Evaluating the source takes more than {limit} {unit}, the limit `{name}`. Raise it, \
-         or send the plan's JSON alone."
+        "Evaluating the source takes more than {limit} {unit}, the limit `{name}`. Raise it, or \
+         send the plan's JSON alone."
     );
     Error::new(ErrorCode::BudgetExceeded, detail)
 }

@@ -90,7 +90,8 @@ fn run<'a, 'e>(
     inputs: PassInputs<'a, 'e>,
     pins: Pins<'a>,
 ) -> Result<(Evaluator<'a, 'e>, RootOutputs<'a>), Error> {
-    let mut evaluator = Evaluator::new(inputs, Memo::new(inputs.arena), Surroundings::default(), pins);
+    let mut evaluator =
+        Evaluator::new(inputs, Memo::new(inputs.arena), Surroundings::default(), pins);
     loop {
         let outputs = pass(&mut evaluator)?;
         let (surroundings, pins) =

@@ -24,10 +24,17 @@ pub(super) fn frame_of<'a, 'e>(
     let planned = &evaluator.plan[id];
     let frame = if let Some((parent, call)) = planned.parent.zip(planned.path.last()) {
         let key = key_value(evaluator.arena, call.key.as_ref());
-        frame_of(evaluator, parent)
-            .and_then(|caller| child_frame(evaluator, caller, caller.get(Name::Call(call.name))?, key))
+        frame_of(evaluator, parent).and_then(|caller| {
+            child_frame(evaluator, caller, caller.get(Name::Call(call.name))?, key)
+        })
     } else {
-        let root = |module| ModuleFrame { id: 0, module, planned: Some(id), caller: None, key: Value::NULL };
+        let root = |module| ModuleFrame {
+            id: 0,
+            module,
+            planned: Some(id),
+            caller: None,
+            key: Value::NULL,
+        };
         evaluator.inputs.source.root().map(|module| evaluator.arena.alloc(root(module)))
     };
     evaluator.frames.by_module.insert(id, frame);
@@ -56,7 +63,9 @@ pub(super) fn child_frame<'a, 'e>(
     let frame = evaluator.arena.alloc(ModuleFrame {
         id: evaluator.frames.children.len() + 1,
         module: evaluator.inputs.source.called(caller.module, name)?,
-        planned: caller.planned.and_then(|module| evaluator.plan.child(module, name, plan_key(key).as_ref())),
+        planned: caller
+            .planned
+            .and_then(|module| evaluator.plan.child(module, name, plan_key(key).as_ref())),
         caller: Some((caller, call)),
         key,
     });
@@ -77,7 +86,9 @@ pub(super) fn call_keys<'a, 'e>(
     match (repetition, call.name, frame.planned) {
         (Value::Bool(true), ..) => Ok(vec![Value::NULL]),
         (Value::Bool(false), ..) => Ok(Vec::new()),
-        (Value::Object(each), ..) => Ok(each.entries.iter().map(|(key, _)| Value::String(key)).collect()),
+        (Value::Object(each), ..) => {
+            Ok(each.entries.iter().map(|(key, _)| Value::String(key)).collect())
+        }
         (Value::Number(count), ..) => {
             let mut keys = Vec::new();
             for index in 0..count.parse::<u64>().unwrap_or_default() {
@@ -89,7 +100,9 @@ pub(super) fn call_keys<'a, 'e>(
             }
             Ok(keys)
         }
-        (_, Name::Call(name), Some(module)) if !evaluator.plan.children(module, name).is_empty() => {
+        (_, Name::Call(name), Some(module))
+            if !evaluator.plan.children(module, name).is_empty() =>
+        {
             Ok(evaluator
                 .plan
                 .children(module, name)
@@ -159,13 +172,20 @@ pub(super) fn gather<'a>(
 }
 
 /// An output of a module that did not parse. If it is applied, the plan's value may be an old ID.
-pub(super) fn unparsed<'a, 'e>(evaluator: &mut Evaluator<'a, 'e>, caller: &ModuleFrame<'a, 'e>) -> Value<'a> {
+pub(super) fn unparsed<'a, 'e>(
+    evaluator: &mut Evaluator<'a, 'e>,
+    caller: &ModuleFrame<'a, 'e>,
+) -> Value<'a> {
     let plan = evaluator.plan;
     let mut under = caller.planned.into_iter().flat_map(|module| plan.instances_under(module));
     let is_applied = evaluator.findings.has_applied
         && under.any(|id| !evaluator.charge(1) || plan[id].is_applied() && plan[id].is_aws());
     let cause = if is_applied { Cause::Inexpressible } else { Cause::Unresolved };
-    evaluator.arena.unknown(cause, "it comes from a module whose source could not be read", evaluator.site())
+    evaluator.arena.unknown(
+        cause,
+        "it comes from a module whose source could not be read",
+        evaluator.site(),
+    )
 }
 
 pub(super) fn key_value<'a>(arena: &'a Arena, key: Option<&Key<'a>>) -> Value<'a> {

@@ -12,7 +12,10 @@ use crate::schema::provider::Type;
 use crate::value::{self, Arena, Attribute, InstanceId, Kind, Term, Value};
 
 /// What the plan has there, with a symbol for all that a new stack may not share.
-pub(super) fn planned_at<'a>(evaluator: &mut Evaluator<'a, '_>, part: AttributePart<'a>) -> Value<'a> {
+pub(super) fn planned_at<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    part: AttributePart<'a>,
+) -> Value<'a> {
     let (planned, known) = (part.planned, part.known);
     let is_collection = matches!(planned, Value::List(_) | Value::Object(_));
     let is_plain = match known {
@@ -30,11 +33,13 @@ pub(super) fn planned_at<'a>(evaluator: &mut Evaluator<'a, '_>, part: AttributeP
     }
     match (planned, planned.as_term()) {
         (_, Some(Term::Secret(secret))) if !is_in_stack(evaluator, part.id) => {
-            let source =
-                evaluator.arena.format(format_args!("{}.{}", evaluator.plan[part.id].address, part.path));
-            evaluator
+            let source = evaluator
                 .arena
-                .secret(planned_at(evaluator, AttributePart { planned: secret.value, ..part }), Some(source))
+                .format(format_args!("{}.{}", evaluator.plan[part.id].address, part.path));
+            evaluator.arena.secret(
+                planned_at(evaluator, AttributePart { planned: secret.value, ..part }),
+                Some(source),
+            )
         }
         // A generated list or map of scalars stays whole, since CloudFormation may give it whole.
         _ if is_collection && (known != Known::Generated || !part.shape.member("").is_scalar()) => {
@@ -83,7 +88,10 @@ pub(super) fn symbol_at<'a>(
 }
 
 /// The members of an attribute, if the plan or the schema tells which there are.
-pub(super) fn open_attribute<'a>(evaluator: &mut Evaluator<'a, '_>, symbol: Value<'a>) -> Option<Value<'a>> {
+pub(super) fn open_attribute<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    symbol: Value<'a>,
+) -> Option<Value<'a>> {
     let part = part_behind(evaluator, symbol)?;
     let names: Vec<_> = match (part.planned, part.shape.body()) {
         (Value::List(list), _) => {
@@ -107,7 +115,8 @@ pub(super) fn member_of_attribute<'a>(
     key: Value<'a>,
 ) -> Option<Value<'a>> {
     let part = part_behind(evaluator, symbol)?;
-    let is_list = part.shape.kind().map_or(matches!(key, Value::Number(_)), |kind| kind == Kind::List);
+    let is_list =
+        part.shape.kind().map_or(matches!(key, Value::Number(_)), |kind| kind == Kind::List);
     let inner = match is_list {
         true if part.shape.member("").is_scalar() => return None,
         true => item_of(evaluator.arena, part, position(key)?),
@@ -122,18 +131,28 @@ fn part_behind<'a>(evaluator: &Evaluator<'a, '_>, symbol: Value<'a>) -> Option<A
     evaluator.parts.get(&(attribute.instance, attribute.path)).copied()
 }
 
-pub(super) fn selections<'a>(evaluator: &mut Evaluator<'a, '_>, list: Value<'a>, count: usize) -> Value<'a> {
+pub(super) fn selections<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    list: Value<'a>,
+    count: usize,
+) -> Value<'a> {
     if !evaluator.charge(count) {
         return HALTED;
     }
-    evaluator.arena.list(&(0..count).map(|index| symbols::select(evaluator, index, list)).collect::<Vec<_>>())
+    evaluator
+        .arena
+        .list(&(0..count).map(|index| symbols::select(evaluator, index, list)).collect::<Vec<_>>())
 }
 
 pub(super) fn is_in_stack(evaluator: &Evaluator<'_, '_>, id: InstanceId) -> bool {
     evaluator.plan[id].resource.mode == Mode::Managed && evaluator.plan[id].is_aws()
 }
 
-pub(super) fn item_of<'a>(arena: &'a Arena, part: AttributePart<'a>, index: usize) -> AttributePart<'a> {
+pub(super) fn item_of<'a>(
+    arena: &'a Arena,
+    part: AttributePart<'a>,
+    index: usize,
+) -> AttributePart<'a> {
     AttributePart {
         path: arena.format(format_args!("{}[{index}]", part.path)),
         shape: part.shape.member(""),
@@ -154,6 +173,7 @@ pub(super) fn attribute_of<'a>(
         arena.format(format_args!("{}{}", part.path, Key::String(name.into())))
     };
     // A member of an unknown is that unknown.
-    let planned = if let Value::Object(_) = part.planned { part.planned.member(name) } else { part.planned };
+    let planned =
+        if let Value::Object(_) = part.planned { part.planned.member(name) } else { part.planned };
     AttributePart { path, shape: part.shape.member(name), planned, ..part }
 }

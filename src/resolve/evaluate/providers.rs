@@ -31,14 +31,16 @@ pub(crate) fn evaluate_providers<'a>(
     cancel: &Cancel,
 ) -> EvaluatedProviders<'a> {
     let inputs = PassInputs { arena, plan, source, portable: false, limits, cancel };
-    let evaluator = &mut Evaluator::new(inputs, Memo::new(arena), Surroundings::default(), Pins::new());
+    let evaluator =
+        &mut Evaluator::new(inputs, Memo::new(arena), Surroundings::default(), Pins::new());
     // No stack is chosen yet, so one provider's look-up must not answer for another's.
     evaluator.contexts = Contexts::unknown();
     let mut providers = EvaluatedProviders::default();
     let mut blocks = FxHashMap::default();
     for (id, _) in plan.instances().filter(|(_, instance)| instance.is_aws()) {
         let Some(key) = plan.config(id).map(|config| config.provider) else { continue };
-        let Some((frame, block)) = *blocks.entry(key).or_insert_with(|| provider_block(evaluator, id, key))
+        let Some((frame, block)) =
+            *blocks.entry(key).or_insert_with(|| provider_block(evaluator, id, key))
         else {
             continue;
         };
@@ -50,8 +52,9 @@ pub(crate) fn evaluate_providers<'a>(
         }
         if let hash_map::Entry::Vacant(entry) = providers.arguments.entry((key, chosen)) {
             let scope = frame.scope(Some((block, Value::String(chosen))));
-            let configured =
-                evaluator.within(scope, |evaluator| bodies::eval_body(evaluator, block.body, None, &IGNORED));
+            let configured = evaluator.within(scope, |evaluator| {
+                bodies::eval_body(evaluator, block.body, None, &IGNORED)
+            });
             let arguments = pairing::as_plan_shows(evaluator, configured.to_value(arena));
             if evaluator.memo.is_halted() {
                 return EvaluatedProviders::default();
@@ -83,7 +86,8 @@ fn chosen_provider<'a>(evaluator: &mut Evaluator<'a, '_>, user: InstanceId) -> O
     let mut name = split_alias(evaluator.plan[user].resource.type_name.split('_').next()?);
     loop {
         if let Some(Node::Reference(_, [_, Step::Index(index)])) = reference.map(|it| it.node) {
-            let key = evaluator.within(frame.scope(Some(each)), |evaluator| evaluator.argument(Some(index)));
+            let key = evaluator
+                .within(frame.scope(Some(each)), |evaluator| evaluator.argument(Some(index)));
             return pairing::as_plan_shows(evaluator, key).as_text();
         }
         name = reference.as_ref().and_then(local_name).unwrap_or(name);
@@ -103,7 +107,11 @@ fn configuring_block<'a, 'e>(
         // An empty block in a module only says that the caller passes one.
         if let Some(block) = block
             && (!block.body.blocks.is_empty()
-                || block.body.arguments.iter().any(|(name, _)| !matches!(*name, "alias" | "version")))
+                || block
+                    .body
+                    .arguments
+                    .iter()
+                    .any(|(name, _)| !matches!(*name, "alias" | "version")))
         {
             return Some((frame, block));
         }
@@ -116,7 +124,9 @@ fn configuring_block<'a, 'e>(
 fn passed<'a>(call: &Declaration<'a>, inner: LocalName<'a>) -> Option<Expr<'a>> {
     let providers = call.body.argument("providers")?;
     match providers.node {
-        Node::Object(entries) => Some(entries.iter().find(|(key, _)| local_name(key) == Some(inner))?.1),
+        Node::Object(entries) => {
+            Some(entries.iter().find(|(key, _)| local_name(key) == Some(inner))?.1)
+        }
         Node::Literal(quoted) => {
             let (_, outer) = quoted.entries().iter().find(|(key, _)| split_alias(key) == inner)?;
             Some(Expr { node: Node::Literal(*outer), at: providers.at })
@@ -137,7 +147,8 @@ fn split_alias(name: &str) -> LocalName<'_> {
 }
 
 /// What is addressed to Terraform, or says nothing of the account or region.
-const IGNORED: [&str; 6] = ["alias", "default_tags", "endpoints", "for_each", "ignore_tags", "version"];
+const IGNORED: [&str; 6] =
+    ["alias", "default_tags", "endpoints", "for_each", "ignore_tags", "version"];
 
 /// A provider's name and its alias, which may be empty.
 type LocalName<'a> = (&'a str, &'a str);

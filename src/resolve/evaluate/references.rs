@@ -35,7 +35,8 @@ pub(super) fn follow<'a>(
             return follow_call(evaluator, frame, call, rest);
         }
         _ => {
-            let found = declared_name(root, steps).and_then(|(name, rest)| Some((frame.get(name)?, rest)));
+            let found =
+                declared_name(root, steps).and_then(|(name, rest)| Some((frame.get(name)?, rest)));
             let Some((declaration, after)) = found else { return Ok(undeclared(evaluator)) };
             rest = after;
             declared_value(evaluator, frame, declaration)
@@ -92,7 +93,8 @@ fn follow_call<'a, 'e>(
             if let Value::Unknown(_) = index {
                 return Ok(index);
             }
-            let index = position(index).filter(|it| count.parse().is_ok_and(|count: usize| *it < count));
+            let index =
+                position(index).filter(|it| count.parse().is_ok_and(|count: usize| *it < count));
             (evaluator.arena.integer(index.ok_or(NO_MEMBER)? as u64), rest)
         }
         (Value::Object(_), [step @ (Step::Index(_) | Step::Attribute(_)), rest @ ..]) => {
@@ -101,7 +103,12 @@ fn follow_call<'a, 'e>(
             if let Value::Unknown(_) = key {
                 return Ok(key);
             }
-            (Value::String(key.as_text().filter(|key| repetition.get(key).is_some()).ok_or(NO_MEMBER)?), rest)
+            (
+                Value::String(
+                    key.as_text().filter(|key| repetition.get(key).is_some()).ok_or(NO_MEMBER)?,
+                ),
+                rest,
+            )
         }
         _ => {
             let instances = lazy::force(evaluator, Thunk::Declared(frame, call));
@@ -121,7 +128,10 @@ fn follow_output<'a, 'e>(
 ) -> Outcome<'a> {
     let (value, rest) = match split_name(steps) {
         Some((name, rest)) => (
-            lazy::force(evaluator, Thunk::Declared(child, child.get(Name::Output(name)).ok_or(NO_MEMBER)?)),
+            lazy::force(
+                evaluator,
+                Thunk::Declared(child, child.get(Name::Output(name)).ok_or(NO_MEMBER)?),
+            ),
             rest,
         ),
         None => (modules::module_outputs(evaluator, child), steps),
@@ -135,8 +145,13 @@ fn workspace_name<'a>(evaluator: &mut Evaluator<'a, '_>) -> Value<'a> {
 }
 
 /// The value of the expression, if it is `basename(path.cwd)`.
-pub(super) fn folder_name<'a>(evaluator: &mut Evaluator<'a, '_>, expr: &Expr<'a>) -> Option<Value<'a>> {
-    let Node::Call(Call { name: "basename", arguments: [argument], .. }) = expr.node else { return None };
+pub(super) fn folder_name<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    expr: &Expr<'a>,
+) -> Option<Value<'a>> {
+    let Node::Call(Call { name: "basename", arguments: [argument], .. }) = expr.node else {
+        return None;
+    };
     let Node::Reference("path", [Step::Attribute("cwd")]) = argument.node else { return None };
     let name = evaluator.surroundings.folder();
     Some(name.unwrap_or_else(|| evaluator.unresolved("the plan does not show `path.cwd`")))
@@ -156,7 +171,10 @@ pub(super) fn declared_name<'a, 's>(
         "ephemeral" => Mode::Ephemeral,
         "resource" => Mode::Managed,
         type_name => {
-            return Some((Name::Resource(Resource { mode: Mode::Managed, type_name, name: first }), rest));
+            return Some((
+                Name::Resource(Resource { mode: Mode::Managed, type_name, name: first }),
+                rest,
+            ));
         }
     };
     let (name, rest) = split_name(rest)?;

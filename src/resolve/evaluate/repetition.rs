@@ -32,7 +32,11 @@ pub(super) fn eval_repetition<'a, 'e>(
         eval_for_each(evaluator, value, expr)
     } else {
         let known = concrete::as_planned(evaluator, value, "`count`");
-        functions::to_type(evaluator, known, if count.is_some() { Type::Number } else { Type::Bool })
+        functions::to_type(
+            evaluator,
+            known,
+            if count.is_some() { Type::Number } else { Type::Bool },
+        )
     };
     evaluator.or_unknown(outcome)
 }
@@ -42,16 +46,19 @@ fn eval_for_each<'a>(
     collection: Value<'a>,
     expr: &Expr<'a>,
 ) -> Outcome<'a> {
-    let pairs = if let (Value::Unknown(_), Node::For(source @ For { key: Some(_), groups: false, .. })) =
-        (collection, expr.node)
-    {
-        // Its keys may be generated IDs, which no map of ours can hold.
-        loops::for_rows(evaluator, source)?.map(|rows| rows.pairs)
-    } else {
-        let is_map = matches!(evaluator.open(collection), Value::Object(_));
-        let members = loops::members_of(evaluator, collection, "`for_each`")?;
-        members.map(|all| all.into_iter().map(|(key, it)| (if is_map { key } else { it }, it)).collect())
-    };
+    let pairs =
+        if let (Value::Unknown(_), Node::For(source @ For { key: Some(_), groups: false, .. })) =
+            (collection, expr.node)
+        {
+            // Its keys may be generated IDs, which no map of ours can hold.
+            loops::for_rows(evaluator, source)?.map(|rows| rows.pairs)
+        } else {
+            let is_map = matches!(evaluator.open(collection), Value::Object(_));
+            let members = loops::members_of(evaluator, collection, "`for_each`")?;
+            members.map(|all| {
+                all.into_iter().map(|(key, it)| (if is_map { key } else { it }, it)).collect()
+            })
+        };
     let pairs = match pairs {
         Ok(pairs) => pairs,
         Err(unknown) => return Ok(unknown),
@@ -89,7 +96,9 @@ pub(super) fn each_part<'a>(evaluator: &mut Evaluator<'a, '_>, position: usize) 
             }
             value
         }
-        (None, Value::Unknown(unknown)) if position > 0 || unknown.cause == Cause::Inexpressible => {
+        (None, Value::Unknown(unknown))
+            if position > 0 || unknown.cause == Cause::Inexpressible =>
+        {
             repetition
         }
         (None, _) if position == 0 => key,

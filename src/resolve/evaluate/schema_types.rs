@@ -39,7 +39,8 @@ pub(super) fn conform<'a>(
             provider::Type::List(inner) | provider::Type::Set(inner),
             Value::List(sequence) | Value::Set(sequence),
         ) => {
-            let items: Vec<_> = sequence.items.iter().map(|item| conform(evaluator, *item, inner)).collect();
+            let items: Vec<_> =
+                sequence.items.iter().map(|item| conform(evaluator, *item, inner)).collect();
             let list = evaluator.arena.list(&items);
             match ty {
                 provider::Type::Set(_) => loose_set(evaluator, list),
@@ -58,7 +59,9 @@ fn loose_set<'a>(evaluator: &mut Evaluator<'a, '_>, list: Value<'a>) -> Value<'a
     }
     let mut members: Vec<Value<'a>> = Vec::new();
     for item in list.items() {
-        if evaluator.charge(members.len() / 8) && (item.summary().has_unknown || !members.contains(item)) {
+        if evaluator.charge(members.len() / 8)
+            && (item.summary().has_unknown || !members.contains(item))
+        {
             members.push(*item);
         }
     }
@@ -66,7 +69,9 @@ fn loose_set<'a>(evaluator: &mut Evaluator<'a, '_>, list: Value<'a>) -> Value<'a
 }
 
 fn scalar<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>, ty: Type<'a>) -> Value<'a> {
-    if matches!(value.kind(), None | Some(Kind::List | Kind::Other)) || evaluator.arena.type_of(value) == ty {
+    if matches!(value.kind(), None | Some(Kind::List | Kind::Other))
+        || evaluator.arena.type_of(value) == ty
+    {
         return value;
     }
     functions::to_type(evaluator, value, ty).unwrap_or(value)
@@ -108,9 +113,9 @@ fn with_undecided_type<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>) 
     }
     let value = match value {
         Value::Null(_) => return Value::Null(&Type::UNDECIDED),
-        Value::List(_) | Value::Set(_) | Value::Object(_) => {
-            evaluator.arena.map_members(value, |_, _, member| with_undecided_type(evaluator, member))
-        }
+        Value::List(_) | Value::Set(_) | Value::Object(_) => evaluator
+            .arena
+            .map_members(value, |_, _, member| with_undecided_type(evaluator, member)),
         _ => return value,
     };
     let mut kinds = Vec::new();
@@ -120,8 +125,9 @@ fn with_undecided_type<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>) 
     }
     let is_scalars = matches!(kinds.first(), Some(Kind::String | Kind::Number | Kind::Bool));
     let texts = || value.items().iter().map(|item| item.as_str());
-    let is_no_set =
-        kinds.first() == Some(&Kind::String) && value.is_known() && !texts().is_sorted_by(|a, b| a < b);
+    let is_no_set = kinds.first() == Some(&Kind::String)
+        && value.is_known()
+        && !texts().is_sorted_by(|a, b| a < b);
     let may_hold = MayHold {
         strings: !matches!(kinds.first(), Some(Kind::Number | Kind::Bool)),
         sets: !is_scalars || value.as_items().is_some() && !is_no_set,

@@ -41,7 +41,9 @@ impl SchemaShape {
     pub(super) fn body(self) -> Option<&'static provider::Block> {
         match self {
             Self::Object(body) => Some(body),
-            Self::Of(Type::Nested(nested)) if nested.nesting == Nesting::Single => Some(nested.body()),
+            Self::Of(Type::Nested(nested)) if nested.nesting == Nesting::Single => {
+                Some(nested.body())
+            }
             _ => None,
         }
     }
@@ -49,8 +51,12 @@ impl SchemaShape {
     /// The shape of a named attribute, or of any member of a collection.
     pub(super) fn member(self, name: &str) -> Self {
         match (self.body(), self) {
-            (Some(body), _) => body.get(name).map_or(Self::Untyped, |attribute| Self::Of(&attribute.ty)),
-            (_, Self::Of(Type::List(inner) | Type::Set(inner) | Type::Map(inner))) => Self::Of(inner),
+            (Some(body), _) => {
+                body.get(name).map_or(Self::Untyped, |attribute| Self::Of(&attribute.ty))
+            }
+            (_, Self::Of(Type::List(inner) | Type::Set(inner) | Type::Map(inner))) => {
+                Self::Of(inner)
+            }
             (_, Self::Of(Type::Nested(nested))) => Self::Object(nested.body()),
             _ => Self::Untyped,
         }

@@ -32,7 +32,8 @@ enum HiddenName<'a> {
 impl<'a> Surroundings<'a> {
     /// What another pass should start from, if this one used a stand-in.
     pub(super) fn learned(self, source: &Source<'a>) -> Option<Self> {
-        let selected = || str::from_utf8(source.files.as_ref()?.get(".terraform/environment")?).ok();
+        let selected =
+            || str::from_utf8(source.files.as_ref()?.get(".terraform/environment")?).ok();
         let is_asked = |name| matches!(name, HiddenName::Asked(_) | HiddenName::Contradicted);
         if !is_asked(self.workspace) && !is_asked(self.folder) {
             return None;

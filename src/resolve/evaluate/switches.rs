@@ -17,8 +17,9 @@ pub(super) fn is_switched_on<'a, 'e>(
     frame: &'e ModuleFrame<'a, 'e>,
     block: &'e Declaration<'a>,
 ) -> bool {
-    switch_of(evaluator, frame, block)
-        .is_none_or(|it| choice::decide(evaluator, it, "it switches off a block that is read regardless"))
+    switch_of(evaluator, frame, block).is_none_or(|it| {
+        choice::decide(evaluator, it, "it switches off a block that is read regardless")
+    })
 }
 
 /// The condition that switches a block on, if there is one.
@@ -48,8 +49,11 @@ pub(super) fn assume_existence<'a, 'e>(
     let start = evaluator.memo.usages.len();
     let callers = std::iter::successors(frame.caller, |(caller, _)| caller.caller);
     let blocks: Vec<_> = block.map(|block| (frame, block)).into_iter().chain(callers).collect();
-    let tests: Vec<_> =
-        blocks.into_iter().rev().filter_map(|(frame, block)| switch_of(evaluator, frame, block)).collect();
+    let tests: Vec<_> = blocks
+        .into_iter()
+        .rev()
+        .filter_map(|(frame, block)| switch_of(evaluator, frame, block))
+        .collect();
     // The sweep collects these pins once, where each thunk would repeat them.
     evaluator.memo.usages.truncate(start);
     let condition = conditions::junction(evaluator, &tests, false);
@@ -76,7 +80,8 @@ pub(super) fn sweep(evaluator: &mut Evaluator<'_, '_>) -> Result<(), Error> {
             if is_call {
                 let keys = modules::call_keys(evaluator, frame, block).unwrap_or_default();
                 pending.extend(
-                    keys.into_iter().filter_map(|key| modules::child_frame(evaluator, frame, block, key)),
+                    keys.into_iter()
+                        .filter_map(|key| modules::child_frame(evaluator, frame, block, key)),
                 );
             }
         }

@@ -30,7 +30,9 @@ pub(super) fn take_used(evaluator: &mut Evaluator<'_, '_>, start: usize) -> Vec<
 pub(super) fn keep_only_pins(evaluator: &mut Evaluator<'_, '_>, start: usize) {
     let pending = evaluator.memo.usages.split_off(start.min(evaluator.memo.usages.len()));
     if evaluator.inputs.portable {
-        let pins = flatten(evaluator, pending).into_iter().filter(|usage| matches!(usage, Usage::Pinned(_)));
+        let pins = flatten(evaluator, pending)
+            .into_iter()
+            .filter(|usage| matches!(usage, Usage::Pinned(_)));
         evaluator.memo.usages.extend(pins);
     }
 }

@@ -61,9 +61,10 @@ impl<'a, 'p> Evidence<'a, 'p> {
     pub(crate) fn member(self, name: &'a str) -> Self {
         match self {
             Self::Body(body) => match body.get(name) {
-                Some(Written::Expression(Expression { constant: Some(Value::Null(_)), .. })) | None => {
-                    Self::Absent
-                }
+                Some(Written::Expression(Expression {
+                    constant: Some(Value::Null(_)), ..
+                }))
+                | None => Self::Absent,
                 Some(Written::Expression(expression)) => Self::Expression(expression),
                 Some(Written::Blocks(bodies)) => Self::Blocks(bodies),
             },
@@ -85,8 +86,9 @@ impl<'a, 'p> Evidence<'a, 'p> {
                 if !is_set && bodies.len() == blocks.len() || bodies.len() == 1 {
                     return bodies.get(position).map_or(Self::Hidden, Self::Body);
                 }
-                let mut fitting =
-                    bodies.iter().filter(|body| blocks.get(position).is_some_and(|block| fits(body, *block)));
+                let mut fitting = bodies
+                    .iter()
+                    .filter(|body| blocks.get(position).is_some_and(|block| fits(body, *block)));
                 match (fitting.next(), fitting.next()) {
                     (Some(only), None) => Self::Body(only),
                     _ => Self::Among(bodies, ""),
@@ -101,9 +103,9 @@ impl<'a, 'p> Evidence<'a, 'p> {
             Self::Expression(expression) | Self::Pooled(expression) => visit(expression),
             Self::Body(body) => body.each_expression(&mut visit),
             Self::Blocks(bodies) => bodies.iter().for_each(|body| body.each_expression(&mut visit)),
-            Self::Among(bodies, name) => {
-                bodies.iter().for_each(|body| Self::Body(body).member(name).each_written(&mut visit))
-            }
+            Self::Among(bodies, name) => bodies
+                .iter()
+                .for_each(|body| Self::Body(body).member(name).each_written(&mut visit)),
             Self::State | Self::Absent | Self::Hidden => {}
         }
     }

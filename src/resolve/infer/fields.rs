@@ -213,7 +213,8 @@ impl<'a, 'p> FieldReader<'a, 'p> {
         Some((Content::Value(value), origin))
     }
 
-    /// Whether a written argument of a resource that exists is taken to hold what the provider chose.
+    /// Whether a written argument of a resource that exists is taken to hold what the provider
+    /// chose.
     fn was_computed_anyway(
         &mut self,
         scope: &InstanceScope<'a, 'p>,
@@ -227,7 +228,8 @@ impl<'a, 'p> FieldReader<'a, 'p> {
         if is_generated_name(member.siblings, name, member.value) {
             return true;
         }
-        let reads_only_nulls = matches!(member.evidence, Evidence::Expression(_)) && trace.is_void();
+        let reads_only_nulls =
+            matches!(member.evidence, Evidence::Expression(_)) && trace.is_void();
         // Carrying it would be the worse guess: a zone or a version that AWS chose can replace a
         // resource, or be refused.
         if reads_only_nulls && !self.is_providers_choice(instance, member) {
@@ -253,7 +255,8 @@ impl<'a, 'p> FieldReader<'a, 'p> {
     /// may reach it.
     fn less_needless_mark(&self, member: &PlannedMember<'a, 'p>, trace: &Trace<'a>) -> Value<'a> {
         let value = member.value;
-        let is_traced = value.as_secret().is_some_and(|it| matches!(it.basis, Basis::Flow | Basis::Document));
+        let is_traced =
+            value.as_secret().is_some_and(|it| matches!(it.basis, Basis::Flow | Basis::Document));
         if member.is_sensitive() && !is_traced && !self.may_read_secret(trace) {
             return value.revealed();
         }
@@ -262,7 +265,9 @@ impl<'a, 'p> FieldReader<'a, 'p> {
 
     fn may_read_secret(&self, trace: &Trace<'a>) -> bool {
         let is_secret = |referent: &Referent<'a>| {
-            referent.read(self.plan[referent.instance].values).is_some_and(|it| it.summary().has_secret)
+            referent
+                .read(self.plan[referent.instance].values)
+                .is_some_and(|it| it.summary().has_secret)
         };
         trace.reads_secret
             || trace.referents.iter().any(is_secret)
@@ -286,9 +291,11 @@ impl<'a, 'p> FieldReader<'a, 'p> {
             Evidence::Expression(expression) if member.nested().is_none() => expression.constant,
             _ => None,
         };
-        let is_collection = attribute.is_some_and(|it| matches!(it.ty, Type::List(_) | Type::Set(_)));
+        let is_collection =
+            attribute.is_some_and(|it| matches!(it.ty, Type::List(_) | Type::Set(_)));
         let is_null_computed = planned_arguments::null_is_computed(name) && trace.is_void();
-        let may_compute = member.is_wholly_unknown() && (member.may_be_computed() || is_null_computed);
+        let may_compute =
+            member.is_wholly_unknown() && (member.may_be_computed() || is_null_computed);
         let guess = self.guesser.unknown(value.revealed(), trace, is_collection, may_compute);
         let guess = constant.or(guess).filter(|it| !it.is_null())?;
         if value.summary().has_secret && member.is_wholly_unknown() {
@@ -369,7 +376,8 @@ fn holds_blocks(instance: &Instance<'_>, member: &PlannedMember<'_, '_>) -> bool
 fn may_have_secrets(plan: &Plan<'_>) -> bool {
     let mut variables = plan.configs.iter().flat_map(|config| config.variables);
     let holds_secret = |instance: &Instance<'_>| {
-        instance.values.summary().has_secret && !planned_arguments::is_always_marked(instance.resource)
+        instance.values.summary().has_secret
+            && !planned_arguments::is_always_marked(instance.resource)
     };
     plan.configs.is_empty()
         || variables.any(|(_, declaration)| declaration.member("sensitive") == Value::Bool(true))

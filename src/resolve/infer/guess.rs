@@ -17,8 +17,8 @@ use crate::value::{Arena, Attribute, Cause, InstanceId, Kind, Term, Unknown, Val
 
 pub(super) const UNSEEN: Value<'static> = Value::Unknown(&Unknown {
     cause: Cause::Unresolved,
-    detail: "it is known only after apply, and the plan's JSON does not say how it is made; \
-             also send the saved plan",
+    detail: "it is known only after apply, and the plan's JSON does not say how it is made; also \
+             send the saved plan",
     site: None,
 });
 
@@ -43,7 +43,9 @@ impl<'a, 'p> Guesser<'a, 'p> {
         may_compute: bool,
     ) -> Option<Value<'a>> {
         let is_pending = |referent: &&Referent<'a>| {
-            referent.read(self.plan[referent.instance].values).is_some_and(|it| it.summary().has_unknown)
+            referent
+                .read(self.plan[referent.instance].values)
+                .is_some_and(|it| it.summary().has_unknown)
         };
         let pending: SmallVec<[_; 4]> = trace.referents.iter().filter(is_pending).collect();
         let calls_function = trace.has_literal && !trace.has_choice;
@@ -82,14 +84,21 @@ impl<'a, 'p> Guesser<'a, 'p> {
     }
 
     /// A known value, with a symbol for each name that it refers to and each ID that AWS generated.
-    pub(super) fn known(&self, owner: Option<InstanceId>, value: Value<'a>, trace: &Trace<'a>) -> Value<'a> {
+    pub(super) fn known(
+        &self,
+        owner: Option<InstanceId>,
+        value: Value<'a>,
+        trace: &Trace<'a>,
+    ) -> Value<'a> {
         let generated = self.generated();
         if trace.referents.is_empty() && generated.is_empty() {
             return value;
         }
         let text = match value {
             Value::List(_) | Value::Object(_) => {
-                return self.arena.map_members(value, |_, _, member| self.known(owner, member, trace));
+                return self
+                    .arena
+                    .map_members(value, |_, _, member| self.known(owner, member, trace));
             }
             Value::String(text) if !text.is_empty() => text,
             // A secret may hold an ID, which a new stack makes anew.
@@ -101,8 +110,11 @@ impl<'a, 'p> Guesser<'a, 'p> {
             }
             _ => return value,
         };
-        if let Some(referent) = trace.referents.iter().find_map(|referent| self.holder(*referent, value)) {
-            let is_configured = !self.plan[referent.instance].is_applied() || !generated.holds(text);
+        if let Some(referent) =
+            trace.referents.iter().find_map(|referent| self.holder(*referent, value))
+        {
+            let is_configured =
+                !self.plan[referent.instance].is_applied() || !generated.holds(text);
             let configured = if is_configured { Some(value) } else { None };
             return self.symbol(referent, Some(value), configured, false);
         }
@@ -111,12 +123,18 @@ impl<'a, 'p> Guesser<'a, 'p> {
             return value;
         }
         let (mut parts, mut done) = (Vec::new(), 0);
-        for (range, referent) in generated.find(text).filter(|(_, referent)| Some(referent.instance) != owner)
+        for (range, referent) in
+            generated.find(text).filter(|(_, referent)| Some(referent.instance) != owner)
         {
             let is_referenced = trace.referents.iter().any(|it| it.instance == referent.instance);
             parts.push(Value::String(text.get(done..range.start).unwrap_or_default()));
             done = range.end;
-            parts.push(self.symbol(referent, text.get(range).map(Value::String), None, !is_referenced));
+            parts.push(self.symbol(
+                referent,
+                text.get(range).map(Value::String),
+                None,
+                !is_referenced,
+            ));
         }
         if parts.is_empty() {
             return value;
@@ -139,8 +157,11 @@ impl<'a, 'p> Guesser<'a, 'p> {
         if !instance.is_aws() || instance.resource.mode != Mode::Managed {
             return None;
         }
-        let paths =
-            if referent.path.is_empty() { &IDENTIFIERS[..] } else { std::slice::from_ref(&referent.path) };
+        let paths = if referent.path.is_empty() {
+            &IDENTIFIERS[..]
+        } else {
+            std::slice::from_ref(&referent.path)
+        };
         paths
             .iter()
             .find(|path| instance.values.at(path) == Some(value))
@@ -154,8 +175,13 @@ impl<'a, 'p> Guesser<'a, 'p> {
         configured: Option<Value<'a>>,
         guessed: bool,
     ) -> Value<'a> {
-        let attribute =
-            Attribute { instance: referent.instance, path: referent.path, planned, configured, guessed };
+        let attribute = Attribute {
+            instance: referent.instance,
+            path: referent.path,
+            planned,
+            configured,
+            guessed,
+        };
         self.arena.symbol(Term::Attribute(attribute), Kind::String, None)
     }
 }

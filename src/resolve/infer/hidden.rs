@@ -57,13 +57,18 @@ impl HiddenBlocks {
             return None;
         }
         let reach = Reach::new(plan, &self.reported);
-        unexplained.retain(|(config, resource, attribute)| !reach.includes(*config, *resource, *attribute));
+        unexplained.retain(|(config, resource, attribute)| {
+            !reach.includes(*config, *resource, *attribute)
+        });
         let mut pending = Vec::new();
         for (_, instance) in plan.instances() {
             let Some(config) = plan[instance.module].config else { continue };
             for &(name, value) in instance.values.entries() {
-                let is_read = |attribute| unexplained.contains(&(config, instance.resource, attribute));
-                if value.summary().has_unknown && (is_read(Some(name)) || name == "id" && is_read(None)) {
+                let is_read =
+                    |attribute| unexplained.contains(&(config, instance.resource, attribute));
+                if value.summary().has_unknown
+                    && (is_read(Some(name)) || name == "id" && is_read(None))
+                {
                     pending.push((config, instance.resource, name));
                 }
             }
@@ -172,12 +177,19 @@ impl<'a, 'p> Reach<'a, 'p> {
         for reference in &expression.references {
             let member = first_member(reference);
             match reference.subject {
-                Subject::Resource(resource) => self.add(position, Reachable::Read(resource, member)),
+                Subject::Resource(resource) => {
+                    self.add(position, Reachable::Read(resource, member))
+                }
                 Subject::Variable(name) => self.add(position, Reachable::Variable(name)),
                 Subject::Local(_) => self.add(position, Reachable::Anything),
                 Subject::Module(name) => {
-                    if let Some(call) = self.plan.configs.get(position).and_then(|it| it.calls.get(name)) {
-                        self.add(call.module, member.map_or(Reachable::AllOutputs, Reachable::Output));
+                    if let Some(call) =
+                        self.plan.configs.get(position).and_then(|it| it.calls.get(name))
+                    {
+                        self.add(
+                            call.module,
+                            member.map_or(Reachable::AllOutputs, Reachable::Output),
+                        );
                     }
                 }
                 _ => {}

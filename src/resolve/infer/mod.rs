@@ -35,7 +35,12 @@ pub(super) struct Inference<'a, 'p> {
 
 impl<'a, 'p> Inference<'a, 'p> {
     pub(super) fn new(arena: &'a Arena, plan: &'p Plan<'a>) -> Self {
-        Self { arena, plan, reader: FieldReader::new(arena, plan), module_waits: FxHashMap::default() }
+        Self {
+            arena,
+            plan,
+            reader: FieldReader::new(arena, plan),
+            module_waits: FxHashMap::default(),
+        }
     }
 
     /// Only a managed AWS resource gets fields. Any other instance only passes on its order.
@@ -97,7 +102,9 @@ impl<'a, 'p> Inference<'a, 'p> {
     fn module_waits(&mut self, module: ModuleId) -> &[InstanceId] {
         if !self.module_waits.contains_key(&module) {
             let (plan, mut trace, mut waits) = (self.plan, Trace::default(), Vec::new());
-            if let Some((from, call)) = ExpressionScope::of_call(plan, module).zip(plan.call_config(module)) {
+            if let Some((from, call)) =
+                ExpressionScope::of_call(plan, module).zip(plan.call_config(module))
+            {
                 for reference in &call.depends_on {
                     self.reader.tracer.reference(from, reference, false, &mut trace);
                 }

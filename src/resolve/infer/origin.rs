@@ -67,7 +67,11 @@ impl<'a, 'p> OriginFinder<'a, 'p> {
         let is_computed = member.attribute.is_some_and(|it| it.computed)
             && member.nested().is_none()
             && member.name != "tags_all";
-        if is_computed || self.is_mirror(id, member.name) { Origin::Computed } else { Origin::Default }
+        if is_computed || self.is_mirror(id, member.name) {
+            Origin::Computed
+        } else {
+            Origin::Default
+        }
     }
 
     /// Whether an attribute of what exists shows the doing of separate resources in the plan.
@@ -78,9 +82,9 @@ impl<'a, 'p> OriginFinder<'a, 'p> {
             return interface.is_none_or(|id| !self.has(mirrors::NETWORK_INTERFACE, None, id));
         }
         let own_id = instance.values.member("id").as_str().unwrap_or_default();
-        mirrors::separate_types(instance.resource.type_name, name)
-            .iter()
-            .any(|type_name| self.has(type_name, None, own_id) || self.has(type_name, Some(name), own_id))
+        mirrors::separate_types(instance.resource.type_name, name).iter().any(|type_name| {
+            self.has(type_name, None, own_id) || self.has(type_name, Some(name), own_id)
+        })
     }
 
     fn has(&self, type_name: &str, direction: Option<&str>, text: &str) -> bool {
@@ -99,7 +103,8 @@ fn mirrored_resources<'a>(plan: &Plan<'a>) -> FxHashSet<MirroredResource<'a>> {
         let direction = mirrors::direction(type_name, instance.values);
         for (name, value) in instance.values.entries() {
             if mirrors::may_name_owner(name) {
-                let texts = std::iter::once(value).chain(value.items()).filter_map(|it| it.as_str());
+                let texts =
+                    std::iter::once(value).chain(value.items()).filter_map(|it| it.as_str());
                 found.extend(texts.map(|text| MirroredResource { type_name, direction, text }));
             }
         }

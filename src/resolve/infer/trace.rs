@@ -115,9 +115,10 @@ impl<'a, 'p> Tracer<'a, 'p> {
         let is_block = |it: &Reference<'a>| {
             matches!(it.subject, Subject::Resource(_) | Subject::Module(_)) && it.steps.is_empty()
         };
-        let names_key = |it: &Reference<'a>| matches!(it.subject, Subject::CountIndex | Subject::EachKey);
-        trace.reads_key |=
-            expression.references.iter().any(names_key) && !expression.references.iter().any(is_block);
+        let names_key =
+            |it: &Reference<'a>| matches!(it.subject, Subject::CountIndex | Subject::EachKey);
+        trace.reads_key |= expression.references.iter().any(names_key)
+            && !expression.references.iter().any(is_block);
         for reference in &expression.references {
             self.reference(from, reference, by_key, trace);
         }
@@ -136,8 +137,9 @@ impl<'a, 'p> Tracer<'a, 'p> {
             Subject::Resource(resource) => self.resource(from, resource, steps, by_key, trace),
             Subject::Module(name) => self.module(from, name, steps, by_key, trace),
             Subject::Variable(name) => {
-                let inner = self
-                    .memoised(from.module, reference.subject, |tracer| tracer.variable(from.module, name));
+                let inner = self.memoised(from.module, reference.subject, |tracer| {
+                    tracer.variable(from.module, name)
+                });
                 self.merge(trace, &inner, steps);
             }
             Subject::EachValue => {
@@ -169,8 +171,9 @@ impl<'a, 'p> Tracer<'a, 'p> {
         let all = self.plan.instances_of(from.module, resource);
         // Before Terraform 0.15 a data source that was read may be missing from the plan.
         trace.has_literal |= resource.mode == Mode::Data && all.len() == 0;
-        let own_key =
-            from.key.filter(|key| by_key && (all.len() == from.siblings || matches!(key, Key::String(_))));
+        let own_key = from
+            .key
+            .filter(|key| by_key && (all.len() == from.siblings || matches!(key, Key::String(_))));
         let one = key.or(own_key).and_then(|key| self.plan.find(from.module, resource, Some(key)));
         let path = self.path(steps);
         match one {
@@ -202,12 +205,13 @@ impl<'a, 'p> Tracer<'a, 'p> {
         for &child in children {
             let Some((Step::Attribute(output), steps)) = steps.split_first() else {
                 trace.is_opaque = true;
-                trace
-                    .referents
-                    .extend(plan.instances_under(child).map(|instance| Referent { instance, path: "" }));
+                trace.referents.extend(
+                    plan.instances_under(child).map(|instance| Referent { instance, path: "" }),
+                );
                 continue;
             };
-            let inner = self.memoised(child, Subject::Module(output), |tracer| tracer.output(child, output));
+            let inner = self
+                .memoised(child, Subject::Module(output), |tracer| tracer.output(child, output));
             self.merge(trace, &inner, steps);
         }
     }
@@ -225,13 +229,18 @@ impl<'a, 'p> Tracer<'a, 'p> {
     }
 
     fn variable(&mut self, module: ModuleId, name: &str) -> Trace<'a> {
-        let declaration = self.plan.module_config(module).map_or(Value::NULL, |config| config.variable(name));
-        let mut trace =
-            Trace { reads_secret: declaration.member("sensitive") == Value::Bool(true), ..Trace::default() };
+        let declaration =
+            self.plan.module_config(module).map_or(Value::NULL, |config| config.variable(name));
+        let mut trace = Trace {
+            reads_secret: declaration.member("sensitive") == Value::Bool(true),
+            ..Trace::default()
+        };
         let argument = self.plan.call_config(module).and_then(|call| call.body.expression(name));
         match argument.zip(ExpressionScope::of_call(self.plan, module)) {
             Some((expression, call)) => self.expression(call, expression, &mut trace),
-            None if module == ModuleId::ROOT => trace.note_literal(self.plan.variables.member(name)),
+            None if module == ModuleId::ROOT => {
+                trace.note_literal(self.plan.variables.member(name))
+            }
             None => trace.note_literal(declaration.member("default")),
         }
         trace
@@ -267,7 +276,8 @@ impl<'a, 'p> Tracer<'a, 'p> {
         trace.reads_key |= inner.reads_key;
         // Only a whole resource has the steps as its attributes. Otherwise they pick from a
         // structure that we cannot see.
-        let picks_member = matches!(steps.first(), Some(Step::Index(_))) && inner.referents.len() > 1;
+        let picks_member =
+            matches!(steps.first(), Some(Step::Index(_))) && inner.referents.len() > 1;
         trace.is_opaque |= picks_member;
         let stepped = |referent: &Referent<'a>| {
             if referent.path.is_empty() {

@@ -55,7 +55,8 @@ fn split<'a, E: LiftHost<'a>>(
     let other = conditions::assuming(host, condition, !holds, |host| branch(host, !holds));
     host.progress().at = at;
     if let (Ok(taken), Ok(other)) = (taken, other)
-        && let Some([then, otherwise]) = join(host, if holds { [taken, other] } else { [other, taken] })
+        && let Some([then, otherwise]) =
+            join(host, if holds { [taken, other] } else { [other, taken] })
         && (taken == other || !then.summary().has_unknown && !otherwise.summary().has_unknown)
     {
         return Ok(conditions::choose(host, condition, then, otherwise));
@@ -67,7 +68,8 @@ fn split<'a, E: LiftHost<'a>>(
     pins::pin_all(host, condition, "the other outcome of a condition on it cannot be worked out");
     // An enclosing `try` or condition may be what spares Terraform the error.
     let has_failed = taken.is_err() || other.is_err();
-    host.lifting_mut().assumptions.wanted = if has_failed { wanted.or(Some(condition)) } else { wanted };
+    host.lifting_mut().assumptions.wanted =
+        if has_failed { wanted.or(Some(condition)) } else { wanted };
     taken
 }
 
@@ -83,7 +85,11 @@ pub(crate) fn decide<'a>(host: &mut impl LiftHost<'a>, condition: Value<'a>, rea
 }
 
 /// The value with its choices made, which leaves only what has no finite set of outcomes.
-pub(crate) fn decide_all<'a>(host: &mut impl LiftHost<'a>, value: Value<'a>, reason: &str) -> Value<'a> {
+pub(crate) fn decide_all<'a>(
+    host: &mut impl LiftHost<'a>,
+    value: Value<'a>,
+    reason: &str,
+) -> Value<'a> {
     let value = host.inline_configured(value);
     host.arena().rewrite(value, &mut |symbol| match *symbol.as_term()? {
         Term::If { condition, then, otherwise } => {
@@ -115,7 +121,12 @@ pub(crate) fn decide_top<'a>(host: &mut impl LiftHost<'a>, value: Value<'a>) -> 
 }
 
 /// Any other key is an error in Terraform, so the last needs no test.
-fn decide_key<'a>(host: &mut impl LiftHost<'a>, table: Value<'a>, key: Value<'a>, reason: &str) -> Value<'a> {
+fn decide_key<'a>(
+    host: &mut impl LiftHost<'a>,
+    table: Value<'a>,
+    key: Value<'a>,
+    reason: &str,
+) -> Value<'a> {
     let Some(((_, last), rest)) = table.entries().split_last() else { return Value::NULL };
     rest.iter()
         .find(|(name, _)| decide(host, conditions::is_key(host, key, name), reason))

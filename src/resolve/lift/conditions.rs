@@ -7,7 +7,10 @@ use crate::value::{Kind, Term, Value};
 /// Whether this is a boolean that a template's `Conditions` can hold.
 pub(crate) fn is_condition(value: Value<'_>) -> bool {
     let is_test = |term: &Term<'_>| {
-        matches!(term, Term::Variable(_) | Term::Equals(..) | Term::And(_) | Term::Or(_) | Term::Not(_))
+        matches!(
+            term,
+            Term::Variable(_) | Term::Equals(..) | Term::And(_) | Term::Or(_) | Term::Not(_)
+        )
     };
     value.kind() == Some(Kind::Bool) && value.as_term().is_some_and(is_test)
 }
@@ -38,7 +41,9 @@ pub(crate) fn assume<'a>(host: &mut impl LiftHost<'a>, condition: Value<'a>, hol
 
 /// The value with each choice made that the assumptions decide.
 pub(super) fn simplify<'a>(host: &mut impl LiftHost<'a>, value: Value<'a>) -> Value<'a> {
-    if host.lifting().assumptions.assumed.is_empty() || !value.summary().has_symbol || !host.charge_for(value)
+    if host.lifting().assumptions.assumed.is_empty()
+        || !value.summary().has_symbol
+        || !host.charge_for(value)
     {
         return value;
     }
@@ -56,8 +61,12 @@ pub(super) fn simplify<'a>(host: &mut impl LiftHost<'a>, value: Value<'a>) -> Va
 }
 
 fn simplify_condition<'a>(host: &impl LiftHost<'a>, condition: Value<'a>) -> Value<'a> {
-    if let Some(holds) =
-        host.lifting().assumptions.assumed.iter().find_map(|&(fact, holds)| implied(fact, holds, condition))
+    if let Some(holds) = host
+        .lifting()
+        .assumptions
+        .assumed
+        .iter()
+        .find_map(|&(fact, holds)| implied(fact, holds, condition))
     {
         return Value::Bool(holds);
     }
@@ -77,14 +86,22 @@ fn implied<'a>(fact: Value<'a>, holds: bool, condition: Value<'a>) -> Option<boo
     match (fact.as_term()?, condition.as_term()?) {
         _ if fact == condition => Some(holds),
         (Term::Equals(subject, one), Term::Equals(same, other)) if holds && subject == same => {
-            if one.is_known() && other.is_known() { Some(false) } else { None }
+            if one.is_known() && other.is_known() {
+                Some(false)
+            } else {
+                None
+            }
         }
         _ => None,
     }
 }
 
 /// Whether any of the tests hold if `decisive`, and otherwise whether all do.
-pub(crate) fn junction<'a>(host: &impl LiftHost<'a>, tests: &[Value<'a>], decisive: bool) -> Value<'a> {
+pub(crate) fn junction<'a>(
+    host: &impl LiftHost<'a>,
+    tests: &[Value<'a>],
+    decisive: bool,
+) -> Value<'a> {
     let mut open = Vec::new();
     for test in tests {
         let inner = match (test.as_term(), decisive) {
@@ -134,6 +151,7 @@ pub(super) fn choose<'a>(
 }
 
 pub(super) fn is_key<'a>(host: &impl LiftHost<'a>, key: Value<'a>, name: &'a str) -> Value<'a> {
-    let name = if key.kind() == Some(Kind::Number) { Value::Number(name) } else { Value::String(name) };
+    let name =
+        if key.kind() == Some(Kind::Number) { Value::Number(name) } else { Value::String(name) };
     host.arena().symbol(Term::Equals(key, name), Kind::Bool, host.site())
 }

@@ -18,7 +18,8 @@ pub(crate) fn format_around_symbols<'a>(
             text.push_str(known);
             continue;
         }
-        let is_in_verb = text.rsplit_once('%').is_some_and(|(_, after)| !after.contains(char::is_alphabetic));
+        let is_in_verb =
+            text.rsplit_once('%').is_some_and(|(_, after)| !after.contains(char::is_alphabetic));
         if host.planned(piece)?.as_text()?.contains('%') || is_in_verb {
             return None;
         }

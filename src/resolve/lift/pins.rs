@@ -14,7 +14,9 @@ pub(crate) fn pin_all<'a>(host: &mut impl LiftHost<'a>, value: Value<'a>, reason
 fn pin_inside<'a>(host: &mut impl LiftHost<'a>, value: Value<'a>, reason: &str) {
     match value.as_term() {
         _ if !value.summary().has_symbol => {}
-        Some(&leaf @ (Term::Variable(_) | Term::Context(_))) => pin(host, leaf, format_args!("{reason}")),
+        Some(&leaf @ (Term::Variable(_) | Term::Context(_))) => {
+            pin(host, leaf, format_args!("{reason}"))
+        }
         Some(Term::Attribute(attribute)) => {
             attribute.configured.into_iter().for_each(|it| pin_inside(host, it, reason))
         }
@@ -35,7 +37,11 @@ fn pin_inside<'a>(host: &mut impl LiftHost<'a>, value: Value<'a>, reason: &str) 
     }
 }
 
-pub(super) fn pin<'a>(host: &mut impl LiftHost<'a>, subject: Term<'a>, reason: std::fmt::Arguments<'_>) {
+pub(super) fn pin<'a>(
+    host: &mut impl LiftHost<'a>,
+    subject: Term<'a>,
+    reason: std::fmt::Arguments<'_>,
+) {
     let reason = match host.site() {
         Some(site) => host.arena().format(format_args!("{reason} ({site})")),
         None => host.arena().format(reason),

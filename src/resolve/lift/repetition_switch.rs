@@ -12,12 +12,15 @@ pub(crate) fn take_switch<'a>(
     block: BlockId,
     mut value: Value<'a>,
 ) -> Value<'a> {
-    let is_nothing =
-        |value: Value<'a>| value.is_blank() || matches!(value, Value::Number("0") | Value::String("0"));
+    let is_nothing = |value: Value<'a>| {
+        value.is_blank() || matches!(value, Value::Number("0") | Value::String("0"))
+    };
     let mut tests = Vec::new();
     loop {
         let (test, rest) = match value.as_term() {
-            Some(&Term::If { condition, then, otherwise }) if is_nothing(otherwise) => (condition, then),
+            Some(&Term::If { condition, then, otherwise }) if is_nothing(otherwise) => {
+                (condition, then)
+            }
             Some(&Term::If { condition, then, otherwise }) if is_nothing(then) => {
                 (conditions::negation(host, condition), otherwise)
             }

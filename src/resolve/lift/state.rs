@@ -113,8 +113,9 @@ impl<'a> Lifting<'a> {
     pub(crate) fn warnings(&self) -> impl Iterator<Item = Warning> {
         let pinned = self.pins.iter().map(|(name, reason)| {
             if is_lookup(name) {
-                let detail =
-                    format!("What {name} found in this account and region is written out: {reason}.");
+                let detail = format!(
+                    "What {name} found in this account and region is written out: {reason}."
+                );
                 return Warning::new(WarningCode::NotPortable, detail);
             }
             Warning::new(

@@ -28,11 +28,16 @@ pub(crate) fn look_up<'a>(
 }
 
 /// `lookup(table, variable, default)`.
-pub(crate) fn look_up_or<'a>(host: &mut impl LiftHost<'a>, arguments: &[Value<'a>]) -> Option<Value<'a>> {
+pub(crate) fn look_up_or<'a>(
+    host: &mut impl LiftHost<'a>,
+    arguments: &[Value<'a>],
+) -> Option<Value<'a>> {
     match *arguments {
         [table, key] => look_up(host, "table", table, key),
         [table @ Value::Object(object), key, default]
-            if is_table_key(key) && object.entries.len() <= LONGEST_CHAIN && !table.summary().has_unknown =>
+            if is_table_key(key)
+                && object.entries.len() <= LONGEST_CHAIN
+                && !table.summary().has_unknown =>
         {
             let element = table.carried_type().and_then(|ty| ty.element()).unwrap_or(Type::Any);
             let default = functions::to_type(host, default, element).ok()?;
@@ -48,14 +53,16 @@ pub(crate) fn column_of<'a>(
     lookup: Value<'a>,
     column: Value<'a>,
 ) -> Option<Value<'a>> {
-    let (&Term::Lookup { name, table, key }, column) = lookup.as_term().zip(column.as_str())? else {
+    let (&Term::Lookup { name, table, key }, column) = lookup.as_term().zip(column.as_str())?
+    else {
         return None;
     };
     if !table.entries().iter().all(|(_, row)| row.get(column).is_some()) {
         return None;
     }
     let name = host.arena().format(format_args!("{name}.{column}"));
-    let cells = host.arena().map_members(host.arena().structural(table), |_, _, row| row.member(column));
+    let cells =
+        host.arena().map_members(host.arena().structural(table), |_, _, row| row.member(column));
     Some(lookup_symbol(host, name, cells, key))
 }
 
@@ -70,7 +77,12 @@ fn chain<'a>(
     })
 }
 
-fn lookup_symbol<'a>(host: &impl LiftHost<'a>, name: &'a str, table: Value<'a>, key: Value<'a>) -> Value<'a> {
+fn lookup_symbol<'a>(
+    host: &impl LiftHost<'a>,
+    name: &'a str,
+    table: Value<'a>,
+    key: Value<'a>,
+) -> Value<'a> {
     let mut members = table.entries().iter().map(|(_, member)| *member);
     let first = members.next().unwrap_or(Value::NULL);
     if members.clone().all(|member| member == first) {
@@ -85,7 +97,8 @@ fn is_table_key(key: Value<'_>) -> bool {
         && matches!(
             key.as_term(),
             Some(
-                Term::Variable(_) | Term::Context(Context::Region | Context::Partition | Context::AccountId)
+                Term::Variable(_)
+                    | Term::Context(Context::Region | Context::Partition | Context::AccountId)
             )
         )
 }

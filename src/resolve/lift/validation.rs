@@ -11,8 +11,10 @@ pub(crate) fn read_validations<'a>(
     name: &str,
     variable: &Declaration<'a>,
 ) -> Vec<(&'a str, ValidationRule<'a>)> {
-    let conditions =
-        variable.body.blocks_named("validation").filter_map(|block| block.body.argument("condition"));
+    let conditions = variable
+        .body
+        .blocks_named("validation")
+        .filter_map(|block| block.body.argument("condition"));
     let demands = conditions.flat_map(|condition| operands(*condition, BinaryOperator::And));
     demands.filter_map(|demand| read_demand(host, name, &demand)).collect()
 }
@@ -46,7 +48,9 @@ fn read_demand<'a>(
         _ => {
             let (mut subject, mut allowed) = (None, Vec::new());
             for option in operands(*demand, BinaryOperator::Or) {
-                let Node::Binary(left, [(BinaryOperator::Eq, right)]) = option.node else { return None };
+                let Node::Binary(left, [(BinaryOperator::Eq, right)]) = option.node else {
+                    return None;
+                };
                 let field = field_path(host.arena(), name, left)
                     .filter(|field| subject.is_none_or(|it| it == *field))?;
                 subject = Some(field);
@@ -66,7 +70,11 @@ fn bound_of<'a>(
 ) -> Option<(&'a str, ValidationRule<'a>)> {
     let bound = host.constant(bound)?;
     match (subject.node, operator, bound) {
-        (Node::Call(Call { name: "length", arguments: [measured], .. }), _, Value::Number(digits)) => {
+        (
+            Node::Call(Call { name: "length", arguments: [measured], .. }),
+            _,
+            Value::Number(digits),
+        ) => {
             let length: u64 = digits.parse().ok()?;
             let rule = match operator {
                 BinaryOperator::GreaterEq => ValidationRule::ShortestLength(length),
@@ -113,8 +121,11 @@ fn pattern_of<'a>(
 
 /// The dotted path, if the expression is the variable or a field of it.
 fn field_path<'a>(arena: &'a Arena, name: &str, expr: &Expr<'a>) -> Option<&'a str> {
-    let Node::Reference("var", [Step::Attribute(first), rest @ ..]) = expr.node else { return None };
-    let names = rest.iter().map(|step| if let Step::Attribute(name) = step { Some(*name) } else { None });
+    let Node::Reference("var", [Step::Attribute(first), rest @ ..]) = expr.node else {
+        return None;
+    };
+    let names =
+        rest.iter().map(|step| if let Step::Attribute(name) = step { Some(*name) } else { None });
     if *first != name {
         return None;
     }
@@ -126,11 +137,13 @@ fn field_path<'a>(arena: &'a Arena, name: &str, expr: &Expr<'a>) -> Option<&'a s
 fn operands(expr: Expr<'_>, junction: BinaryOperator) -> Vec<Expr<'_>> {
     let Node::Binary(first, rest) = expr.node else { return vec![expr] };
     // A chain runs from the tightest operator to the loosest, so these are at its end.
-    let (head, tail) = rest.split_at(rest.iter().take_while(|(operator, _)| *operator != junction).count());
+    let (head, tail) =
+        rest.split_at(rest.iter().take_while(|(operator, _)| *operator != junction).count());
     if tail.is_empty() || tail.iter().any(|(operator, _)| *operator != junction) {
         return vec![expr];
     }
-    let first = if head.is_empty() { *first } else { Expr { node: Node::Binary(first, head), ..expr } };
+    let first =
+        if head.is_empty() { *first } else { Expr { node: Node::Binary(first, head), ..expr } };
     let all = std::iter::once(first).chain(tail.iter().map(|(_, operand)| *operand));
     all.flat_map(|operand| operands(operand, junction)).collect()
 }

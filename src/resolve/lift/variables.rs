@@ -30,14 +30,17 @@ fn lift_field<'a>(
             return lift_field(arena, name, field, value, Some(inner));
         }
         Some(Node::Call(Call {
-            name: "object", arguments: [Expr { node: Node::Object(all), .. }], ..
+            name: "object",
+            arguments: [Expr { node: Node::Object(all), .. }],
+            ..
         })) => all,
         _ => return open_symbol(arena, Variable { name, field, planned: value }),
     };
     arena.map_members(value, |_, key, member| {
         let key = key.unwrap_or_default();
         let path = if field.is_empty() { key } else { arena.format(format_args!("{field}.{key}")) };
-        let constraint = attributes.iter().find(|(name, _)| name.as_name() == Some(key)).map(|(_, it)| it);
+        let constraint =
+            attributes.iter().find(|(name, _)| name.as_name() == Some(key)).map(|(_, it)| it);
         lift_field(arena, name, path, member, constraint)
     })
 }
@@ -56,7 +59,11 @@ pub(crate) fn lift_lookup<'a>(
     let variable = Variable { name: address, field: path, planned: found };
     let lifted = open_symbol(host.arena(), variable);
     if lifted.is_known() {
-        pins::pin(host, Term::Variable(variable), format_args!("no parameter can hold its `{path}`"));
+        pins::pin(
+            host,
+            Term::Variable(variable),
+            format_args!("no parameter can hold its `{path}`"),
+        );
     }
     lifted
 }
@@ -75,7 +82,9 @@ fn open_symbol<'a>(arena: &'a Arena, variable: Variable<'a>) -> Value<'a> {
         Value::String(_) => Kind::String,
         Value::Number(_) => Kind::Number,
         Value::Bool(_) => Kind::Bool,
-        Value::List(list) if !list.items.is_empty() && list.items.iter().all(is_listable) => Kind::List,
+        Value::List(list) if !list.items.is_empty() && list.items.iter().all(is_listable) => {
+            Kind::List
+        }
         other => return other,
     };
     arena.symbol(Term::Variable(variable), kind, None)

@@ -51,15 +51,15 @@ fn merge_fields<'a>(
         while let Some(&(name, value)) = rest.next_if(|(name, _)| *name < entry.name) {
             fields.extend(unwritten_field(host, name, value, schema, subject, Origin::Default));
         }
-        let value = rest.next_if(|(name, _)| *name == entry.name).map_or(absent, |(_, value)| *value);
-        let subject = MergeSubject { is_quiet: subject.is_quiet || ignored.contains(&entry.name), ..subject };
+        let value =
+            rest.next_if(|(name, _)| *name == entry.name).map_or(absent, |(_, value)| *value);
+        let subject =
+            MergeSubject { is_quiet: subject.is_quiet || ignored.contains(&entry.name), ..subject };
         fields.extend(written_field(host, entry, value, schema, subject));
     }
-    fields.extend(
-        rest.filter_map(|&(name, value)| {
-            unwritten_field(host, name, value, schema, subject, Origin::Default)
-        }),
-    );
+    fields.extend(rest.filter_map(|&(name, value)| {
+        unwritten_field(host, name, value, schema, subject, Origin::Default)
+    }));
     host.charge(fields.len());
     fields
 }
@@ -74,11 +74,18 @@ fn written_field<'a>(
     let ConfiguredArgument { name, site, .. } = *entry;
     let attribute = schema.and_then(|body| body.get(name));
     let is_write_only = attribute.map_or(name.ends_with("_wo"), |it| it.write_only);
-    let is_sensitive = outer.is_sensitive || is_write_only || attribute.is_some_and(|it| it.sensitive);
+    let is_sensitive =
+        outer.is_sensitive || is_write_only || attribute.is_some_and(|it| it.sensitive);
     let has_own_secret =
         outer.has_own_secret || planned.summary().has_secret && holds_secret(host, &entry.content);
-    let subject =
-        MergeSubject { name, site, is_sensitive, has_own_secret, is_untyped: attribute.is_none(), ..outer };
+    let subject = MergeSubject {
+        name,
+        site,
+        is_sensitive,
+        has_own_secret,
+        is_untyped: attribute.is_none(),
+        ..outer
+    };
     let nested = nested(schema, name).filter(|nested| nested.nesting != Nesting::Map);
     let content = match &entry.content {
         // A plan never holds it.
@@ -90,7 +97,8 @@ fn written_field<'a>(
             host.discard(*value);
             return None;
         }
-        ConfiguredContent::Value(value) => match merge::merge_whole(host, *value, planned, subject) {
+        ConfiguredContent::Value(value) => match merge::merge_whole(host, *value, planned, subject)
+        {
             Value::Null(_) => return None,
             merged => content_of(host, merged, nested, subject, Origin::Written),
         },
@@ -103,7 +111,8 @@ fn written_field<'a>(
 
 fn holds_secret<'a>(host: &mut impl ReconcileHost<'a>, content: &ConfiguredContent<'a>) -> bool {
     let value = content.to_value(host.arena());
-    value.summary().has_secret || value.entries().iter().any(|(key, _)| host.secret_keys().contains(key))
+    value.summary().has_secret
+        || value.entries().iter().any(|(key, _)| host.secret_keys().contains(key))
 }
 
 /// Whether the plan was made with this argument set, and the provider ignores it on this resource.
@@ -114,9 +123,10 @@ fn is_suppressed<'a>(
     schema: OptionalSchema,
 ) -> bool {
     let Some(id) = subject.id else { return false };
-    let is_nested = schema.map(std::ptr::from_ref) != host.plan()[id].schema.map(std::ptr::from_ref);
-    let is_planned =
-        is_nested || host.plan().config(id).is_some_and(|config| config.body.get(subject.name).is_some());
+    let is_nested =
+        schema.map(std::ptr::from_ref) != host.plan()[id].schema.map(std::ptr::from_ref);
+    let is_planned = is_nested
+        || host.plan().config(id).is_some_and(|config| config.body.get(subject.name).is_some());
     is_planned && host.planned(value).is_some_and(|value| !is_unset(value))
 }
 
@@ -144,13 +154,18 @@ fn unwritten_field<'a>(
     }
     let may_be_chosen =
         nested.is_some() && inherited != Origin::Written || attribute.is_none_or(|it| it.computed);
-    let origin =
-        if outer.is_applied && may_be_chosen && name != "tags_all" { Origin::Computed } else { inherited };
+    let origin = if outer.is_applied && may_be_chosen && name != "tags_all" {
+        Origin::Computed
+    } else {
+        inherited
+    };
     let is_sensitive = outer.is_sensitive || attribute.is_some_and(|it| it.sensitive);
     // What the provider fills in beside a secret is none.
     let is_filled_in = outer.has_own_secret && origin != Origin::Written && nested.is_none();
     let planned = host.arena().rewrite(planned, &mut |leaf| {
-        leaf.as_secret().filter(|it| is_filled_in && it.basis == Basis::Collection).map(|it| it.value)
+        leaf.as_secret()
+            .filter(|it| is_filled_in && it.basis == Basis::Collection)
+            .map(|it| it.value)
     });
     let content = content_of(host, planned, nested, MergeSubject { is_sensitive, ..outer }, origin);
     Some(Field { name, content, origin, sensitive: is_sensitive, site: None })
@@ -208,7 +223,9 @@ fn merge_blocks<'a>(
     let mut blocks = Vec::with_capacity(ours.len());
     let mut is_paired = vec![false; ours.len()];
     for (block, partner) in theirs.iter().zip(partners) {
-        if let Some((configured, paired)) = partner.and_then(|it| ours.get(it).zip(is_paired.get_mut(it))) {
+        if let Some((configured, paired)) =
+            partner.and_then(|it| ours.get(it).zip(is_paired.get_mut(it)))
+        {
             *paired = true;
             // A block with nothing set is planned as null.
             let block = if block.is_null() { Unknown::AFTER_APPLY } else { *block };
@@ -240,5 +257,7 @@ fn merge_block<'a>(
     schema: OptionalSchema,
     subject: MergeSubject<'a>,
 ) -> Block<'a> {
-    Block { fields: host.arena().slice(&merge_fields(host, configured, planned, schema, subject, &[])) }
+    Block {
+        fields: host.arena().slice(&merge_fields(host, configured, planned, schema, subject, &[])),
+    }
 }

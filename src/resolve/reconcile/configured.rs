@@ -23,7 +23,11 @@ impl<'a> ConfiguredBlock<'a> {
     /// An object, in which each kind of block is a list.
     pub(crate) fn to_value(&self, arena: &'a Arena) -> Value<'a> {
         arena.object(
-            &self.0.iter().map(|entry| (entry.name, entry.content.to_value(arena))).collect::<Vec<_>>(),
+            &self
+                .0
+                .iter()
+                .map(|entry| (entry.name, entry.content.to_value(arena)))
+                .collect::<Vec<_>>(),
         )
     }
 }
@@ -32,7 +36,9 @@ impl<'a> ConfiguredContent<'a> {
     pub(crate) fn to_value(&self, arena: &'a Arena) -> Value<'a> {
         match self {
             Self::Value(value) => *value,
-            Self::Blocks(ours) => arena.list(&ours.iter().map(|it| it.to_value(arena)).collect::<Vec<_>>()),
+            Self::Blocks(ours) => {
+                arena.list(&ours.iter().map(|it| it.to_value(arena)).collect::<Vec<_>>())
+            }
         }
     }
 }

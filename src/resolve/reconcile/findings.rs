@@ -69,22 +69,28 @@ impl<'a> Findings<'a> {
 
     pub(crate) fn warnings(&self, plan: &Plan<'a>) -> Vec<Warning> {
         let warning = |(&(site, name), id): (&(Option<Site<'a>>, &str), &Option<InstanceId>)| {
-            let subject =
-                id.map_or(format!("The output `{name}`"), |id| format!("`{name}` of {}", plan[id].address));
+            let subject = id.map_or(format!("The output `{name}`"), |id| {
+                format!("`{name}` of {}", plan[id].address)
+            });
             let place = site.map(|site| format!(" at {site}")).unwrap_or_default();
             let detail = format!(
-                "{subject}{place} differs from the plan's value, which was used. Check that \
-                 the source is this plan's."
+                "{subject}{place} differs from the plan's value, which was used. Check that the \
+                 source is this plan's."
             );
             Warning::new(WarningCode::SourceDiffers, detail)
         };
-        self.differences.iter().filter(|((_, name), _)| !FILE_HASHES.contains(name)).map(warning).collect()
+        self.differences
+            .iter()
+            .filter(|((_, name), _)| !FILE_HASHES.contains(name))
+            .map(warning)
+            .collect()
     }
 
     /// Whether a planned value holds the ARN or the generated ID of a resource that exists.
     pub(crate) fn names_old_resource(&self, plan: &Plan<'a>, value: Value<'a>) -> bool {
         if let Value::String(text) = value {
-            return self.has_applied && self.generated.get_or_init(|| Generated::new(plan)).is_in(text);
+            return self.has_applied
+                && self.generated.get_or_init(|| Generated::new(plan)).is_in(text);
         }
         let mut found = false;
         value.each_child(|child| found = found || self.names_old_resource(plan, child));

@@ -39,7 +39,8 @@ pub(super) fn merge<'a>(
         }
         (Value::Object(_), Value::Object(_)) => merge_objects(host, ours, theirs, subject),
         (Value::List(list), Value::List(other))
-            if list.items.len() == other.items.len() && !is_reordered(host, list.items, other.items) =>
+            if list.items.len() == other.items.len()
+                && !is_reordered(host, list.items, other.items) =>
         {
             let mut others = other.items.iter();
             host.arena().map_members(ours, |_, _, item| {
@@ -48,7 +49,11 @@ pub(super) fn merge<'a>(
         }
         (Value::List(list) | Value::Set(list), Value::List(other)) => {
             let members = merge_members(host, list.items, other.items, subject);
-            if let Value::Set(_) = ours { host.arena().set(&members) } else { host.arena().list(&members) }
+            if let Value::Set(_) = ours {
+                host.arena().set(&members)
+            } else {
+                host.arena().list(&members)
+            }
         }
         _ => match ours.first_unknown() {
             Some(unknown) => fall_back(host, ours, unknown, theirs, subject),
@@ -63,7 +68,9 @@ fn merge_leaf<'a>(
     theirs: Value<'a>,
     subject: MergeSubject<'a>,
 ) -> Value<'a> {
-    let Some(expected) = host.planned(ours) else { return marked(host.arena(), ours, theirs, subject) };
+    let Some(expected) = host.planned(ours) else {
+        return marked(host.arena(), ours, theirs, subject);
+    };
     let plain = host.planned(theirs).unwrap_or(theirs);
     host.observe(expected, plain);
     host.charge_for(plain);
@@ -100,12 +107,18 @@ fn merge_objects<'a>(
         }
     }
     for &(key, other) in theirs.entries().iter().filter(|(key, _)| ours.get(key).is_none()) {
-        if subject.is_untyped && (subject.is_applied || other.summary().has_unknown) || other.is_null() {
+        if subject.is_untyped && (subject.is_applied || other.summary().has_unknown)
+            || other.is_null()
+        {
             continue;
         }
         note(
             host,
-            if subject.is_untyped || is_unset(other) { Agreement::Equivalent } else { Agreement::Differs },
+            if subject.is_untyped || is_unset(other) {
+                Agreement::Equivalent
+            } else {
+                Agreement::Differs
+            },
         );
         entries.push((key, other));
     }
@@ -119,7 +132,8 @@ fn merge_members<'a>(
     theirs: &[Value<'a>],
     subject: MergeSubject<'a>,
 ) -> Vec<Value<'a>> {
-    let texts: FxHashSet<_> = theirs.iter().filter_map(|other| other.revealed().as_text()).collect();
+    let texts: FxHashSet<_> =
+        theirs.iter().filter_map(|other| other.revealed().as_text()).collect();
     let (mut by_text, mut left) = (FxHashMap::default(), Vec::new());
     for &member in ours {
         match host.planned(member).and_then(Value::as_text).filter(|text| texts.contains(text)) {
@@ -143,10 +157,13 @@ fn merge_members<'a>(
     let planned = host.arena().list(theirs);
     if left.len() == unmatched.len() {
         merged.extend(
-            left.into_iter().zip(unmatched).map(|(member, other)| merge(host, member, other, subject)),
+            left.into_iter()
+                .zip(unmatched)
+                .map(|(member, other)| merge(host, member, other, subject)),
         );
     } else if unmatched.is_empty() && planned.summary().has_unknown {
-        merged.extend(left.into_iter().map(|member| marked(host.arena(), member, planned, subject)));
+        merged
+            .extend(left.into_iter().map(|member| marked(host.arena(), member, planned, subject)));
     } else {
         left.retain(|member| !member.is_blank());
         let (left, unmatched) = (host.arena().list(&left), host.arena().list(&unmatched));
@@ -160,11 +177,16 @@ fn merge_members<'a>(
 }
 
 /// Whether a provider has put a list of texts in another order.
-fn is_reordered<'a>(host: &mut impl ReconcileHost<'a>, ours: &[Value<'a>], theirs: &[Value<'a>]) -> bool {
+fn is_reordered<'a>(
+    host: &mut impl ReconcileHost<'a>,
+    ours: &[Value<'a>],
+    theirs: &[Value<'a>],
+) -> bool {
     let mut texts = |items: &[Value<'a>]| -> Option<Vec<_>> {
         items.iter().map(|it| host.planned(*it)?.as_text()).collect()
     };
-    let Some((mut ours, mut theirs)) = texts(ours).zip(texts(theirs)).filter(|(a, b)| a != b) else {
+    let Some((mut ours, mut theirs)) = texts(ours).zip(texts(theirs)).filter(|(a, b)| a != b)
+    else {
         return false;
     };
     ours.sort_unstable();
@@ -211,8 +233,9 @@ fn fall_back<'a>(
     if subject.name == "tags" {
         let is_marked_whole =
             |tag: Value<'a>| tag.as_secret().is_some_and(|it| it.basis == Basis::Collection);
-        host.secret_keys()
-            .extend(plain.entries().iter().filter(|(_, tag)| is_marked_whole(*tag)).map(|(key, _)| *key));
+        host.secret_keys().extend(
+            plain.entries().iter().filter(|(_, tag)| is_marked_whole(*tag)).map(|(key, _)| *key),
+        );
     }
     // A secret that is only unknown to us keeps the name of where it comes from.
     let source = if let Some(Term::Secret(secret)) = ours.as_term() { secret.source } else { None };
@@ -220,11 +243,16 @@ fn fall_back<'a>(
 }
 
 /// The plan may know of a secret that we do not, such as another resource's sensitive attribute.
-fn marked<'a>(arena: &'a Arena, ours: Value<'a>, theirs: Value<'a>, subject: MergeSubject<'a>) -> Value<'a> {
+fn marked<'a>(
+    arena: &'a Arena,
+    ours: Value<'a>,
+    theirs: Value<'a>,
+    subject: MergeSubject<'a>,
+) -> Value<'a> {
     let mut knows_more = false;
     theirs.each_secret(&mut |secret| {
-        knows_more |=
-            secret.basis == Basis::Value || secret.basis == Basis::Collection && !subject.has_own_secret;
+        knows_more |= secret.basis == Basis::Value
+            || secret.basis == Basis::Collection && !subject.has_own_secret;
     });
     if !knows_more || subject.is_sensitive {
         return ours;
@@ -238,7 +266,11 @@ fn marked<'a>(arena: &'a Arena, ours: Value<'a>, theirs: Value<'a>, subject: Mer
     }
 }
 
-pub(super) fn report<'a>(host: &mut impl ReconcileHost<'a>, agreement: Agreement, subject: MergeSubject<'a>) {
+pub(super) fn report<'a>(
+    host: &mut impl ReconcileHost<'a>,
+    agreement: Agreement,
+    subject: MergeSubject<'a>,
+) {
     record(host, agreement, subject, [Value::NULL; 2]);
 }
 

@@ -29,8 +29,10 @@ pub(super) fn pair<'a>(
                 return true;
             }
             let free = theirs.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none());
-            let best =
-                free.map(|(block, partner)| (likeness(view, *block), partner)).rev().max_by_key(|it| it.0);
+            let best = free
+                .map(|(block, partner)| (likeness(view, *block), partner))
+                .rev()
+                .max_by_key(|it| it.0);
             let Some((score, partner)) = best else { return true };
             if score < least {
                 return true;
@@ -53,7 +55,8 @@ pub(super) fn distinct<'a, 'd>(
     let mut seen = Vec::new();
     let is_new = |configured: &&ConfiguredBlock<'a>| {
         let value = configured.to_value(host.arena());
-        let is_new = host.charge(seen.len() / 8) && (value.summary().has_unknown || !seen.contains(&value));
+        let is_new =
+            host.charge(seen.len() / 8) && (value.summary().has_unknown || !seen.contains(&value));
         seen.push(value);
         is_new
     };
@@ -76,9 +79,11 @@ fn likeness<'a>(ours: Value<'a>, theirs: Value<'a>) -> i64 {
         (Value::Unknown(_), Value::Unknown(_)) => 20,
         (Value::Unknown(_), _) | (_, Value::Unknown(_)) => -5,
         (Value::Object(object), theirs @ Value::Object(_)) => {
-            let is_extra = |(key, it): &&(&str, Value<'a>)| ours.get(key).is_none() && !is_unset(*it);
+            let is_extra =
+                |(key, it): &&(&str, Value<'a>)| ours.get(key).is_none() && !is_unset(*it);
             let extras: i64 = theirs.entries().iter().filter(is_extra).map(|_| 1).sum();
-            object.entries.iter().map(|(key, it)| likeness(*it, theirs.member(key))).sum::<i64>() - extras
+            object.entries.iter().map(|(key, it)| likeness(*it, theirs.member(key))).sum::<i64>()
+                - extras
         }
         (
             Value::List(list) | Value::Set(list),
@@ -90,7 +95,8 @@ fn likeness<'a>(ours: Value<'a>, theirs: Value<'a>) -> i64 {
                     return likeness(*item, *item);
                 }
                 // A long list is compared by position alone, to keep this linear.
-                let candidates = others.iter().skip(if others.len() > 64 { position } else { 0 }).take(64);
+                let candidates =
+                    others.iter().skip(if others.len() > 64 { position } else { 0 }).take(64);
                 candidates.map(|other| likeness(*item, *other)).max().unwrap_or(CONFLICT)
             };
             list.items.iter().enumerate().map(best).sum::<i64>()

@@ -26,7 +26,8 @@ pub(crate) fn all_tags<'a>(
         _ if planned.is_null() || defaults.is_known() && !is_portable => return None,
         _ if defaults.is_known() => planned,
         Value::Object(_) => host.arena().map_members(planned, |_, key, tag| {
-            key.and_then(|key| defaults.get(key)).map_or(tag, |ours| merge::merge(host, ours, tag, subject))
+            key.and_then(|key| defaults.get(key))
+                .map_or(tag, |ours| merge::merge(host, ours, tag, subject))
         }),
         _ => merge::merge(host, defaults, planned, subject),
     })

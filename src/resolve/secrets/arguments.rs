@@ -21,7 +21,8 @@ impl<'a, 'p> Flow<'a, 'p> {
             return values;
         }
         let owner = ArgumentOwner { from: ExpressionScope::of_instance(plan, id), may_lack_marks };
-        let evidence = plan.config(id).map_or(Evidence::State, |config| Evidence::Body(&config.body));
+        let evidence =
+            plan.config(id).map_or(Evidence::State, |config| Evidence::Body(&config.body));
         self.block(owner, values, plan[id].schema, evidence, false)
     }
 
@@ -43,13 +44,27 @@ impl<'a, 'p> Flow<'a, 'p> {
                 _ => None,
             };
             if nested.is_some() || matches!(written, Evidence::Blocks(_)) {
-                let (schema, is_set) =
-                    (nested.map(provider::Nested::body), nested.is_none_or(|it| it.nesting == Nesting::Set));
+                let (schema, is_set) = (
+                    nested.map(provider::Nested::body),
+                    nested.is_none_or(|it| it.nesting == Nesting::Set),
+                );
                 if let Value::Object(_) = value {
-                    return self.block(owner, value, schema, written.of_block(&[value], 0, is_set), true);
+                    return self.block(
+                        owner,
+                        value,
+                        schema,
+                        written.of_block(&[value], 0, is_set),
+                        true,
+                    );
                 }
                 return arena.map_members(value, |position, _, block| {
-                    self.block(owner, block, schema, written.of_block(value.items(), position, is_set), true)
+                    self.block(
+                        owner,
+                        block,
+                        schema,
+                        written.of_block(value.items(), position, is_set),
+                        true,
+                    )
                 });
             }
             let is_sensitive = attribute.is_some_and(|it| it.sensitive);
@@ -87,7 +102,10 @@ impl<'a, 'p> Flow<'a, 'p> {
         let trace = self.tracer.evidence(from, evidence);
         let is_own_secret = trace.reads_secret && !matches!(evidence, Evidence::Pooled(_));
         constants.extend(
-            trace.referents.iter().filter_map(|referent| self.values[referent.instance.0].at(referent.path)),
+            trace
+                .referents
+                .iter()
+                .filter_map(|referent| self.values[referent.instance.0].at(referent.path)),
         );
         self.arena.rewrite(value, &mut |leaf| {
             let secret = leaf.as_secret().filter(|it| it.basis == Basis::Collection)?;
@@ -96,7 +114,8 @@ impl<'a, 'p> Flow<'a, 'p> {
                 Value::Bool(_) => !is_own_secret,
                 Value::Number(digits) => !is_own_secret && !self.tracked.are_in(digits),
                 text => {
-                    constants.iter().any(|it| *it == text || it.items().contains(&text)) && text.is_known()
+                    constants.iter().any(|it| *it == text || it.items().contains(&text))
+                        && text.is_known()
                 }
             };
             Some(if is_plain { secret.value } else { leaf })
@@ -123,8 +142,11 @@ impl<'a, 'p> Flow<'a, 'p> {
         }
         // If Terraform has marked a part of it, it has marked all that it follows.
         let lacks_marks = may_lack_marks && !value.summary().has_secret;
-        let documents: Vec<_> =
-            read.iter().filter(|it| it.basis == Basis::Document).filter_map(|it| it.value.as_str()).collect();
+        let documents: Vec<_> = read
+            .iter()
+            .filter(|it| it.basis == Basis::Document)
+            .filter_map(|it| it.value.as_str())
+            .collect();
         let reads_whole_secret = lacks_marks && trace.reads_secret
             || read.iter().any(|it| it.basis == Basis::Flow || lacks_marks && documents.is_empty());
         // One expression for a list of blocks does not say which of their fields it is in.

@@ -35,8 +35,10 @@ impl<'a> KnownSecrets<'a> {
             });
         }
         if sources.len() > self.sources.len() {
-            self.searcher =
-                AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(sources.keys()).ok();
+            self.searcher = AhoCorasick::builder()
+                .match_kind(MatchKind::LeftmostLongest)
+                .build(sources.keys())
+                .ok();
             self.sources = sources.into_iter().collect();
         }
     }
@@ -74,7 +76,8 @@ impl<'a> KnownSecrets<'a> {
     }
 
     pub(crate) fn is_in(&self, text: &str) -> bool {
-        self.keys.contains(text) || self.searcher.as_ref().is_some_and(|searcher| searcher.is_match(text))
+        self.keys.contains(text)
+            || self.searcher.as_ref().is_some_and(|searcher| searcher.is_match(text))
     }
 
     /// The text with a mark on each secret in it, if it holds any.

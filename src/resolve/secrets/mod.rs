@@ -103,8 +103,10 @@ impl<'a> Flow<'a, '_> {
                 }
                 // An argument in the stack is a secret's destination, and is often no more than a
                 // word.
-                let is_argument =
-                    instance.schema.and_then(|it| it.get(name)).is_some_and(|it| it.required || it.optional);
+                let is_argument = instance
+                    .schema
+                    .and_then(|it| it.get(name))
+                    .is_some_and(|it| it.required || it.optional);
                 if is_in_stack(instance) && is_argument {
                     return value;
                 }
@@ -163,7 +165,12 @@ impl<'a> Flow<'a, '_> {
     }
 
     /// The values with a mark on each result that holds a secret from the arguments.
-    fn results(&mut self, id: InstanceId, values: Value<'a>, takes_all_as_secret: bool) -> Value<'a> {
+    fn results(
+        &mut self,
+        id: InstanceId,
+        values: Value<'a>,
+        takes_all_as_secret: bool,
+    ) -> Value<'a> {
         let (arena, instance) = (self.arena, &self.plan[id]);
         let carries = table::carries(instance.resource);
         let config = self.plan.config(id);
@@ -173,7 +180,8 @@ impl<'a> Flow<'a, '_> {
             (_, None) => config.is_none_or(|it| it.body.get(name).is_none()),
         };
         let is_input = |(name, value): &&(&str, Value<'a>)| {
-            value.summary().has_secret && !(carries.computes(name) && config.is_some() && is_result(name))
+            value.summary().has_secret
+                && !(carries.computes(name) && config.is_some() && is_result(name))
         };
         let inputs: Vec<_> = values.entries().iter().filter(is_input).copied().collect();
         if inputs.is_empty() && !takes_all_as_secret {
@@ -192,8 +200,12 @@ impl<'a> Flow<'a, '_> {
             let name = name.unwrap_or_default();
             let marked = match carries {
                 _ if !is_result(name) => return value,
-                Carries::InDocument(_) if !takes_all_as_secret => return self.marked_document(value),
-                _ if carries.computes(name) => marked_where(arena, value, &mut |_| Some(Basis::Flow)),
+                Carries::InDocument(_) if !takes_all_as_secret => {
+                    return self.marked_document(value);
+                }
+                _ if carries.computes(name) => {
+                    marked_where(arena, value, &mut |_| Some(Basis::Flow))
+                }
                 _ => marked_where(arena, value, &mut |text| {
                     if given.are_in(text) { Some(Basis::Flow) } else { None }
                 }),
@@ -218,7 +230,8 @@ impl<'a> Flow<'a, '_> {
         }
         argument.items().iter().for_each(|item| self.add_document_values(*item));
         for &(name, member) in argument.entries() {
-            let is_marked_with_others = member.as_secret().is_some_and(|it| it.basis == Basis::Collection);
+            let is_marked_with_others =
+                member.as_secret().is_some_and(|it| it.basis == Basis::Collection);
             if !(is_marked_with_others && table::POLICY_STRUCTURE.contains(&name)) {
                 self.add_document_values(member);
             }
@@ -238,8 +251,10 @@ impl<'a> Flow<'a, '_> {
             self.untracked.add(secret.value);
             return document;
         }
-        let values =
-            document.as_str().and_then(|text| texts::values_in(self.arena, text)).unwrap_or_default();
+        let values = document
+            .as_str()
+            .and_then(|text| texts::values_in(self.arena, text))
+            .unwrap_or_default();
         if !values.iter().any(|value| self.known.is_document_value(value)) {
             return document;
         }
@@ -251,13 +266,17 @@ impl<'a> Flow<'a, '_> {
     /// out.
     fn note_identifiers(&mut self) {
         let mut origins = Vec::new();
-        for (id, instance) in self.plan.instances().filter(|(_, it)| is_in_stack(it) && it.is_applied()) {
+        for (id, instance) in
+            self.plan.instances().filter(|(_, it)| is_in_stack(it) && it.is_applied())
+        {
             let values = self.values[id.0];
             let is_sensitive =
                 |name| instance.schema.and_then(|it| it.get(name)).is_some_and(|it| it.sensitive);
             let mut names = SecretTexts::default();
-            for (_, value) in
-                values.entries().iter().filter(|(name, it)| it.as_secret().is_some() && !is_sensitive(name))
+            for (_, value) in values
+                .entries()
+                .iter()
+                .filter(|(name, it)| it.as_secret().is_some() && !is_sensitive(name))
             {
                 names.add(*value);
             }
@@ -266,8 +285,9 @@ impl<'a> Flow<'a, '_> {
             }
             names.prepare();
             for &(name, value) in values.entries() {
-                if let Some(text) =
-                    value.as_str().filter(|text| matches!(name, "id" | "arn" | "url") && names.are_in(text))
+                if let Some(text) = value
+                    .as_str()
+                    .filter(|text| matches!(name, "id" | "arn" | "url") && names.are_in(text))
                 {
                     self.known.add_key(text);
                     let source = self.arena.format(format_args!("{}.{name}", instance.address));
@@ -281,11 +301,18 @@ impl<'a> Flow<'a, '_> {
     fn outputs(&mut self) -> Vec<(&'a str, Value<'a>)> {
         let plan = self.plan;
         let marked = |&(name, value): &(&'a str, Value<'a>)| {
-            let config = plan.module_config(ModuleId::ROOT).and_then(|config| config.outputs.get(name));
-            let evidence = config.map_or(Evidence::State, |it| Evidence::Expression(&it.expression));
+            let config =
+                plan.module_config(ModuleId::ROOT).and_then(|config| config.outputs.get(name));
+            let evidence =
+                config.map_or(Evidence::State, |it| Evidence::Expression(&it.expression));
             (
                 name,
-                self.argument(ExpressionScope::of_module(ModuleId::ROOT), value, evidence, !plan.has_marks),
+                self.argument(
+                    ExpressionScope::of_module(ModuleId::ROOT),
+                    value,
+                    evidence,
+                    !plan.has_marks,
+                ),
             )
         };
         plan.outputs.iter().map(marked).collect()

@@ -58,7 +58,8 @@ pub(crate) fn with_values_replaced<'a>(
         outline.push_str(part.as_str().unwrap_or(HOLE));
     }
     let outline = arena.str(&outline);
-    let is_json = outline.trim_start().starts_with(['{', '[']) && parse_json(arena, outline).is_ok();
+    let is_json =
+        outline.trim_start().starts_with(['{', '[']) && parse_json(arena, outline).is_ok();
     let spans = if is_json { json_values(outline) } else { text_values(outline) };
 
     let slice = |range: Range<usize>| outline.get(range).unwrap_or_default();
@@ -76,8 +77,13 @@ pub(crate) fn with_values_replaced<'a>(
             match run.split_once(value) {
                 Some((start, rest)) if is_value => {
                     let before = hole.or(holes.peek().copied()).map(|(_, symbol)| symbol);
-                    let value =
-                        replace(Piece { value: Value::String(value), path: &path, is_whole, is_key, before });
+                    let value = replace(Piece {
+                        value: Value::String(value),
+                        path: &path,
+                        is_whole,
+                        is_key,
+                        before,
+                    });
                     result.extend([Value::String(start), value, Value::String(rest)]);
                 }
                 _ => result.push(Value::String(run)),
@@ -109,10 +115,12 @@ fn flatten<'a>(text: Value<'a>, parts: &mut Vec<Value<'a>>) {
 
 /// The insides of the strings, and the numbers, of valid JSON.
 fn json_values(json: &str) -> Vec<Span> {
-    static TOKEN: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"(?:\s*:)?|-?[0-9][-+.0-9eE]*|[\[\]{},]"#).ok());
+    static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"(?:\s*:)?|-?[0-9][-+.0-9eE]*|[\[\]{},]"#).ok()
+    });
     // For each open collection, the length of the path to it, and its next index if it is an array.
-    let (mut open, mut path, mut spans) = (Vec::<(usize, Option<usize>)>::new(), String::new(), Vec::new());
+    let (mut open, mut path, mut spans) =
+        (Vec::<(usize, Option<usize>)>::new(), String::new(), Vec::new());
     for token in TOKEN.iter().flat_map(|it| it.find_iter(json)) {
         match token.as_str() {
             "{" => open.push((path.len(), None)),
@@ -159,7 +167,10 @@ fn text_values(text: &str) -> Vec<Span> {
     for found in KEY.iter().flat_map(|it| it.captures_iter(text)) {
         let whole = found.get_match();
         // Base64 ends in `=` too, and nothing follows it.
-        if text.get(whole.end()..).is_none_or(|rest| rest.is_empty() || rest.starts_with(['=', '\r', '\n'])) {
+        if text
+            .get(whole.end()..)
+            .is_none_or(|rest| rest.is_empty() || rest.starts_with(['=', '\r', '\n']))
+        {
             continue;
         }
         let next = found.get(1).map(|key| format!("[\"{}\"]", key.as_str())).unwrap_or_default();

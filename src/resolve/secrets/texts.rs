@@ -54,11 +54,13 @@ impl<'a> SecretTexts<'a> {
             self.texts.insert(text.trim());
             if !text.trim().contains('\n') {
                 let fields = text.split(|it: char| it.is_whitespace() || ":;,/@=|".contains(it));
-                self.fields
-                    .extend(fields.filter(|it| it.len() >= SHORTEST_WORD).map(str::to_ascii_lowercase));
+                self.fields.extend(
+                    fields.filter(|it| it.len() >= SHORTEST_WORD).map(str::to_ascii_lowercase),
+                );
             }
-            self.texts
-                .extend(values_in(arena, text).unwrap_or_default().into_iter().filter(|it| has_word(it)));
+            self.texts.extend(
+                values_in(arena, text).unwrap_or_default().into_iter().filter(|it| has_word(it)),
+            );
         });
     }
 
@@ -79,12 +81,15 @@ impl<'a> SecretTexts<'a> {
             at.and_then(|at| text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphanumeric)
         };
         self.fields.contains(&text.to_ascii_lowercase())
-            || self.searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(text)).any(|found| {
-                let is_word = !is_letter(found.start().checked_sub(1)) && !is_letter(Some(found.end()));
-                found.len() == text.len()
-                    || found.len() >= SHORTEST_ANYWHERE
-                    || found.len() >= SHORTEST_WORD && is_word
-            })
+            || self.searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(text)).any(
+                |found| {
+                    let is_word =
+                        !is_letter(found.start().checked_sub(1)) && !is_letter(Some(found.end()));
+                    found.len() == text.len()
+                        || found.len() >= SHORTEST_ANYWHERE
+                        || found.len() >= SHORTEST_WORD && is_word
+                },
+            )
     }
 }
 
@@ -101,7 +106,10 @@ pub(super) fn decoded(text: &str) -> impl Iterator<Item = String> {
             return String::from_utf8(bytes).ok();
         }
         let mut unpacked = Vec::new();
-        flate2::read::GzDecoder::new(&bytes[..]).take(MOST_UNPACKED_BYTES).read_to_end(&mut unpacked).ok()?;
+        flate2::read::GzDecoder::new(&bytes[..])
+            .take(MOST_UNPACKED_BYTES)
+            .read_to_end(&mut unpacked)
+            .ok()?;
         String::from_utf8(unpacked).ok()
     })
 }

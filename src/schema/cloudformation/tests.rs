@@ -34,7 +34,9 @@ fn reads_identifiers_and_attributes() {
     let database = resource("AWS::RDS::DBInstance").unwrap();
     assert!(database.attributes.contains(&("Endpoint.Address", false)));
     assert!(!database.attributes.contains(&("Engine", false)));
-    assert!(resource("AWS::Route53::HostedZone").unwrap().attributes.contains(&("NameServers", true)));
+    assert!(
+        resource("AWS::Route53::HostedZone").unwrap().attributes.contains(&("NameServers", true))
+    );
 }
 
 #[test]
@@ -47,7 +49,10 @@ fn leaves_out_read_only_properties_at_any_depth() {
 #[test]
 fn reads_shapes_and_their_limits() {
     assert!(properties("AWS::IAM::Role").get("AssumeRolePolicyDocument").unwrap().required);
-    assert!(matches!(shape("AWS::IAM::Role", "AssumeRolePolicyDocument"), Shape::Json { as_text: true }));
+    assert!(matches!(
+        shape("AWS::IAM::Role", "AssumeRolePolicyDocument"),
+        Shape::Json { as_text: true }
+    ));
     assert!(matches!(shape("AWS::Lambda::Function", "Environment.Variables"), Shape::Map(_)));
     assert!(matches!(
         shape("AWS::Events::Rule", "Targets"),
@@ -55,7 +60,10 @@ fn reads_shapes_and_their_limits() {
     ));
 
     let Shape::Number(session) = shape("AWS::IAM::Role", "MaxSessionDuration") else { panic!() };
-    assert_eq!((session.integer, session.minimum, session.maximum), (true, Some(3600.0), Some(43200.0)));
+    assert_eq!(
+        (session.integer, session.minimum, session.maximum),
+        (true, Some(3600.0), Some(43200.0))
+    );
     let Shape::Number(days) = shape("AWS::Logs::LogGroup", "RetentionInDays") else { panic!() };
     assert!(days.allowed.contains(&14.0) && !days.allowed.contains(&0.0));
 
@@ -68,11 +76,18 @@ fn reads_shapes_and_their_limits() {
 
 #[test]
 fn reads_rules_between_properties() {
-    assert_eq!(properties("AWS::EC2::NetworkAclEntry").exactly_one, [["Ipv6CidrBlock", "CidrBlock"]]);
-    assert_eq!(properties("AWS::Events::Rule").at_least_one, [["EventPattern", "ScheduleExpression"]]);
+    assert_eq!(
+        properties("AWS::EC2::NetworkAclEntry").exactly_one,
+        [["Ipv6CidrBlock", "CidrBlock"]]
+    );
+    assert_eq!(
+        properties("AWS::Events::Rule").at_least_one,
+        [["EventPattern", "ScheduleExpression"]]
+    );
     let exclusion = ("MetadataConfiguration", vec!["MetadataTableConfiguration"]);
     assert!(properties("AWS::S3::Bucket").excludes.contains(&exclusion));
-    let replication = object(shape("AWS::S3::Bucket", "ReplicationConfiguration.Rules")).unwrap().get();
+    let replication =
+        object(shape("AWS::S3::Bucket", "ReplicationConfiguration.Rules")).unwrap().get();
     assert_eq!(replication.needs, [("Filter", vec!["DeleteMarkerReplication", "Priority"])]);
 }
 
@@ -102,7 +117,8 @@ fn spells_names_as_awscc_does() {
 #[test]
 fn the_digest_spells_awscc_types_by_the_same_rule() {
     for terraform_type in awscc_types() {
-        let (service, name) = awscc_resource(terraform_type).unwrap().name.rsplit_once("::").unwrap();
+        let (service, name) =
+            awscc_resource(terraform_type).unwrap().name.rsplit_once("::").unwrap();
         let service = service.trim_start_matches("AWS::").to_lowercase();
         assert_eq!(terraform_type, format!("awscc_{service}_{}", awscc_name(name)));
     }

@@ -88,7 +88,10 @@ impl<'a> Parser<'a> {
         if rest.is_empty() {
             return Ok(first);
         }
-        Ok(Expr { node: Node::Binary(self.arena.alloc(first), self.arena.slice(&rest)), at: first.at })
+        Ok(Expr {
+            node: Node::Binary(self.arena.alloc(first), self.arena.slice(&rest)),
+            at: first.at,
+        })
     }
 
     fn term(&mut self) -> ParseResult<Expr<'a>> {
@@ -118,7 +121,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads what is inside brackets, and the closing one.
-    fn until<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
+    fn until<T>(
+        &mut self,
+        close: &str,
+        parse: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<T> {
         self.enclosed(true, |parser| {
             let inside = parse(parser)?;
             parser.expect(close).map(|()| inside)
@@ -137,7 +144,11 @@ impl<'a> Parser<'a> {
         if self.eat("(") {
             return self.until(")", |parser| {
                 let arguments = parser.arena.slice(&parser.separated(b')')?);
-                Ok(Node::Call(parser.arena.alloc(Call { name, arguments, expands: parser.eat("...") })))
+                Ok(Node::Call(parser.arena.alloc(Call {
+                    name,
+                    arguments,
+                    expands: parser.eat("..."),
+                })))
             });
         }
         Ok(match name {
@@ -236,20 +247,19 @@ impl<'a> Parser<'a> {
     fn steps(&mut self) -> ParseResult<&'a [Step<'a>]> {
         let mut steps = Vec::new();
         loop {
-            let step =
-                if self.eat_dot() {
-                    if self.eat("*") { self.attribute_splat()? } else { self.dotted()? }
-                } else if self.eat("[") {
-                    let index = self.until("]", |parser| {
-                        if parser.eat("*") { Ok(None) } else { parser.expression().map(Some) }
-                    })?;
-                    match index {
-                        Some(index) => Step::Index(index),
-                        None => Step::Splat(self.deeper(Self::steps)?),
-                    }
-                } else {
-                    return Ok(if steps.is_empty() { &[] } else { self.arena.slice(&steps) });
-                };
+            let step = if self.eat_dot() {
+                if self.eat("*") { self.attribute_splat()? } else { self.dotted()? }
+            } else if self.eat("[") {
+                let index = self.until("]", |parser| {
+                    if parser.eat("*") { Ok(None) } else { parser.expression().map(Some) }
+                })?;
+                match index {
+                    Some(index) => Step::Index(index),
+                    None => Step::Splat(self.deeper(Self::steps)?),
+                }
+            } else {
+                return Ok(if steps.is_empty() { &[] } else { self.arena.slice(&steps) });
+            };
             steps.push(step);
         }
     }
@@ -277,7 +287,8 @@ impl<'a> Parser<'a> {
     /// A legacy index such as `.0` has no fraction.
     fn number(&mut self, with_fraction: bool) -> ParseResult<Value<'a>> {
         let bytes = self.rest.as_bytes();
-        let digits = |from: usize| bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
+        let digits =
+            |from: usize| bytes.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count();
         let whole = digits(0);
         let mut end = whole;
         let fraction_and_exponent: &[&[&str]] =
@@ -291,7 +302,8 @@ impl<'a> Parser<'a> {
             }
         }
         // JSON's numbers are HCL's, but for leading zeros.
-        let zeros = bytes.iter().take(whole.saturating_sub(1)).take_while(|byte| **byte == b'0').count();
+        let zeros =
+            bytes.iter().take(whole.saturating_sub(1)).take_while(|byte| **byte == b'0').count();
         self.take(zeros);
         parse_json(self.arena, self.take(end - zeros)).map_err(|_| self.malformed())
     }

@@ -9,7 +9,9 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::source::hcl::parser::{ParseResult, list, object};
-use crate::source::hcl::{Block, Body, Expr, Node, Position, SyntaxError, parse_expression, parse_template};
+use crate::source::hcl::{
+    Block, Body, Expr, Node, Position, SyntaxError, parse_expression, parse_template,
+};
 use crate::value::{Arena, Value, parse_json};
 
 pub(crate) fn parse_json_body<'a>(
@@ -18,8 +20,9 @@ pub(crate) fn parse_json_body<'a>(
     file: usize,
     max_depth: usize,
 ) -> ParseResult<Body<'a>> {
-    let root: &RawValue = serde_json::from_str(text)
-        .map_err(|error| SyntaxError::Malformed { line: u32::try_from(error.line()).unwrap_or(u32::MAX) })?;
+    let root: &RawValue = serde_json::from_str(text).map_err(|error| SyntaxError::Malformed {
+        line: u32::try_from(error.line()).unwrap_or(u32::MAX),
+    })?;
     let line_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let reader = JsonBodyReader { arena, text, file, max_depth, line_breaks };
     let root = reader.tree(root, max_depth)?;
@@ -68,17 +71,22 @@ impl<'a> JsonBodyReader<'a> {
     fn tree(&self, raw: &'a RawValue, levels_left: usize) -> ParseResult<JsonNode<'a>> {
         let levels_left = levels_left.checked_sub(1).ok_or(SyntaxError::TooDeep)?;
         let offset = raw.get().as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
-        let line = u32::try_from(self.line_breaks.partition_point(|it| *it < offset) + 1).unwrap_or(u32::MAX);
+        let line = u32::try_from(self.line_breaks.partition_point(|it| *it < offset) + 1)
+            .unwrap_or(u32::MAX);
         let malformed = SyntaxError::Malformed { line };
         let shape = if raw.get().starts_with('{') {
             let members = raw.deserialize_map(MembersVisitor).map_err(|_| malformed)?;
-            let read =
-                |(key, member): (String, _)| Ok((self.arena.str(&key), self.tree(member, levels_left)?));
+            let read = |(key, member): (String, _)| {
+                Ok((self.arena.str(&key), self.tree(member, levels_left)?))
+            };
             JsonShape::Object(members.into_iter().map(read).collect::<ParseResult<_>>()?)
         } else if raw.get().starts_with('[') {
             let items: Vec<&RawValue> = serde_json::from_str(raw.get()).map_err(|_| malformed)?;
             JsonShape::Array(
-                items.into_iter().map(|item| self.tree(item, levels_left)).collect::<ParseResult<_>>()?,
+                items
+                    .into_iter()
+                    .map(|item| self.tree(item, levels_left))
+                    .collect::<ParseResult<_>>()?,
             )
         } else {
             JsonShape::Scalar(parse_json(self.arena, raw.get()).map_err(|_| malformed)?)
@@ -96,9 +104,11 @@ impl<'a> JsonBodyReader<'a> {
         blocks: &mut Vec<Block<'a>>,
     ) -> ParseResult<()> {
         if labels.len() < label_count {
-            return tree.members().filter(|(label, _)| *label != "//").try_for_each(|(label, member)| {
-                self.blocks(name, &[labels, &[label]].concat(), label_count, member, blocks)
-            });
+            return tree.members().filter(|(label, _)| *label != "//").try_for_each(
+                |(label, member)| {
+                    self.blocks(name, &[labels, &[label]].concat(), label_count, member, blocks)
+                },
+            );
         }
         for one in tree.objects() {
             blocks.push(Block {
@@ -130,9 +140,8 @@ impl<'a> JsonBodyReader<'a> {
                 continue;
             }
             let strings = match (owner, name) {
-                ("variable", "type") | ("resource" | "data" | "module" | "output", "depends_on") => {
-                    Strings::Expressions
-                }
+                ("variable", "type")
+                | ("resource" | "data" | "module" | "output", "depends_on") => Strings::Expressions,
                 ("variable", _) | ("output", "description") => Strings::Literals,
                 _ => Strings::Templates,
             };
@@ -155,8 +164,9 @@ impl<'a> JsonBodyReader<'a> {
                 list(self.arena, &items.collect::<ParseResult<Vec<_>>>()?)
             }
             JsonShape::Object(members) => {
-                let entries =
-                    members.iter().map(|(key, it)| Ok((string(key)?, self.expression(it, strings)?)));
+                let entries = members
+                    .iter()
+                    .map(|(key, it)| Ok((string(key)?, self.expression(it, strings)?)));
                 object(self.arena, &entries.collect::<ParseResult<Vec<_>>>()?)
             }
         };
@@ -167,8 +177,11 @@ impl<'a> JsonBodyReader<'a> {
 impl<'a> JsonNode<'a> {
     /// An object, or each object of an array.
     fn objects(&self) -> impl Iterator<Item = &Self> {
-        let trees =
-            if let JsonShape::Array(items) = &self.shape { items } else { std::slice::from_ref(self) };
+        let trees = if let JsonShape::Array(items) = &self.shape {
+            items
+        } else {
+            std::slice::from_ref(self)
+        };
         trees.iter().filter(|tree| matches!(tree.shape, JsonShape::Object(_)))
     }
 

@@ -27,7 +27,8 @@ pub(crate) fn parse_expression<'a>(
     at: Position,
     max_depth: usize,
 ) -> ParseResult<Expr<'a>> {
-    Parser::new(arena, text, at, max_depth).whole(|parser| parser.enclosed(true, Parser::expression))
+    Parser::new(arena, text, at, max_depth)
+        .whole(|parser| parser.enclosed(true, Parser::expression))
 }
 
 /// Reads the text of a template file, which has no quotes around it and no backslash escapes.
@@ -94,14 +95,21 @@ impl<'a> Parser<'a> {
     }
 
     /// Every recursion of the parser passes through here.
-    pub(super) fn deeper<T>(&mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
+    pub(super) fn deeper<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<T> {
         self.levels_left = self.levels_left.checked_sub(1).ok_or(SyntaxError::TooDeep)?;
         let parsed = parse(self);
         self.levels_left += 1;
         parsed
     }
 
-    pub(super) fn enclosed<T>(&mut self, spans_lines: bool, parse: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn enclosed<T>(
+        &mut self,
+        spans_lines: bool,
+        parse: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = std::mem::replace(&mut self.spans_lines, spans_lines);
         let parsed = parse(self);
         self.spans_lines = outer;
@@ -127,7 +135,8 @@ impl<'a> Parser<'a> {
         if self.peek().is_some_and(|first| first.is_ascii_digit() || first == b'-') {
             return None;
         }
-        let continues = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
+        let continues =
+            |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
         let length = self.rest.bytes().take_while(continues).count();
         if length == 0 { None } else { Some(self.take(length)) }
     }
@@ -180,12 +189,17 @@ pub(super) fn count_lines(text: &str) -> u32 {
 /// A list of literals is made into a value once, here.
 pub(super) fn list<'a>(arena: &'a Arena, items: &[Expr<'a>]) -> Node<'a> {
     let literals: Option<Vec<_>> = items.iter().map(Expr::as_literal).collect();
-    literals.map_or_else(|| Node::List(arena.slice(items)), |values| Node::Literal(arena.list(&values)))
+    literals
+        .map_or_else(|| Node::List(arena.slice(items)), |values| Node::Literal(arena.list(&values)))
 }
 
 pub(super) fn object<'a>(arena: &'a Arena, entries: &[(Expr<'a>, Expr<'a>)]) -> Node<'a> {
-    let literal =
-        |(key, value): &(Expr<'a>, Expr<'a>)| Some((key.as_literal()?.as_text()?, value.as_literal()?));
+    let literal = |(key, value): &(Expr<'a>, Expr<'a>)| {
+        Some((key.as_literal()?.as_text()?, value.as_literal()?))
+    };
     let literals: Option<Vec<_>> = entries.iter().map(literal).collect();
-    literals.map_or_else(|| Node::Object(arena.slice(entries)), |values| Node::Literal(arena.object(&values)))
+    literals.map_or_else(
+        || Node::Object(arena.slice(entries)),
+        |values| Node::Literal(arena.object(&values)),
+    )
 }

@@ -107,14 +107,17 @@ impl<'a> Parser<'a> {
     fn text(&mut self, is_quoted: bool) -> ParseResult<&'a str> {
         let mut unescaped = String::new();
         loop {
-            let is_special =
-                |byte| matches!(byte, b'$' | b'%' | b'\n') || is_quoted && matches!(byte, b'"' | b'\\');
+            let is_special = |byte| {
+                matches!(byte, b'$' | b'%' | b'\n') || is_quoted && matches!(byte, b'"' | b'\\')
+            };
             let mut length = 0;
             let stop = loop {
                 let tail = self.rest.as_bytes().get(length..).unwrap_or_default();
                 length += tail.iter().take_while(|byte| !is_special(**byte)).count();
                 match self.rest.as_bytes().get(length..).unwrap_or_default() {
-                    stop @ ([b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] | [b'$' | b'%', b'{', ..]) => {
+                    stop @ ([b'$', b'$', b'{', ..]
+                    | [b'%', b'%', b'{', ..]
+                    | [b'$' | b'%', b'{', ..]) => {
                         break stop;
                     }
                     [b'$' | b'%', ..] => length += 1,
@@ -164,7 +167,10 @@ impl<'a> Parser<'a> {
     }
 
     /// Joins pieces up to one that closes a directive, which is returned too.
-    fn run(&mut self, pieces: &mut TemplateTokens<'a>) -> ParseResult<(Expr<'a>, Option<TemplateToken<'a>>)> {
+    fn run(
+        &mut self,
+        pieces: &mut TemplateTokens<'a>,
+    ) -> ParseResult<(Expr<'a>, Option<TemplateToken<'a>>)> {
         let (mut parts, mut texts) = (Vec::new(), Vec::new());
         let closer = loop {
             let part = match pieces.next() {
@@ -196,11 +202,16 @@ impl<'a> Parser<'a> {
         if !texts.is_empty() {
             parts.push(self.literal(&texts));
         }
-        let at = parts.iter().find(|part| part.as_literal().is_none()).map_or(self.at, |part| part.at);
+        let at =
+            parts.iter().find(|part| part.as_literal().is_none()).map_or(self.at, |part| part.at);
         Ok((Expr { node: Node::Template(self.arena.slice(&parts)), at }, closer))
     }
 
-    fn branches(&mut self, condition: Expr<'a>, pieces: &mut TemplateTokens<'a>) -> ParseResult<Expr<'a>> {
+    fn branches(
+        &mut self,
+        condition: Expr<'a>,
+        pieces: &mut TemplateTokens<'a>,
+    ) -> ParseResult<Expr<'a>> {
         let (then, closer) = self.run(pieces)?;
         let (otherwise, closer) = if matches!(closer, Some(TemplateToken::Else)) {
             self.run(pieces)?
@@ -210,7 +221,10 @@ impl<'a> Parser<'a> {
         if !matches!(closer, Some(TemplateToken::EndIf)) {
             return Err(self.malformed());
         }
-        Ok(Expr { node: Node::Conditional(self.arena.alloc([condition, then, otherwise])), at: condition.at })
+        Ok(Expr {
+            node: Node::Conditional(self.arena.alloc([condition, then, otherwise])),
+            at: condition.at,
+        })
     }
 
     /// Terraform keeps every string in composed form.
@@ -234,7 +248,9 @@ fn dedent(pieces: &mut [TemplateToken<'_>]) {
             continue;
         };
         let ends_line = text.ends_with('\n');
-        if std::mem::replace(&mut starts_line, ends_line) && !(ends_line && text.trim_start().is_empty()) {
+        if std::mem::replace(&mut starts_line, ends_line)
+            && !(ends_line && text.trim_start().is_empty())
+        {
             least = least.min(text.chars().take_while(|it| it.is_whitespace()).count());
             indented.push(text);
         }

@@ -67,7 +67,11 @@ impl Detail {
     }
 
     /// The plan leaves out one that has neither a constant nor a reference.
-    fn is_other_repetition<'a>(self, planned: Option<&Expression<'a>>, written: Option<&Expr<'a>>) -> bool {
+    fn is_other_repetition<'a>(
+        self,
+        planned: Option<&Expression<'a>>,
+        written: Option<&Expr<'a>>,
+    ) -> bool {
         match written {
             Some(written) => self.contradicts(planned.unwrap_or(&Expression::default()), written),
             None => planned.is_some(),
@@ -84,14 +88,20 @@ impl Detail {
         at: Position,
     ) -> Option<(&'a str, Position)> {
         let attribute = |name| schema.and_then(|schema| schema.get(name));
-        let nested = |name| if let Type::Nested(nested) = &attribute(name)?.ty { Some(nested) } else { None };
+        let nested = |name| {
+            if let Type::Nested(nested) = &attribute(name)?.ty { Some(nested) } else { None }
+        };
         let mut seen = FxHashSet::default();
 
-        for argument @ (name, expr) in written.arguments.iter().filter(|(name, _)| !meta.contains(name)) {
+        for argument @ (name, expr) in
+            written.arguments.iter().filter(|(name, _)| !meta.contains(name))
+        {
             seen.insert(*name);
             let alone = Body { arguments: std::slice::from_ref(argument), blocks: &[] };
             let is_other = match planned.get(name) {
-                Some(Written::Expression(it)) if nested(name).is_none() => self.contradicts(it, expr),
+                Some(Written::Expression(it)) if nested(name).is_none() => {
+                    self.contradicts(it, expr)
+                }
                 // The JSON syntax writes blocks as arguments.
                 Some(it) => self.is_other_pool(it, &[alone], false),
                 None => nested(name).is_none() && !references::of_expression(expr).is_empty(),
@@ -101,7 +111,8 @@ impl Detail {
             }
         }
 
-        let mut blocks: Vec<_> = written.blocks.iter().filter(|it| !meta.contains(&it.name)).collect();
+        let mut blocks: Vec<_> =
+            written.blocks.iter().filter(|it| !meta.contains(&it.name)).collect();
         blocks.sort_by_key(|block| block.generates());
         for kind in blocks.chunk_by(|one, other| one.generates() == other.generates()) {
             let (name, first_at) = kind.first().map(|first| (first.generates(), first.at))?;
@@ -113,8 +124,9 @@ impl Detail {
                 Some(Written::Blocks(bodies)) if bodies.len() == fixed.len() => {
                     let schema = nested(name).map(provider::Nested::body);
                     let mut pairs = bodies.iter().zip(&fixed);
-                    let found =
-                        pairs.find_map(|(body, it)| self.other_in_body(body, it.body, schema, &[], it.at));
+                    let found = pairs.find_map(|(body, it)| {
+                        self.other_in_body(body, it.body, schema, &[], it.at)
+                    });
                     if found.is_some() {
                         return found;
                     }
@@ -146,12 +158,19 @@ impl Detail {
             .map(|(name, _)| (*name, at))
     }
 
-    fn is_other_pool<'a>(self, planned: &Written<'a>, written: &[Body<'a>], has_dynamic: bool) -> bool {
+    fn is_other_pool<'a>(
+        self,
+        planned: &Written<'a>,
+        written: &[Body<'a>],
+        has_dynamic: bool,
+    ) -> bool {
         let mut listed = Vec::new();
         match planned {
             Written::Expression(expression) => listed.extend(&expression.references),
             Written::Blocks(bodies) => {
-                bodies.iter().for_each(|body| body.each_expression(&mut |it| listed.extend(&it.references)));
+                bodies
+                    .iter()
+                    .for_each(|body| body.each_expression(&mut |it| listed.extend(&it.references)));
             }
         }
         let mut references = References::default();
@@ -183,6 +202,7 @@ fn lacks_a_dependency<'a>(planned: &[Reference<'a>], written: Option<&Expr<'a>>)
     if is_quoted(written) || written.items().iter().any(is_quoted) {
         return false;
     }
-    let subjects: FxHashSet<_> = references::of_expression(written).iter().map(|it| it.subject).collect();
+    let subjects: FxHashSet<_> =
+        references::of_expression(written).iter().map(|it| it.subject).collect();
     planned.iter().any(|it| !subjects.contains(&it.subject))
 }

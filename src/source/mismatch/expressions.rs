@@ -94,19 +94,28 @@ fn subjects<'a>(references: &[Reference<'a>]) -> Vec<Subject<'a>> {
 /// sees a literal.
 fn is_listed_as(written: &Reference<'_>, planned: &Reference<'_>) -> bool {
     written.subject == planned.subject
-        && matches!(written.steps.strip_prefix(planned.steps.as_slice()), Some([] | [Step::Index(_), ..]))
+        && matches!(
+            written.steps.strip_prefix(planned.steps.as_slice()),
+            Some([] | [Step::Index(_), ..])
+        )
 }
 
 /// Compares the parts that need no evaluation. Recursion is bounded by the limit `max-hcl-depth`.
 fn is_other_constant<'a>(constant: Value<'a>, written: &Expr<'a>) -> bool {
     match written.node {
         Node::Literal(literal) => !is_same(constant, literal),
-        Node::Unary(UnaryOperator::Neg, Expr { node: Node::Literal(Value::Number(digits)), .. }) => {
+        Node::Unary(
+            UnaryOperator::Neg,
+            Expr { node: Node::Literal(Value::Number(digits)), .. },
+        ) => {
             matches!(constant, Value::Number(planned) if !is_same_number(planned, &format!("-{digits}")))
         }
         Node::List(items) => constant.as_items().is_some_and(|planned| {
             planned.len() != items.len()
-                || planned.iter().zip(items).any(|(planned, item)| is_other_constant(*planned, item))
+                || planned
+                    .iter()
+                    .zip(items)
+                    .any(|(planned, item)| is_other_constant(*planned, item))
         }),
         _ => false,
     }
@@ -130,7 +139,8 @@ fn is_same<'a>(constant: Value<'a>, literal: Value<'a>) -> bool {
         }
         _ => match constant.as_items().zip(literal.as_items()) {
             Some((planned, written)) => {
-                planned.len() == written.len() && planned.iter().zip(written).all(|(a, b)| is_same(*a, *b))
+                planned.len() == written.len()
+                    && planned.iter().zip(written).all(|(a, b)| is_same(*a, *b))
             }
             None => constant.is_null() && literal.is_null() || constant == literal,
         },
@@ -149,9 +159,10 @@ pub(super) fn is_other_default<'a>(planned: Value<'a>, written: Value<'a>) -> bo
         (Value::String(_), Value::String(_))
         | (Value::Number(_), Value::Number(_))
         | (Value::Bool(_), Value::Bool(_)) => !is_same(planned, written),
-        (Value::Object(_), Value::Object(_)) => {
-            written.entries().iter().any(|(key, member)| is_other_default(planned.member(key), *member))
-        }
+        (Value::Object(_), Value::Object(_)) => written
+            .entries()
+            .iter()
+            .any(|(key, member)| is_other_default(planned.member(key), *member)),
         _ => {
             let texts = |list: Value<'a>| -> Option<FxHashSet<&'a str>> {
                 list.as_items()?.iter().map(|item| item.as_str()).collect()

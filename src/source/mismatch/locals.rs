@@ -58,27 +58,37 @@ impl<'a> Relevant<'a> {
         if !planned.is_empty() {
             let mut references = References::default();
             source.iter().for_each(|declaration| references.add_body(declaration.body));
-            let written = AttributeReads::new(references.found.iter().filter_map(AttributeRead::of));
+            let written =
+                AttributeReads::new(references.found.iter().filter_map(AttributeRead::of));
             if let Some(read) = planned.iter().find(|read| !written.may_include(**read)) {
                 return Some(Mismatch::ReadOnlyInPlan(*read));
             }
         }
 
         let mut pending = Vec::new();
-        for (_, block) in config.resources.iter().filter(|(it, _)| self.created.contains(&(position, **it))) {
-            block.body.each_expression(&mut |it| pending.extend(it.references.iter().filter_map(local_name)));
+        for (_, block) in
+            config.resources.iter().filter(|(it, _)| self.created.contains(&(position, **it)))
+        {
+            block.body.each_expression(&mut |it| {
+                pending.extend(it.references.iter().filter_map(local_name))
+            });
         }
-        let (planned, mut seen) = (AttributeReads::new(planned.iter().copied()), FxHashSet::default());
+        let (planned, mut seen) =
+            (AttributeReads::new(planned.iter().copied()), FxHashSet::default());
         while let Some(local) = pending.pop() {
             if !seen.insert(local) {
                 continue;
             }
-            let Some(value) = source.get(Name::Local(local)).and_then(|it| it.body.argument("value")) else {
+            let Some(value) =
+                source.get(Name::Local(local)).and_then(|it| it.body.argument("value"))
+            else {
                 continue;
             };
             let references = references::of_expression(value);
-            if let Some(read) =
-                references.iter().filter_map(AttributeRead::of).find(|read| !planned.may_include(*read))
+            if let Some(read) = references
+                .iter()
+                .filter_map(AttributeRead::of)
+                .find(|read| !planned.may_include(*read))
             {
                 return Some(Mismatch::ReadOnlyInSource { local, read, at: value.at });
             }
@@ -106,13 +116,17 @@ impl<'a> AttributeRead<'a> {
 impl<'a> AttributeReads<'a> {
     fn new(reads: impl Iterator<Item = AttributeRead<'a>>) -> Self {
         let all: Vec<_> = reads.collect();
-        Self { resources: all.iter().map(|read| read.resource).collect(), all: all.into_iter().collect() }
+        Self {
+            resources: all.iter().map(|read| read.resource).collect(),
+            all: all.into_iter().collect(),
+        }
     }
 
     fn may_include(&self, read: AttributeRead<'a>) -> bool {
         match read.attribute {
             Some(_) => {
-                self.all.contains(&read) || self.all.contains(&AttributeRead { attribute: None, ..read })
+                self.all.contains(&read)
+                    || self.all.contains(&AttributeRead { attribute: None, ..read })
             }
             None => self.resources.contains(&read.resource),
         }

@@ -77,8 +77,11 @@ impl<'a, 'p> MismatchFinder<'a, 'p> {
 /// A resource or a call that only one of the two has.
 fn other_blocks<'a>(config: &ModuleConfig<'a>, source: &Declarations<'a>) -> Option<Mismatch<'a>> {
     // Only OpenTofu lists ephemeral resources.
-    let resources =
-        config.resources.keys().filter(|it| it.mode != Mode::Ephemeral).map(|it| Name::Resource(*it));
+    let resources = config
+        .resources
+        .keys()
+        .filter(|it| it.mode != Mode::Ephemeral)
+        .map(|it| Name::Resource(*it));
     let mut planned = resources.chain(config.calls.keys().map(|name| Name::Call(name)));
     if let Some(name) = planned.find(|name| source.get(*name).is_none()) {
         return Some(Mismatch::OnlyInPlan(name));
@@ -95,11 +98,13 @@ fn other_blocks<'a>(config: &ModuleConfig<'a>, source: &Declarations<'a>) -> Opt
 fn undeclared<'a>(config: &ModuleConfig<'a>, source: &Declarations<'a>) -> Option<Mismatch<'a>> {
     let mut names: Vec<_> = config.outputs.keys().map(|name| Name::Output(name)).collect();
     let mut note = |expression: &Expression<'a>| {
-        names.extend(expression.references.iter().filter_map(|reference| match reference.subject {
-            Subject::Local(name) => Some(Name::Local(name)),
-            Subject::Variable(name) => Some(Name::Variable(name)),
-            _ => None,
-        }));
+        names.extend(expression.references.iter().filter_map(
+            |reference| match reference.subject {
+                Subject::Local(name) => Some(Name::Local(name)),
+                Subject::Variable(name) => Some(Name::Variable(name)),
+                _ => None,
+            },
+        ));
     };
     config.resources.values().for_each(|resource| resource.body.each_expression(&mut note));
     config.calls.values().for_each(|call| call.body.each_expression(&mut note));
@@ -120,12 +125,18 @@ impl Mismatch<'_> {
 impl fmt::Display for Mismatch<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::OnlyInPlan(name) => write!(f, "the plan has `{}` and the source does not", title(name)),
-            Self::OnlyInSource(name) => write!(f, "the source has `{}` and the plan does not", title(name)),
+            Self::OnlyInPlan(name) => {
+                write!(f, "the plan has `{}` and the source does not", title(name))
+            }
+            Self::OnlyInSource(name) => {
+                write!(f, "the source has `{}` and the plan does not", title(name))
+            }
             Self::Argument { block, argument, .. } => {
                 write!(f, "`{argument}` of `{}` is not written as the plan says", title(block))
             }
-            Self::ReadOnlyInPlan(read) => write!(f, "the plan reads `{read}` and the source does not"),
+            Self::ReadOnlyInPlan(read) => {
+                write!(f, "the plan reads `{read}` and the source does not")
+            }
             Self::ReadOnlyInSource { local, read, .. } => {
                 write!(f, "`local.{local}` reads `{read}` and the plan does not")
             }

@@ -28,7 +28,11 @@ impl<'a> References<'a> {
         for block in body.blocks {
             let outer = self.bound.len();
             if block.name == "dynamic" {
-                block.body.argument("for_each").into_iter().for_each(|collection| self.add(collection));
+                block
+                    .body
+                    .argument("for_each")
+                    .into_iter()
+                    .for_each(|collection| self.add(collection));
                 let iterator = block.body.argument("iterator").and_then(Expr::as_name);
                 self.bound.push(iterator.unwrap_or(block.generates()));
             }
@@ -50,7 +54,9 @@ impl<'a> References<'a> {
                 self.add(start);
                 self.add_indexes(steps);
             }
-            Node::Template(parts) | Node::List(parts) => parts.iter().for_each(|part| self.add(part)),
+            Node::Template(parts) | Node::List(parts) => {
+                parts.iter().for_each(|part| self.add(part))
+            }
             Node::Conditional(parts) => parts.iter().for_each(|part| self.add(part)),
             Node::Call(call) => call.arguments.iter().for_each(|argument| self.add(argument)),
             Node::Object(entries) => {
@@ -99,7 +105,8 @@ fn reference<'a>(root: &'a str, steps: &[Step<'a>]) -> Option<Reference<'a>> {
         },
         Step::Splat(_) => None,
     });
-    let mut name = || if let address::Step::Attribute(name) = steps.next()? { Some(name) } else { None };
+    let mut name =
+        || if let address::Step::Attribute(name) = steps.next()? { Some(name) } else { None };
     let resource = |mode, type_name, name| Subject::Resource(Resource { mode, type_name, name });
     let subject = match root {
         "module" => Subject::Module(name()?),

@@ -1,5 +1,5 @@
-//! An expression, lowered to intrinsics and evaluated as a stack would, gives what the HCL gives when its
-//! symbols' values are written in their place.
+//! An expression, lowered to intrinsics and evaluated as a stack would, gives what the HCL gives
+//! when its symbols' values are written in their place.
 
 use std::cell::Cell;
 
@@ -12,7 +12,8 @@ use crate::harness::Answer;
 use crate::plans::{Plan, unknown};
 use crate::stack::Stack;
 
-/// Each `T` is an expression that gives text, `L` one that gives a list of texts, and `B` a boolean.
+/// Each `T` is an expression that gives text, `L` one that gives a list of texts, and `B` a
+/// boolean.
 const TEXTS: [&str; 30] = [
     r#""${T}${T}""#,
     r#""${T}/$${aws:username}/${T}""#,
@@ -119,7 +120,10 @@ fn convert(expression: &str, locals: &str, portable: bool) -> Answer {
         .variable("flag", true)
         .resource("aws_vpc.v", &json!({"cidr_block": "10.0.0.0/16"}))
         .resource("random_pet.r", &json!({}))
-        .resource("aws_ssm_parameter.p", &json!({"type": "String", "value": unknown(&["local.vpc"])}));
+        .resource(
+            "aws_ssm_parameter.p",
+            &json!({"type": "String", "value": unknown(&["local.vpc"])}),
+        );
     plan.with_source(&hcl).option("portable", &portable.to_string()).convert()
 }
 
@@ -130,9 +134,10 @@ fn value(answer: &Answer) -> Option<&Value> {
 
 #[test]
 fn lowering_keeps_the_meaning_of_an_expression() {
-    const SYMBOLS: &str = "vpc = aws_vpc.v.id\nrandom = random_pet.r.id\ntext = var.text\nflag = var.flag";
-    let expressions =
-        prop::collection::vec(0..1000_usize, 24).prop_map(|picks| expand("T", 3, &mut picks.into_iter()));
+    const SYMBOLS: &str =
+        "vpc = aws_vpc.v.id\nrandom = random_pet.r.id\ntext = var.text\nflag = var.flag";
+    let expressions = prop::collection::vec(0..1000_usize, 24)
+        .prop_map(|picks| expand("T", 3, &mut picks.into_iter()));
     let texts = select(vec!["a", "", "b", "A-b", " a/", "x,y", "${AWS::Region}"]);
     // The evaluator takes it that no literal spells a generated identifier.
     let symbols = ("vpc-[0-9a-f]{8}", "[a-c]{4}(-[a-c]{4})?", texts, any::<bool>(), any::<bool>());
@@ -152,18 +157,26 @@ fn lowering_keeps_the_meaning_of_an_expression() {
         let text = parameter("variable", "text").map_or("a", |_| text);
         let flag = parameter("variable", "flag").is_none() || flag;
         let flag = flag.to_string();
-        let given =
-            [("variable", "text", text), ("variable", "flag", &flag), ("reason", "external", &random)];
+        let given = [
+            ("variable", "text", text),
+            ("variable", "flag", &flag),
+            ("reason", "external", &random),
+        ];
         let given: Vec<_> =
             given.iter().filter_map(|(key, name, it)| Some((parameter(key, name)?, *it))).collect();
         let mut stack = Stack::new(&answer.0["template"], "eu-west-1", &given);
         stack.give(answer.logical_id("aws_vpc.v"), json!(vpc));
 
         let text = text.replace("${", "$${");
-        let literals = format!("vpc = {vpc:?}\nrandom = {random:?}\ntext = {text:?}\nflag = {flag}");
+        let literals =
+            format!("vpc = {vpc:?}\nrandom = {random:?}\ntext = {text:?}\nflag = {flag}");
         // With some values the HCL is an error, and Terraform would have stopped.
         if let Some(expected) = value(&convert(&expression, &literals, false)) {
-            assert_eq!(stack.evaluate(lowered), stack.evaluate(expected), "{expression} became {lowered}");
+            assert_eq!(
+                stack.evaluate(lowered),
+                stack.evaluate(expected),
+                "{expression} became {lowered}"
+            );
             computed.set(computed.get() + usize::from(!lowered.is_string()));
         }
     });
@@ -173,7 +186,8 @@ fn lowering_keeps_the_meaning_of_an_expression() {
 
 #[test]
 fn a_piece_that_may_be_missing_is_not_selected_under_try() {
-    let lowered = |expression| value(&convert(expression, "vpc = aws_vpc.v.id", false)).map(Value::to_string);
+    let lowered =
+        |expression| value(&convert(expression, "vpc = aws_vpc.v.id", false)).map(Value::to_string);
     assert_eq!(lowered(r#"try(split("-", local.vpc)[2], "none")"#), None);
     assert_eq!(lowered(r#"can(split("-", local.vpc)[2])"#), None);
     assert!(lowered(r#"try(split("-", local.vpc)[0], "none")"#).unwrap().contains("Fn::Select"));

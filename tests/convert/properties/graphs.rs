@@ -54,10 +54,16 @@ const KINDS: [Kind; 13] = [
     ),
     Kind(
         "aws_iam_role_policy_attachment",
-        &[("role", Refers("aws_iam_role", "id"), ""), ("policy_arn", Refers("aws_iam_policy", "arn"), "")],
+        &[
+            ("role", Refers("aws_iam_role", "id"), ""),
+            ("policy_arn", Refers("aws_iam_policy", "arn"), ""),
+        ],
     ),
     Kind("aws_sqs_queue", &[("kms_master_key_id", Guard("aws_kms_key", "arn"), "KmsMasterKeyId")]),
-    Kind("aws_ssm_parameter", &[("type", Text("String"), "Type"), ("value", Refers("", "arn"), "Value")]),
+    Kind(
+        "aws_ssm_parameter",
+        &[("type", Text("String"), "Type"), ("value", Refers("", "arn"), "Value")],
+    ),
     Kind("aws_sns_topic", &[("display_name", Secret, "DisplayName")]),
     Kind("aws_not_yet_known", &[]),
 ];
@@ -68,7 +74,8 @@ enum Fate {
     /// Its last reference goes through a function that CloudFormation lacks.
     Unresolvable,
     Excluded,
-    /// It is in the configuration and not in the plan, as after `-target`. So is all that refers to it.
+    /// It is in the configuration and not in the plan, as after `-target`. So is all that refers to
+    /// it.
     Unplanned,
 }
 
@@ -98,7 +105,8 @@ fn graphs() -> impl Strategy<Value = Graph> {
         (0..KINDS.len(), 0..60_usize, prop::option::weighted(0.2, 0..60_usize), fates),
         1..24,
     );
-    let options = select(vec![("on_unresolved", "skip"), ("on_unresolved", "parameter"), ("split", "never")]);
+    let options =
+        select(vec![("on_unresolved", "skip"), ("on_unresolved", "parameter"), ("split", "never")]);
     (nodes, prop::bool::weighted(0.7), options).prop_map(|(nodes, has_source, option)| Graph {
         nodes,
         has_source,
@@ -129,7 +137,8 @@ impl Resource {
                     let mut expression = format!("{target}.{attribute}");
                     let mut argument = unknown(&[&expression, target]);
                     if fate == Fate::Unresolvable && index + 1 == kind.1.len() {
-                        (argument, expression) = (unknown(&["local.hidden"]), format!("md5({expression})"));
+                        (argument, expression) =
+                            (unknown(&["local.hidden"]), format!("md5({expression})"));
                     }
                     if *name == "policy" {
                         expression = format!(
@@ -150,8 +159,16 @@ impl Resource {
         let is_cut_off = earlier.iter().filter(is_needed).any(|it| it.fate == Fate::Unplanned);
         let fate = if is_cut_off { Fate::Unplanned } else { fate };
         let hcl = format!("resource {:?} \"r{position}\" {{\n{body}}}\n", kind.0);
-        let made = Self { address: format!("{}.r{position}", kind.0), kind, fate, arguments, targets, hcl };
-        let is_twin = |it: &Self| made.is_fold() && it.kind.0 == kind.0 && it.parent() == made.parent();
+        let made = Self {
+            address: format!("{}.r{position}", kind.0),
+            kind,
+            fate,
+            arguments,
+            targets,
+            hcl,
+        };
+        let is_twin =
+            |it: &Self| made.is_fold() && it.kind.0 == kind.0 && it.parent() == made.parent();
         (!earlier.iter().any(is_twin)).then_some(made)
     }
 
@@ -174,17 +191,23 @@ impl Graph {
 
     fn case(&self, resources: &[Resource]) -> Case {
         let start = Plan::default().secret_variable("secret", SECRET);
-        let mut plan =
-            resources.iter().fold(start, |plan, it| plan.resource(&it.address, &it.arguments)).json();
+        let mut plan = resources
+            .iter()
+            .fold(start, |plan, it| plan.resource(&it.address, &it.arguments))
+            .json();
         let with_fate =
             |fate| resources.iter().filter(move |it| it.fate == fate).map(|it| it.address.as_str());
         let changes = plan["resource_changes"].as_array_mut().unwrap();
-        changes.retain(|change| with_fate(Fate::Unplanned).all(|address| change["address"] != address));
+        changes.retain(|change| {
+            with_fate(Fate::Unplanned).all(|address| change["address"] != address)
+        });
         let mut case = Case::of(plan.to_string()).option(self.option.0, self.option.1);
         if self.has_source {
             let blocks: String = resources.iter().map(|it| it.hcl.as_str()).collect();
-            case.files
-                .push(("main.tf".to_owned(), (blocks + "variable \"secret\" { sensitive = true }\n").into()));
+            case.files.push((
+                "main.tf".to_owned(),
+                (blocks + "variable \"secret\" { sensitive = true }\n").into(),
+            ));
         }
         with_fate(Fate::Excluded).fold(case, |case, address| case.option("exclude", address))
     }
@@ -194,7 +217,8 @@ fn is_in(answer: &Answer, lists: &[&str], address: &str) -> bool {
     lists.iter().flat_map(|list| answer.list(list)).any(|it| it["address"] == address)
 }
 
-/// The harness checks that each resource is listed once, and that no reference dangles or goes round.
+/// The harness checks that each resource is listed once, and that no reference dangles or goes
+/// round.
 #[test]
 fn every_argument_is_carried_or_reported_and_no_guard_is_missing() {
     check(300, &graphs(), |graph| {
@@ -204,17 +228,25 @@ fn every_argument_is_carried_or_reported_and_no_guard_is_missing() {
         for resource in &resources {
             let (address, Kind(type_name, arguments)) = (resource.address.as_str(), resource.kind);
             if is_in(&answer, &["mapped", "folded"], address) {
-                for (name, source, property) in arguments.iter().filter(|(.., property)| !property.is_empty())
+                for (name, source, property) in
+                    arguments.iter().filter(|(.., property)| !property.is_empty())
                 {
                     let is_lost = answer.lost(address).iter().any(|(lost, _)| lost == name);
                     let is_carried = answer.properties(address).get(property).is_some();
                     assert!(is_carried != is_lost, "{address}.{name}: {:#}", answer.0);
-                    assert!(is_carried || !matches!(source, Guard(..)), "{address} lacks its guard");
+                    assert!(
+                        is_carried || !matches!(source, Guard(..)),
+                        "{address} lacks its guard"
+                    );
                 }
             } else if [GUARD_FOLD, "aws_kms_key_policy"].contains(type_name)
                 && !matches!(resource.fate, Fate::Excluded | Fate::Unplanned)
             {
-                assert!(!is_in(&answer, &["mapped"], resource.parent()), "{address}: {:#}", answer.0);
+                assert!(
+                    !is_in(&answer, &["mapped"], resource.parent()),
+                    "{address}: {:#}",
+                    answer.0
+                );
             }
         }
     });
@@ -224,8 +256,10 @@ fn every_argument_is_carried_or_reported_and_no_guard_is_missing() {
 fn reversed(value: &Value, key: &str) -> String {
     match value {
         Value::Object(members) => {
-            let members =
-                members.iter().rev().map(|(key, it)| format!("{}:{}", json!(key), reversed(it, key)));
+            let members = members
+                .iter()
+                .rev()
+                .map(|(key, it)| format!("{}:{}", json!(key), reversed(it, key)));
             format!("{{{}}}", members.collect::<Vec<_>>().join(","))
         }
         Value::Array(items) => {
@@ -268,7 +302,8 @@ fn the_order_of_resources_and_keys_changes_nothing() {
 #[test]
 fn an_unrelated_resource_changes_no_other() {
     // These names read the same as others once they are in a logical ID.
-    let added = (select(vec!["aws_s3_bucket", "aws_kms_key", "aws_sqs_queue"]), "(R|r_|r-|_r)[0-3]");
+    let added =
+        (select(vec!["aws_s3_bucket", "aws_kms_key", "aws_sqs_queue"]), "(R|r_|r-|_r)[0-3]");
     check(100, &(graphs(), added), |(graph, (type_name, name))| {
         let mut resources = graph.resources();
         let before = graph.case(&resources).convert();
@@ -285,7 +320,10 @@ fn an_unrelated_resource_changes_no_other() {
         });
         let after = graph.case(&resources).convert();
         for entry in before.list("mapped").iter().chain(before.list("folded")) {
-            assert!(after.list("mapped").contains(entry) || after.list("folded").contains(entry), "{entry}");
+            assert!(
+                after.list("mapped").contains(entry) || after.list("folded").contains(entry),
+                "{entry}"
+            );
             let address = entry["address"].as_str().unwrap();
             assert_eq!(after.resource(address), before.resource(address));
         }

@@ -70,8 +70,15 @@ struct Carrier {
 #[test]
 fn a_planted_secret_is_in_no_output() {
     use Step::{Base64, External, Hash, Local, Lower, Module, Policy, Template, Upper, Wrap};
-    let step = select(vec![Upper, Lower, Wrap, Base64, Hash, Local, Module, External, Template, Policy]);
-    let sink = select(vec![Sink::Argument, Sink::Tag, Sink::MapEntry, Sink::SensitiveArgument, Sink::Output]);
+    let step =
+        select(vec![Upper, Lower, Wrap, Base64, Hash, Local, Module, External, Template, Policy]);
+    let sink = select(vec![
+        Sink::Argument,
+        Sink::Tag,
+        Sink::MapEntry,
+        Sink::SensitiveArgument,
+        Sink::Output,
+    ]);
     let strategy = ("[zZ]q[0-9][xX]([a-zA-Z0-9]{0,12})", prop::collection::vec(step, 0..6), sink);
     check(150, &strategy, |(secret, steps, sink)| {
         let mut planted = Planted { forms: vec![secret.clone()], ..Planted::default() };
@@ -90,7 +97,10 @@ fn a_planted_secret_is_in_no_output() {
                 "main.tf".to_owned(),
                 format!("variable \"secret\" {{\n sensitive = true\n}}\n{}", planted.source).into(),
             ),
-            ("pass/main.tf".to_owned(), "variable \"in\" {}\noutput \"out\" { value = var.in }".into()),
+            (
+                "pass/main.tf".to_owned(),
+                "variable \"in\" {}\noutput \"out\" { value = var.in }".into(),
+            ),
         ];
         for action in ["create", "no-op"] {
             let mut case = Case::of(planted.plan(&secret, action).to_string());
@@ -106,8 +116,7 @@ fn a_planted_secret_is_in_no_output() {
             let outputs = planted.output_changes.iter().map(|(name, it)| {
                 (name.clone(), json!({"value": it["after"], "sensitive": it["after_sensitive"]}))
             });
-            let values =
-                json!({"root_module": {"resources": resources}, "outputs": outputs.collect::<Map<_, _>>()});
+            let values = json!({"root_module": {"resources": resources}, "outputs": outputs.collect::<Map<_, _>>()});
             assert_hidden(
                 &Case::of(json!({"format_version": "1.0", "values": values}).to_string()),
                 &planted.forms,
@@ -141,7 +150,8 @@ impl Carrier {
 
 impl Planted {
     fn take(&mut self, step: Step, it: Carrier, name: &str) -> Carrier {
-        let (expression, value, is_encoded) = (it.expression.clone(), it.value.clone(), it.is_encoded);
+        let (expression, value, is_encoded) =
+            (it.expression.clone(), it.value.clone(), it.is_encoded);
         match step {
             Step::Upper => it.call("upper", value.to_uppercase(), is_encoded),
             Step::Lower => it.call("lower", value.to_lowercase(), is_encoded),
@@ -172,8 +182,11 @@ impl Planted {
                 }
             }
             Step::Module => {
-                writeln!(self.source, "module \"{name}\" {{\n source = \"./pass\"\n in = {expression}\n}}")
-                    .unwrap();
+                writeln!(
+                    self.source,
+                    "module \"{name}\" {{\n source = \"./pass\"\n in = {expression}\n}}"
+                )
+                .unwrap();
                 let module = json!({"variables": {"in": {}}, "outputs": {"out": {"expression": {"references": ["var.in"]}}}});
                 self.calls.insert(
                     name.to_owned(),
@@ -211,8 +224,7 @@ impl Planted {
             }
             Step::Template => {
                 let body = format!("template = \"<$${{it}}>\"\n vars = {{ it = {expression} }}");
-                let values =
-                    json!({"template": "<${it}>", "vars": {"it": value}, "rendered": format!("<{value}>")});
+                let values = json!({"template": "<${it}>", "vars": {"it": value}, "rendered": format!("<{value}>")});
                 (
                     "template_file",
                     body,
@@ -228,7 +240,8 @@ impl Planted {
                     json!(value)
                 );
                 let document = document.replace('<', "\\u003c").replace('>', "\\u003e");
-                let values = json!({"statement": [{"resources": [value]}], "minified_json": document});
+                let values =
+                    json!({"statement": [{"resources": [value]}], "minified_json": document});
                 let (marks, expressions) = (
                     json!({"statement": [{"resources": is_marked}]}),
                     json!({"statement": [{"resources": it.written()}]}),
@@ -246,7 +259,12 @@ impl Planted {
         writeln!(self.source, "data \"{type_name}\" \"{name}\" {{\n {body}\n}}").unwrap();
         let address = format!("data.{type_name}.{name}");
         values["id"] = json!("-");
-        let read = result.split('.').fold(&values, |value, name| &value[name]).as_str().unwrap().to_owned();
+        let read = result
+            .split('.')
+            .fold(&values, |value, name| &value[name])
+            .as_str()
+            .unwrap()
+            .to_owned();
         self.blocks.push(json!({"address": address, "mode": "data", "type": type_name, "name": name, "expressions": expressions}));
         self.data
             .push(json!({"address": address, "mode": "data", "values": values, "sensitive_values": marks}));
@@ -305,8 +323,10 @@ impl Planted {
                     "output \"it\" {{\n value = {expression}\n sensitive = {is_marked}\n}}"
                 )
                 .unwrap();
-                self.outputs
-                    .insert("it".to_owned(), json!({"expression": it.written(), "sensitive": is_marked}));
+                self.outputs.insert(
+                    "it".to_owned(),
+                    json!({"expression": it.written(), "sensitive": is_marked}),
+                );
                 self.output_changes.insert(
                     "it".to_owned(),
                     json!({"actions": ["create"], "after": value, "after_sensitive": is_marked}),
@@ -314,7 +334,11 @@ impl Planted {
                 ("aws_sns_topic", String::new(), json!({}), json!({}), json!({}))
             }
         };
-        writeln!(self.source, "resource \"{type_name}\" \"sink\" {{\n name = \"sink\"\n {body}\n}}").unwrap();
+        writeln!(
+            self.source,
+            "resource \"{type_name}\" \"sink\" {{\n name = \"sink\"\n {body}\n}}"
+        )
+        .unwrap();
         let (address, mut expressions) = (format!("{type_name}.sink"), expressions);
         (values["name"], values["id"], expressions["name"]) =
             (json!("sink"), json!("sink"), json!({"constant_value": "sink"}));

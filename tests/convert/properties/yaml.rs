@@ -7,7 +7,8 @@ use super::check;
 use crate::harness::Case;
 use crate::plans::Plan;
 
-/// Text that YAML 1.1, which CloudFormation reads, or YAML 1.2 takes for something else when it is bare.
+/// Text that YAML 1.1, which CloudFormation reads, or YAML 1.2 takes for something else when it is
+/// bare.
 const MISTAKEN: [&str; 30] = [
     "2012-10-17",
     "2001-12-14 21:59:43",
@@ -42,9 +43,15 @@ const MISTAKEN: [&str; 30] = [
 ];
 
 fn texts() -> impl Strategy<Value = String> {
-    let awkward = "[a1 \n\r\t#:'\"\\\\|>\\-\u{0}\u{1b}\u{7f}\u{85}\u{a0}\u{2028}\u{feff}\u{ffff}é🚀]{0,8}";
+    let awkward =
+        "[a1 \n\r\t#:'\"\\\\|>\\-\u{0}\u{1b}\u{7f}\u{85}\u{a0}\u{2028}\u{feff}\u{ffff}é🚀]{0,8}";
     let long = "([a-z]{1,30}( |  |\n| \n|\n |\n\n)){1,12}";
-    prop_oneof![prop::sample::select(&MISTAKEN[..]).prop_map(str::to_owned), awkward, long, any::<String>()]
+    prop_oneof![
+        prop::sample::select(&MISTAKEN[..]).prop_map(str::to_owned),
+        awkward,
+        long,
+        any::<String>()
+    ]
 }
 
 fn case(texts: &[(String, String)], threshold: &Value) -> Case {
@@ -66,15 +73,23 @@ fn yaml(case: Case) -> String {
 #[test]
 fn any_text_and_number_reads_back_equal() {
     let numbers = "-?(0|[1-9][0-9]{0,24})(\\.[0-9]{0,12}[1-9])?";
-    check(200, &(prop::collection::btree_map(texts(), texts(), 2..6), numbers), |(texts, number)| {
-        let case = case(&Vec::from_iter(texts.clone()), &number.parse().unwrap());
-        let answer = case.convert();
-        assert_eq!(answer.properties("awscc_cloudformation_stack.s")["Parameters"], json!(texts));
-        let threshold = answer.properties("awscc_cloudwatch_alarm.a")["Threshold"].to_string();
-        let digits = |text: &str| text.trim_matches('"').parse::<bigdecimal::BigDecimal>().unwrap();
-        assert_eq!(digits(&threshold), digits(&number));
-        assert_eq!(serde_saphyr::from_str::<Value>(&yaml(case)).unwrap(), answer.0["template"]);
-    });
+    check(
+        200,
+        &(prop::collection::btree_map(texts(), texts(), 2..6), numbers),
+        |(texts, number)| {
+            let case = case(&Vec::from_iter(texts.clone()), &number.parse().unwrap());
+            let answer = case.convert();
+            assert_eq!(
+                answer.properties("awscc_cloudformation_stack.s")["Parameters"],
+                json!(texts)
+            );
+            let threshold = answer.properties("awscc_cloudwatch_alarm.a")["Threshold"].to_string();
+            let digits =
+                |text: &str| text.trim_matches('"').parse::<bigdecimal::BigDecimal>().unwrap();
+            assert_eq!(digits(&threshold), digits(&number));
+            assert_eq!(serde_saphyr::from_str::<Value>(&yaml(case)).unwrap(), answer.0["template"]);
+        },
+    );
 }
 
 #[test]

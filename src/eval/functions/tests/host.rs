@@ -8,7 +8,10 @@ use crate::value::{Arena, Attribute, Cause, Site, Term, Value};
 const FILES: &[(&str, &[u8])] = &[
     ("files/hello.txt", include_bytes!("../../../../tests/functions/files/hello.txt")),
     ("files/sub/bytes.bin", include_bytes!("../../../../tests/functions/files/sub/bytes.bin")),
-    ("files/sub/greeting.tftpl", include_bytes!("../../../../tests/functions/files/sub/greeting.tftpl")),
+    (
+        "files/sub/greeting.tftpl",
+        include_bytes!("../../../../tests/functions/files/sub/greeting.tftpl"),
+    ),
 ];
 
 pub(super) struct TestHost<'a> {
@@ -25,7 +28,8 @@ impl<'a> TestHost<'a> {
     }
 
     pub(super) fn run(&mut self, expression: &str) -> Outcome<'a> {
-        let parsed = parse_expression(self.arena, self.arena.str(expression), Position::default(), 64);
+        let parsed =
+            parse_expression(self.arena, self.arena.str(expression), Position::default(), 64);
         self.evaluate(&parsed.expect(expression))
     }
 

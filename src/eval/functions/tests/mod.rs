@@ -19,9 +19,8 @@ fn every_expression_gives_what_terraform_gave() {
         .filter_map(|line| {
             let (expression, expected) = line.split_once('\t').unwrap();
             let actual = match TestHost::new(&arena).run(expression) {
-                Ok(value) => {
-                    planned(&arena, value).map_or_else(|| format!("{value:?}"), json_text::encode_known)
-                }
+                Ok(value) => planned(&arena, value)
+                    .map_or_else(|| format!("{value:?}"), json_text::encode_known),
                 Err(_) => "error".to_owned(),
             };
             (actual != expected)
@@ -34,7 +33,8 @@ fn every_expression_gives_what_terraform_gave() {
 #[test]
 fn every_function_has_a_recorded_case() {
     let is_recorded = |name| RECORDED.lines().any(|line| line.starts_with(&format!("{name}(")));
-    let missing: Vec<_> = all().map(|function| function.name).filter(|name| !is_recorded(*name)).collect();
+    let missing: Vec<_> =
+        all().map(|function| function.name).filter(|name| !is_recorded(*name)).collect();
     assert_eq!(missing, [""; 0]);
 }
 
@@ -43,13 +43,17 @@ fn the_recording_is_of_todays_cases() {
     let cases = include_str!("../../../../tests/functions/cases.txt").lines();
     let cases = cases.filter(|line| !line.is_empty() && !line.starts_with(['#', '@']));
     let recorded = RECORDED.lines().map(|line| line.split('\t').next());
-    assert!(cases.map(|case| case.split(" <=> ").next()).eq(recorded), "run tools/functions/record.py");
+    assert!(
+        cases.map(|case| case.split(" <=> ").next()).eq(recorded),
+        "run tools/functions/record.py"
+    );
 }
 
 #[test]
 fn what_cannot_be_known_says_why() {
-    let bomb = (1..40)
-        .fold("a0: &a0 [x, x]".to_owned(), |yaml, n| format!("{yaml}\\na{n}: &a{n} [*a{0}, *a{0}]", n - 1));
+    let bomb = (1..40).fold("a0: &a0 [x, x]".to_owned(), |yaml, n| {
+        format!("{yaml}\\na{n}: &a{n} [*a{0}, *a{0}]", n - 1)
+    });
     for (expression, reason) in [
         ("timestamp()", "`timestamp` gives another value"),
         ("plantimestamp()", "another value"),
@@ -80,7 +84,8 @@ fn what_cannot_be_known_says_why() {
         (&format!("yamldecode(\"{bomb}\")"), "max-value-bytes"),
     ] {
         let arena = Arena::for_tests();
-        let unknown = TestHost::new(&arena).run(expression).unwrap().first_unknown().expect(expression);
+        let unknown =
+            TestHost::new(&arena).run(expression).unwrap().first_unknown().expect(expression);
         assert!(unknown.detail.contains(reason), "{expression}: {unknown}");
     }
 }

@@ -51,7 +51,8 @@ const CARRIED: &[&str] = &[
     "[contains([id, arn], arn), index([id, arn], arn), length([id]), one([id])]",
     r#"lookup(merge({ a = id }, { b = arn }), "b", null)"#,
     r#"[zipmap(["a"], [id]), values({ a = id }), reverse([id, arn]), chunklist([id, arn], 1)]"#,
-    "[setproduct([id], [1, 2]), tolist([port, id]), tomap({ a = port, b = id }), flatten([[id], [[arn]]])]",
+    "[setproduct([id], [1, 2]), tolist([port, id]), tomap({ a = port, b = id }), flatten([[id], \
+     [[arn]]])]",
     r#"templatefile("files/sub/greeting.tftpl", { name = id })"#,
     "nonsensitive(jsonencode([secret, sensitive(id)]))",
     r#"stage == "prod" && !flag || contains(["a", "b"], stage)"#,
@@ -68,10 +69,12 @@ fn host<'a>(arena: &'a Arena, text: &str, flag: bool, is_applied: bool) -> TestH
             Attribute { instance: InstanceId(instance), path, planned, configured, guessed: false };
         arena.symbol(Term::Attribute(attribute), kind, None)
     };
-    let variable =
-        |name, kind, planned| arena.symbol(Term::Variable(Variable { name, field: "", planned }), kind, None);
+    let variable = |name, kind, planned| {
+        arena.symbol(Term::Variable(Variable { name, field: "", planned }), kind, None)
+    };
     let condition = variable("flag", Kind::Bool, Value::Bool(flag));
-    let size = Term::If { condition, then: Value::String("large"), otherwise: Value::String("small") };
+    let size =
+        Term::If { condition, then: Value::String("large"), otherwise: Value::String("small") };
     let mut host = TestHost::new(arena);
     host.scope = arena.object(&[
         ("text", text),
@@ -81,7 +84,13 @@ fn host<'a>(arena: &'a Arena, text: &str, flag: bool, is_applied: bool) -> TestH
         ("version", attribute(5, "default_version", Kind::Number, Value::Number("3"), None)),
         (
             "servers",
-            attribute(3, "name_servers", Kind::List, arena.list(&["a", "b"].map(Value::String)), None),
+            attribute(
+                3,
+                "name_servers",
+                Kind::List,
+                arena.list(&["a", "b"].map(Value::String)),
+                None,
+            ),
         ),
         ("name", attribute(4, "name", Kind::String, text, Some(text))),
         ("secret", arena.secret(text, Some("var.secret"))),
@@ -152,7 +161,8 @@ fn what_no_symbol_describes_is_inexpressible_even_if_the_plan_knows_it() {
         r#"concat(servers, ["a"])"#,
     ] {
         for is_applied in [false, true] {
-            let unknown = host(&arena, "", true, is_applied).run(expression).unwrap().first_unknown();
+            let unknown =
+                host(&arena, "", true, is_applied).run(expression).unwrap().first_unknown();
             assert_eq!(unknown.map(|it| it.cause), Some(Cause::Inexpressible), "{expression}");
         }
     }
@@ -173,7 +183,8 @@ fn the_old_stacks_value_cannot_stand_in_for_an_unresolved_result() {
 fn a_variable_that_goes_into_an_unresolved_result_is_fixed() {
     let arena = Arena::for_tests();
     let mut host = host(&arena, "", true, false);
-    let unknown = host.run(r#"templatefile("unsent", { a = stage, b = id })"#).unwrap().first_unknown();
+    let unknown =
+        host.run(r#"templatefile("unsent", { a = stage, b = id })"#).unwrap().first_unknown();
     assert_eq!(unknown.map(|it| it.cause), Some(Cause::Unresolved));
     assert!(host.fixed_a_variable);
 }
@@ -188,7 +199,11 @@ fn an_unknown_member_does_not_spoil_its_siblings() {
         r#"tonumber(coalesce("1", unknown))"#,
         "length([unknown])",
     ] {
-        assert_eq!(host(&arena, "", true, false).run(expression), Ok(Value::Number("1")), "{expression}");
+        assert_eq!(
+            host(&arena, "", true, false).run(expression),
+            Ok(Value::Number("1")),
+            "{expression}"
+        );
     }
 }
 
@@ -197,7 +212,8 @@ fn secret_marks_stay_in_place_or_spread() {
     let arena = Arena::for_tests();
     let run = |expression| host(&arena, "a<", true, false).run(expression).unwrap();
     assert_eq!(run("element(compact([secret]), 0)"), run("secret"));
-    let derived = Term::Secret(Secret { source: None, value: Value::String("A<"), basis: Basis::Value });
+    let derived =
+        Term::Secret(Secret { source: None, value: Value::String("A<"), basis: Basis::Value });
     assert_eq!(run("upper(secret)").as_term(), Some(&derived));
     for expression in
         ["jsonencode([secret])", r#"split("<", secret)"#, r#"secret == "a""#, "yamlencode(secret)"]
@@ -215,7 +231,9 @@ fn yaml_for_aws_keeps_its_spellings_and_its_symbols() {
         decode_yaml(&arena, run(r#""version: 2.0\n200: [on, true, 7, 07, {}]\nuri: ${arn}/*\n""#)),
         Some(run(r#"{ version = "2.0", "200" = ["on", true, 7, "07", {}], uri = "${arn}/*" }"#))
     );
-    for text in [r#""${id}: 1""#, r#""a: &x 1\nb: *x""#, r#""a: !Ref b""#, r#""a: 1\n---\nb: 2""#, "id"] {
+    for text in
+        [r#""${id}: 1""#, r#""a: &x 1\nb: *x""#, r#""a: !Ref b""#, r#""a: 1\n---\nb: 2""#, "id"]
+    {
         assert_eq!(decode_yaml(&arena, run(text)), None, "{text}");
     }
 }

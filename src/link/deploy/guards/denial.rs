@@ -22,10 +22,13 @@ pub(super) fn may_deny(view: &View<'_, '_>, id: InstanceId, policy: Policy) -> b
 }
 
 fn names_allowing_policy<'a>(view: &View<'a, '_>, arn: Value<'a>) -> bool {
-    let named = links::keys_of(view, arn).into_iter().flat_map(|key| view.links.named(view.plan, key));
+    let named =
+        links::keys_of(view, arn).into_iter().flat_map(|key| view.links.named(view.plan, key));
     named.into_iter().any(|id| {
         let type_name = view.plan[id].resource.type_name;
-        MANAGED_POLICIES.iter().any(|(name, argument)| *name == type_name && only_allows(view, id, argument))
+        MANAGED_POLICIES
+            .iter()
+            .any(|(name, argument)| *name == type_name && only_allows(view, id, argument))
     })
 }
 

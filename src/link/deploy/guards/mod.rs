@@ -22,7 +22,8 @@ pub(crate) fn skipped_guards<'a>(
     if stack.template.resources.is_empty() || deployment.report.skipped.is_empty() {
         return Vec::new();
     }
-    let exclusions: Vec<_> = model.options.exclude.iter().filter_map(|text| Address::parse(text)).collect();
+    let exclusions: Vec<_> =
+        model.options.exclude.iter().filter_map(|text| Address::parse(text)).collect();
     let view = View::new(model);
     let mut search = GuardSearch::new(&view, stack);
     let mut guards = Vec::new();

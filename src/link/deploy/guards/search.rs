@@ -61,14 +61,17 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
             search.first_of_type.entry(resource.type_name).or_insert(origin.instance);
         }
         for (id, instance) in view.plan.managed() {
-            *search.is_type_live.entry(instance.resource.type_name).or_default() |= view.is_live(id);
+            *search.is_type_live.entry(instance.resource.type_name).or_default() |=
+                view.is_live(id);
             if !view.is_live(id) {
                 continue;
             }
             search.first_of_type.entry(instance.resource.type_name).or_insert(id);
             let Some(policy) = identity_policy(instance.resource.type_name) else { continue };
             for &(argument, identity) in policy.holders {
-                for key in members(view, id, argument).into_iter().flat_map(|it| links::keys_of(view, it)) {
+                for key in
+                    members(view, id, argument).into_iter().flat_map(|it| links::keys_of(view, it))
+                {
                     search.grants.entry((identity, key)).or_insert(id);
                 }
             }
@@ -85,13 +88,18 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
                     self.add_named(guard, argument, Some(identity), &mut protected);
                 }
             }
-        } else if let Some((_, types)) = ACCOUNT_GUARDS.iter().find(|(name, _)| *name == type_name) {
+        } else if let Some((_, types)) = ACCOUNT_GUARDS.iter().find(|(name, _)| *name == type_name)
+        {
             if applies_here(view, guard) {
-                protected.certain.extend(types.iter().filter_map(|name| self.first_of_type.get(name)));
+                protected
+                    .certain
+                    .extend(types.iter().filter_map(|name| self.first_of_type.get(name)));
             }
         } else {
             if view[guard].rule.is_some_and(|(_, rule)| select::is_guard_fold(view, guard, rule)) {
-                protected.certain.extend(view[guard].parents.iter().filter(|parent| view.is_live(**parent)));
+                protected
+                    .certain
+                    .extend(view[guard].parents.iter().filter(|parent| view.is_live(**parent)));
             }
             for argument in naming_arguments(view, guard) {
                 self.add_named(guard, argument, None, &mut protected);
@@ -110,7 +118,8 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
     ) {
         let view = self.view;
         let is_target = |id: &InstanceId| {
-            let fits = identity.is_none_or(|it| it.types().contains(&view.plan[*id].resource.type_name));
+            let fits =
+                identity.is_none_or(|it| it.types().contains(&view.plan[*id].resource.type_name));
             fits && view.is_live(*id) && view[*id].parents.is_empty()
         };
         for value in members(view, guard, argument) {
@@ -119,7 +128,8 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
                 continue;
             }
             let keys = keys_of_one(view, value);
-            let mut targets: Vec<_> = keys.iter().flat_map(|key| view.links.named(view.plan, *key)).collect();
+            let mut targets: Vec<_> =
+                keys.iter().flat_map(|key| view.links.named(view.plan, *key)).collect();
             targets.retain(|id| *id != guard);
             if targets.is_empty() {
                 // It may be built from the parts of a resource, as the ARN of an API's stage is.
@@ -151,7 +161,12 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
     }
 
     /// Whether an argument whose value is unknown could name something in the template.
-    fn may_name_live(&mut self, guard: InstanceId, argument: &str, identity: Option<IamIdentity>) -> bool {
+    fn may_name_live(
+        &mut self,
+        guard: InstanceId,
+        argument: &str,
+        identity: Option<IamIdentity>,
+    ) -> bool {
         let view = self.view;
         if let Some(is_live) = self.refers_to_live(guard, argument) {
             return is_live;
@@ -163,7 +178,8 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
             }
             (None, None) => false,
         };
-        let mut candidates = self.is_type_live.iter().filter(|(type_name, _)| is_taken(type_name)).peekable();
+        let mut candidates =
+            self.is_type_live.iter().filter(|(type_name, _)| is_taken(type_name)).peekable();
         // If nothing says which type the argument takes, it may be any.
         if identity.is_none() && candidates.peek().is_none() {
             return true;
@@ -175,7 +191,9 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
 /// Two regions may each have a resource of one name. A reference says which is meant.
 fn keys_of_one<'a>(view: &View<'a, '_>, value: Value<'a>) -> Vec<NameKey<'a>> {
     let is_reference = |key: &NameKey<'_>| match key {
-        NameKey::Instance(id) | NameKey::Attribute(id, _) => view.plan[*id].resource.mode == Mode::Managed,
+        NameKey::Instance(id) | NameKey::Attribute(id, _) => {
+            view.plan[*id].resource.mode == Mode::Managed
+        }
         NameKey::Text(_) | NameKey::NotSet => false,
     };
     let mut keys = links::keys_of(view, value);
@@ -205,17 +223,27 @@ fn applies_here(view: &View<'_, '_>, setting: InstanceId) -> bool {
 fn naming_arguments<'a>(view: &View<'a, '_>, guard: InstanceId) -> Vec<&'a str> {
     let (entry, scope) = (view[guard].entry, Scope::of(view, guard));
     let mut names = Vec::new();
-    for line in entry.iter().flat_map(|entry| &entry.rules).flat_map(|rule| flattened(&rule.lines)) {
+    for line in entry.iter().flat_map(|entry| &entry.rules).flat_map(|rule| flattened(&rule.lines))
+    {
         if let Instruction::Mark { mark: Mark::Protects, arguments } = &line.instruction
             && conditions::holds(view, &scope, &line.when).unwrap_or(true)
         {
             names.extend(arguments);
         }
     }
-    let is_curated = entry.is_some_and(|it| matches!(it.support(), Support::Curated | Support::Folded));
-    if names.is_empty() && !is_curated && guards::is_named_as_guard(view.plan[guard].resource.type_name) {
+    let is_curated =
+        entry.is_some_and(|it| matches!(it.support(), Support::Curated | Support::Folded));
+    if names.is_empty()
+        && !is_curated
+        && guards::is_named_as_guard(view.plan[guard].resource.type_name)
+    {
         names.extend(
-            view[guard].body.fields.iter().map(|it| it.name).filter(|it| guards::may_name_guarded(it)),
+            view[guard]
+                .body
+                .fields
+                .iter()
+                .map(|it| it.name)
+                .filter(|it| guards::may_name_guarded(it)),
         );
     }
     names

@@ -15,21 +15,32 @@ pub(super) fn render_config<'a>(
     let parts = arguments.member("part");
     let [gzip, base64] = ["gzip", "base64_encode"]
         .map(|name| evaluator.concrete(arguments.member(name), "`cloudinit_config`"));
-    if let Some(unknown) = [parts, gzip, base64].into_iter().find(|it| matches!(it, Value::Unknown(_))) {
+    if let Some(unknown) =
+        [parts, gzip, base64].into_iter().find(|it| matches!(it, Value::Unknown(_)))
+    {
         return Ok(evaluator.propagate(unknown, &[arguments]));
     }
     let boundary = arguments.get("boundary").unwrap_or(text("MIMEBOUNDARY"));
-    let mut pieces =
-        vec![text("Content-Type: multipart/mixed; boundary=\""), boundary, text("\"\nMIME-Version: 1.0\r\n")];
+    let mut pieces = vec![
+        text("Content-Type: multipart/mixed; boundary=\""),
+        boundary,
+        text("\"\nMIME-Version: 1.0\r\n"),
+    ];
     for part in parts.items() {
         let given = |name| part.get(name).filter(|value| !value.is_blank());
         pieces.extend([text("\r\n--"), boundary, text("\r\n")]);
         if let Some(name) = given("filename") {
-            pieces.extend([text("Content-Disposition: attachment; filename=\""), name, text("\"\r\n")]);
+            pieces.extend([
+                text("Content-Disposition: attachment; filename=\""),
+                name,
+                text("\"\r\n"),
+            ]);
         }
         pieces.push(text("Content-Transfer-Encoding: 7bit\r\nContent-Type: "));
-        pieces
-            .extend([given("content_type").unwrap_or(text("text/plain")), text("\r\nMime-Version: 1.0\r\n")]);
+        pieces.extend([
+            given("content_type").unwrap_or(text("text/plain")),
+            text("\r\nMime-Version: 1.0\r\n"),
+        ]);
         if let Some(merge_type) = given("merge_type") {
             pieces.extend([text("X-Merge-Type: "), merge_type, text("\r\n")]);
         }
@@ -46,7 +57,11 @@ pub(super) fn render_config<'a>(
 }
 
 /// Only the provider's own compressor gives its bytes, so these are the plan's or nothing.
-fn compressed<'a>(evaluator: &mut Evaluator<'a, '_>, id: InstanceId, message: Value<'a>) -> Value<'a> {
+fn compressed<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    id: InstanceId,
+    message: Value<'a>,
+) -> Value<'a> {
     let known = evaluator.concrete(message, "`gzip` of `cloudinit_config`");
     let planned = evaluator.plan[id].values.member("rendered");
     match known {

@@ -17,7 +17,9 @@ pub(crate) fn outside_attributes<'a>(
     arguments: Value<'a>,
 ) -> Value<'a> {
     let instance = &evaluator.plan[id];
-    let Some(computation) = data_sources::computation(instance.resource.type_name) else { return arguments };
+    let Some(computation) = data_sources::computation(instance.resource.type_name) else {
+        return arguments;
+    };
     let results: Vec<(&'a str, Outcome<'a>)> = match computation {
         Computation::PolicyDocument => {
             let document = policy::policy_document(evaluator, arguments);
@@ -26,7 +28,9 @@ pub(crate) fn outside_attributes<'a>(
                 ("minified_json", policy::policy_text(evaluator, document, false)),
             ]
         }
-        Computation::CloudInit => vec![("rendered", cloudinit::render_config(evaluator, id, arguments))],
+        Computation::CloudInit => {
+            vec![("rendered", cloudinit::render_config(evaluator, id, arguments))]
+        }
         Computation::TemplateFile => vec![("rendered", template_file(evaluator, arguments))],
         Computation::ArnParts => arn_parts(evaluator, arguments.member("arn")),
         Computation::Copy { argument, result } => vec![(result, Ok(arguments.member(argument)))],
@@ -49,13 +53,16 @@ pub(crate) fn outside_attributes<'a>(
 
 fn template_file<'a>(evaluator: &mut Evaluator<'a, '_>, arguments: Value<'a>) -> Outcome<'a> {
     let template = evaluator.concrete(arguments.member("template"), "`template_file`");
-    let Value::String(text) = template else { return Ok(evaluator.propagate(template, &[arguments])) };
+    let Value::String(text) = template else {
+        return Ok(evaluator.propagate(template, &[arguments]));
+    };
     let variables = arguments.get("vars").unwrap_or(Value::EMPTY_OBJECT);
     // This provider makes a string of every variable.
-    let variables = evaluator
-        .arena
-        .map_members(variables, |_, _, it| functions::to_type(evaluator, it, Type::String).unwrap_or(it));
-    let rendered = evaluator.render(text, evaluator.site().map_or("", |site| *site.file), variables)?;
+    let variables = evaluator.arena.map_members(variables, |_, _, it| {
+        functions::to_type(evaluator, it, Type::String).unwrap_or(it)
+    });
+    let rendered =
+        evaluator.render(text, evaluator.site().map_or("", |site| *site.file), variables)?;
     let text = functions::to_type(evaluator, rendered, Type::String)?;
     Ok(evaluator.marked_like(text, arguments.member("template")))
 }
@@ -67,8 +74,9 @@ fn arn_parts<'a>(evaluator: &mut Evaluator<'a, '_>, arn: Value<'a>) -> Vec<(&'a 
         .map(|(index, name)| {
             (
                 name,
-                parts
-                    .and_then(|parts| traversal::member_of(evaluator, parts, evaluator.arena.integer(index))),
+                parts.and_then(|parts| {
+                    traversal::member_of(evaluator, parts, evaluator.arena.integer(index))
+                }),
             )
         })
         .collect();
@@ -78,7 +86,11 @@ fn arn_parts<'a>(evaluator: &mut Evaluator<'a, '_>, arn: Value<'a>) -> Vec<(&'a 
 }
 
 /// The last part may hold colons. How many is known from the whole, or from whose ARN it is.
-fn arn_resource<'a>(evaluator: &mut Evaluator<'a, '_>, arn: Value<'a>, parts: Outcome<'a>) -> Outcome<'a> {
+fn arn_resource<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    arn: Value<'a>,
+    parts: Outcome<'a>,
+) -> Outcome<'a> {
     let layout = match arn.as_term() {
         Some(Term::Attribute(attribute)) if attribute.path == "arn" => {
             data_sources::arn_resource(evaluator.plan[attribute.instance].resource.type_name)
@@ -95,7 +107,10 @@ fn arn_resource<'a>(evaluator: &mut Evaluator<'a, '_>, arn: Value<'a>, parts: Ou
         None => {
             let whole = evaluator.concrete(arn, "the `resource` of `aws_arn`");
             Ok(evaluator.marked_like(
-                whole.as_str().and_then(|text| text.splitn(6, ':').nth(5)).map_or(whole, Value::String),
+                whole
+                    .as_str()
+                    .and_then(|text| text.splitn(6, ':').nth(5))
+                    .map_or(whole, Value::String),
                 arn,
             ))
         }

@@ -13,7 +13,10 @@ use crate::resolve::evaluate::{contexts, lazy, planned_parts};
 use crate::resolve::lift::{pins, variables};
 use crate::value::{Context, InstanceId, Kind, Term, Unknown, Value};
 
-pub(crate) fn read_outside<'a>(evaluator: &mut Evaluator<'a, '_>, part: AttributePart<'a>) -> Value<'a> {
+pub(crate) fn read_outside<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    part: AttributePart<'a>,
+) -> Value<'a> {
     let (instance, name) = (&evaluator.plan[part.id], part.path);
     let attributes = lazy::force(evaluator, Thunk::Instance(part.id));
     if let Value::Unknown(_) = attributes {
@@ -50,8 +53,11 @@ pub(crate) fn read_outside<'a>(evaluator: &mut Evaluator<'a, '_>, part: Attribut
     let is_computed_from_secret = attributes.summary().has_secret
         && attributes.get(name).is_none()
         && secrets::carries(instance.resource).computes(name);
-    let planned =
-        if is_secret || is_computed_from_secret { evaluator.arena.secret(planned, None) } else { planned };
+    let planned = if is_secret || is_computed_from_secret {
+        evaluator.arena.secret(planned, None)
+    } else {
+        planned
+    };
     pins::pin_all(
         evaluator,
         attributes,
@@ -59,7 +65,11 @@ pub(crate) fn read_outside<'a>(evaluator: &mut Evaluator<'a, '_>, part: Attribut
     );
     let found = planned_parts::planned_at(
         evaluator,
-        AttributePart { planned, known: if is_stale { Known::Generated } else { Known::Outside }, ..part },
+        AttributePart {
+            planned,
+            known: if is_stale { Known::Generated } else { Known::Outside },
+            ..part
+        },
     );
     let is_tied = evaluator.inputs.portable
         && instance.resource.mode == Mode::Data

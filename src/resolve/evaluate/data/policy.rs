@@ -8,11 +8,18 @@ use crate::eval::{functions, loops};
 use crate::resolve::evaluate::evaluator::Evaluator;
 use crate::value::{Arena, Kind, Term, Value};
 
-pub(super) fn policy_document<'a>(evaluator: &mut Evaluator<'a, '_>, arguments: Value<'a>) -> Value<'a> {
-    build_policy(evaluator, arguments).unwrap_or_else(|unknown| evaluator.propagate(unknown, &[arguments]))
+pub(super) fn policy_document<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    arguments: Value<'a>,
+) -> Value<'a> {
+    build_policy(evaluator, arguments)
+        .unwrap_or_else(|unknown| evaluator.propagate(unknown, &[arguments]))
 }
 
-fn build_policy<'a>(evaluator: &mut Evaluator<'a, '_>, arguments: Value<'a>) -> OrUnknown<'a, Value<'a>> {
+fn build_policy<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    arguments: Value<'a>,
+) -> OrUnknown<'a, Value<'a>> {
     let mut statements = Vec::new();
     for block in listed(evaluator, arguments.member("statement"))? {
         statements.push(build_statement(evaluator, block)?);
@@ -38,7 +45,8 @@ fn build_policy<'a>(evaluator: &mut Evaluator<'a, '_>, arguments: Value<'a>) -> 
     for document in documents {
         lay_over(evaluator, &mut policy, document)?;
     }
-    let statements: Vec<_> = policy.statements.into_iter().map(|(_, statement)| statement).collect();
+    let statements: Vec<_> =
+        policy.statements.into_iter().map(|(_, statement)| statement).collect();
     Ok(without_blanks(
         evaluator.arena,
         &[
@@ -62,9 +70,11 @@ fn decode_documents<'a>(
     single: Value<'a>,
     list: Value<'a>,
 ) -> OrUnknown<'a, Vec<Value<'a>>> {
-    let texts = [single].into_iter().chain(listed(evaluator, list)?).filter(|text| !text.is_blank());
+    let texts =
+        [single].into_iter().chain(listed(evaluator, list)?).filter(|text| !text.is_blank());
     let decode = |text: Value<'a>| {
-        let configured = if let Some(Term::Attribute(it)) = text.as_term() { it.configured } else { None };
+        let configured =
+            if let Some(Term::Attribute(it)) = text.as_term() { it.configured } else { None };
         let text = configured.unwrap_or(text);
         if let Some(Term::Json { document, .. }) = text.as_term() {
             return *document;
@@ -85,16 +95,20 @@ fn lay_over<'a>(
         return Err(document.revealed());
     }
     policy.id = document.get("Id").filter(|id| !id.is_blank()).or(policy.id);
-    let version =
-        document.get("Version").filter(|new| policy.version.is_none_or(|old| new.as_str() > old.as_str()));
+    let version = document
+        .get("Version")
+        .filter(|new| policy.version.is_none_or(|old| new.as_str() > old.as_str()));
     policy.version = version.or(policy.version);
     for statement in listed(evaluator, document.member("Statement"))? {
         let sid = statement.member("Sid");
-        if let Some(unknown) = [statement, sid].into_iter().find(|it| matches!(it, Value::Unknown(_))) {
+        if let Some(unknown) =
+            [statement, sid].into_iter().find(|it| matches!(it, Value::Unknown(_)))
+        {
             return Err(unknown);
         }
         let sid = evaluator.planned(sid).unwrap_or(sid);
-        let statement = if sid.is_blank() { without_sid(evaluator.arena, statement) } else { statement };
+        let statement =
+            if sid.is_blank() { without_sid(evaluator.arena, statement) } else { statement };
         evaluator.charge(policy.statements.len() / 8);
         match policy.statements.iter_mut().find(|(other, _)| !sid.is_blank() && *other == sid) {
             Some((_, replaced)) => *replaced = statement,
@@ -105,11 +119,15 @@ fn lay_over<'a>(
 }
 
 fn without_sid<'a>(arena: &'a Arena, statement: Value<'a>) -> Value<'a> {
-    let rest: Vec<_> = statement.entries().iter().copied().filter(|(key, _)| *key != "Sid").collect();
+    let rest: Vec<_> =
+        statement.entries().iter().copied().filter(|(key, _)| *key != "Sid").collect();
     if statement.get("Sid").is_some() { arena.object(&rest) } else { statement }
 }
 
-fn build_statement<'a>(evaluator: &mut Evaluator<'a, '_>, block: Value<'a>) -> OrUnknown<'a, Value<'a>> {
+fn build_statement<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    block: Value<'a>,
+) -> OrUnknown<'a, Value<'a>> {
     let usage = block.get("effect").filter(|it| !it.is_blank()).unwrap_or(Value::String("Allow"));
     let mut members = vec![("Sid", block.member("sid")), ("Effect", usage)];
     for (key, name) in [
@@ -128,7 +146,12 @@ fn build_statement<'a>(evaluator: &mut Evaluator<'a, '_>, block: Value<'a>) -> O
             policy_key(evaluator, condition.member("test"))?,
             policy_key(evaluator, condition.member("variable"))?,
         );
-        tests.entry(test).or_default().entry(variable).or_default().push(condition.member("values"));
+        tests
+            .entry(test)
+            .or_default()
+            .entry(variable)
+            .or_default()
+            .push(condition.member("values"));
     }
     let tests: OrUnknown<'a, Vec<_>> =
         tests.into_iter().map(|(test, it)| Ok((test, grouped(evaluator, it, false)?))).collect();
@@ -136,7 +159,10 @@ fn build_statement<'a>(evaluator: &mut Evaluator<'a, '_>, block: Value<'a>) -> O
     Ok(without_blanks(evaluator.arena, &members))
 }
 
-fn build_principals<'a>(evaluator: &mut Evaluator<'a, '_>, blocks: Value<'a>) -> OrUnknown<'a, Value<'a>> {
+fn build_principals<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    blocks: Value<'a>,
+) -> OrUnknown<'a, Value<'a>> {
     let mut by_type = BTreeMap::<_, Vec<_>>::new();
     for block in distinct_blocks(evaluator, blocks)? {
         by_type
@@ -145,7 +171,11 @@ fn build_principals<'a>(evaluator: &mut Evaluator<'a, '_>, blocks: Value<'a>) ->
             .push(block.member("identifiers"));
     }
     let principals = grouped(evaluator, by_type, true)?;
-    Ok(if principals.entries() == [("*", Value::String("*"))] { Value::String("*") } else { principals })
+    Ok(if principals.entries() == [("*", Value::String("*"))] {
+        Value::String("*")
+    } else {
+        principals
+    })
 }
 
 fn distinct_blocks<'a>(
@@ -154,7 +184,8 @@ fn distinct_blocks<'a>(
 ) -> OrUnknown<'a, Vec<Value<'a>>> {
     let mut distinct = Vec::new();
     for block in listed(evaluator, blocks)? {
-        if evaluator.charge(distinct.len() / 8) && (block.summary().has_unknown || !distinct.contains(&block))
+        if evaluator.charge(distinct.len() / 8)
+            && (block.summary().has_unknown || !distinct.contains(&block))
         {
             distinct.push(block);
         }
@@ -185,7 +216,9 @@ fn strings<'a>(
     for list in lists {
         let start = items.len();
         items.extend(
-            listed(evaluator, *list)?.into_iter().map(|item| with_policy_variables(evaluator.arena, item)),
+            listed(evaluator, *list)?
+                .into_iter()
+                .map(|item| with_policy_variables(evaluator.arena, item)),
         );
         if is_set && let Some(added) = items.get_mut(start..) {
             added.sort_by_cached_key(|item| {
@@ -208,12 +241,16 @@ fn with_policy_variables<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
 }
 
 /// The members of a list, less the null ones. Anything else is a list of itself.
-fn listed<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>) -> OrUnknown<'a, Vec<Value<'a>>> {
+fn listed<'a>(
+    evaluator: &mut Evaluator<'a, '_>,
+    value: Value<'a>,
+) -> OrUnknown<'a, Vec<Value<'a>>> {
     if let Value::Unknown(_) = value.revealed() {
         return Err(value.revealed());
     }
     let items = if value.kind() == Some(Kind::List) {
-        let members = loops::members_of(evaluator, value, "a policy document").unwrap_or(Err(value))?;
+        let members =
+            loops::members_of(evaluator, value, "a policy document").unwrap_or(Err(value))?;
         members.into_iter().map(|(_, member)| member).collect()
     } else {
         vec![value]
@@ -233,7 +270,8 @@ fn policy_key<'a>(evaluator: &mut Evaluator<'a, '_>, value: Value<'a>) -> OrUnkn
 }
 
 fn without_blanks<'a>(arena: &'a Arena, members: &[(&'a str, Value<'a>)]) -> Value<'a> {
-    arena.object(&members.iter().copied().filter(|(_, value)| !value.is_blank()).collect::<Vec<_>>())
+    arena
+        .object(&members.iter().copied().filter(|(_, value)| !value.is_blank()).collect::<Vec<_>>())
 }
 
 pub(super) fn policy_text<'a>(
@@ -269,14 +307,20 @@ fn print<'a>(
         }
         _ => {
             let encoded = functions::call(evaluator, "jsonencode", &[value])?;
-            pieces.push(if let Some(Term::Json { text, .. }) = encoded.as_term() { *text } else { encoded });
+            pieces.push(if let Some(Term::Json { text, .. }) = encoded.as_term() {
+                *text
+            } else {
+                encoded
+            });
             return Ok(());
         }
     };
     members.sort_by_key(|(key, _)| ORDER.iter().position(|ordered| Some(*ordered) == *key));
     let (arena, inner) = (evaluator.arena, level.map(|level| level + 1));
     let line = |level: Option<usize>| {
-        Value::String(level.map_or("", |level| arena.format(format_args!("\n{:1$}", "", level * 2))))
+        Value::String(
+            level.map_or("", |level| arena.format(format_args!("\n{:1$}", "", level * 2))),
+        )
     };
     for (position, (key, member)) in members.into_iter().enumerate() {
         pieces.extend([Value::String(if position == 0 { open } else { "," }), line(inner)]);

@@ -28,7 +28,8 @@ fn differential() {
             .map(|it| Path::new(env!("CARGO_MANIFEST_DIR")).join(it))
             .into(),
     };
-    for saved in roots.iter().flat_map(|root| files_under(root)).filter(|path| path.ends_with("plan.tfplan"))
+    for saved in
+        roots.iter().flat_map(|root| files_under(root)).filter(|path| path.ends_with("plan.tfplan"))
     {
         for plan in ["plan.json", "applied.json"]
             .map(|name| saved.with_file_name(name))
@@ -77,8 +78,10 @@ fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Agreement, usize> {
     for (subject, verdict, [ours, theirs]) in evaluator.findings.all {
         *counts.entry(verdict).or_default() += 1;
         if shown.contains(&format!("{verdict:?}")) {
-            let (address, site) =
-                (subject.id.map_or("output", |id| plan[id].address), subject.site.map(|it| it.to_string()));
+            let (address, site) = (
+                subject.id.map_or("output", |id| plan[id].address),
+                subject.site.map(|it| it.to_string()),
+            );
             println!("  {verdict:?} {address}.{} at {}", subject.name, site.unwrap_or_default());
             println!("    source: {}\n    plan:   {}", show(plan, ours), show(plan, theirs));
         }
@@ -90,5 +93,8 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> =
         fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    paths.into_iter().flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+    paths
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] })
+        .collect()
 }

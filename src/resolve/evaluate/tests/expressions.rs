@@ -33,10 +33,11 @@ fn modules_with_no_resources_are_evaluated() {
           count  = 2
           n      = count.index
         }"#;
-    let child = "variable \"n\" {\n default = 9\n nullable = false\n}\noutput \"o\" { value = \"${path.module}${var.n}\" }";
-    let value = Case::new(root)
-        .file("m/main.tf", child)
-        .value_of(r#"[module.each, module.each["a"].o, module.count[*].o, try(module.count[2].o, "none")]"#);
+    let child = "variable \"n\" {\n default = 9\n nullable = false\n}\noutput \"o\" { value = \
+                 \"${path.module}${var.n}\" }";
+    let value = Case::new(root).file("m/main.tf", child).value_of(
+        r#"[module.each, module.each["a"].o, module.count[*].o, try(module.count[2].o, "none")]"#,
+    );
     assert_eq!(value, r#"[{"a":{"o":"m1"},"b":{"o":"m9"}},"m1",["m0","m1"],"none"]"#);
 }
 
@@ -50,13 +51,16 @@ fn json_and_override_files_are_read() {
             "timeouts": {"create": "1m"},
             "lifecycle": {"prevent_destroy": true},
             "dynamic": {"ingress": {"for_each": "${local.a}", "content": {"from_port": "${ingress.value}"}}}}}}}"#;
-    let overrides =
-        "locals { b = \"over\" }\nresource \"aws_security_group\" \"g\" {\n name = local.b\n lifecycle {}\n}";
+    let overrides = "locals { b = \"over\" }\nresource \"aws_security_group\" \"g\" {\n name = \
+                     local.b\n lifecycle {}\n}";
     Case::default()
         .file("main.tf.json", json)
         .file("a_override.tf", overrides)
         .variable("ports", &json!(["80"]))
-        .create("aws_security_group.g", &json!({"name": "?", "ingress": "?", "timeouts": {"create": "1m"}}))
+        .create(
+            "aws_security_group.g",
+            &json!({"name": "?", "ingress": "?", "timeouts": {"create": "1m"}}),
+        )
         .run()
         .has("aws_security_group.g.name", r#""over""#)
         .has("aws_security_group.g.ingress", "<from_port=80>")
@@ -121,7 +125,8 @@ fn a_cycle_of_any_length_is_unresolved() {
 
 #[test]
 fn doubling_values_name_the_limit() {
-    for double in [|it: &str| format!("\"${{{it}}}${{{it}}}\""), |it: &str| format!("[{it}, {it}]")] {
+    for double in [|it: &str| format!("\"${{{it}}}${{{it}}}\""), |it: &str| format!("[{it}, {it}]")]
+    {
         let value = locals("\"x\"", 60, double).value_of("length(jsonencode(local.l60))");
         assert!(value.contains("max-value-bytes"), "{value}");
     }
@@ -129,14 +134,16 @@ fn doubling_values_name_the_limit() {
 
 #[test]
 fn a_template_that_renders_itself_names_the_limit() {
-    let value = Case::new("").file("t", "${templatefile(\"t\", {})}.").value_of("templatefile(\"t\", {})");
+    let value =
+        Case::new("").file("t", "${templatefile(\"t\", {})}.").value_of("templatefile(\"t\", {})");
     assert!(value.contains("max-eval-depth"), "{value}");
 }
 
 #[test]
 fn the_global_budgets_refuse_the_request() {
     let loops = "[for a in range(1000) : length([for b in range(1000) : \"${a}${b}\"])]";
-    let (mut steps, mut bytes) = (Case::new("").output("it", loops), Case::new("").output("it", loops));
+    let (mut steps, mut bytes) =
+        (Case::new("").output("it", loops), Case::new("").output("it", loops));
     steps.limits.max_eval_steps = 10_000;
     bytes.limits.max_eval_bytes = 100_000;
     for (case, name) in [(steps, "max-eval-steps"), (bytes, "max-eval-bytes")] {

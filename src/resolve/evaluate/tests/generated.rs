@@ -20,7 +20,8 @@ const DEPLOYED: &str = include_str!("../../../../tests/expressions/deployed.tsv"
 
 #[test]
 fn generated_expressions_agree_with_terraform_or_are_reported() {
-    let other = std::env::var_os("TF2CFN_EXPRESSIONS").map(|path| std::fs::read_to_string(path).unwrap());
+    let other =
+        std::env::var_os("TF2CFN_EXPRESSIONS").map(|path| std::fs::read_to_string(path).unwrap());
     let rows: Vec<[&str; 3]> = other.as_deref().unwrap_or(RECORDED).lines().map(columns).collect();
 
     let (mut wrong, mut reported, mut errors) = (Vec::new(), 0, 0);
@@ -37,7 +38,9 @@ fn generated_expressions_agree_with_terraform_or_are_reported() {
                 Ours::Error if *value == "error" => {}
                 Ours::Value { ty: our_type, json, .. }
                     if json == *value && (our_type == *ty || our_type.contains('?')) => {}
-                ours => wrong.push(format!("{expression}\n  terraform: {ty} {value}\n  ours:      {ours:?}")),
+                ours => wrong.push(format!(
+                    "{expression}\n  terraform: {ty} {value}\n  ours:      {ours:?}"
+                )),
             }
         }
     }
@@ -75,12 +78,16 @@ fn evaluated(rows: &[[&str; 3]]) -> Vec<Ours> {
         ("aws_sqs_queue", "name", "jobs"),
         ("aws_sns_topic", "name", "news"),
     ] {
-        writeln!(module, "resource \"{type_name}\" \"main\" {{ {argument} = \"{name}\" }}").unwrap();
-        case = case
-            .create(&format!("module.m.{type_name}.main"), &json!({argument: name, "id": "?", "arn": "?"}));
+        writeln!(module, "resource \"{type_name}\" \"main\" {{ {argument} = \"{name}\" }}")
+            .unwrap();
+        case = case.create(
+            &format!("module.m.{type_name}.main"),
+            &json!({argument: name, "id": "?", "arn": "?"}),
+        );
     }
     for (number, [expression, ..]) in rows.iter().enumerate() {
-        writeln!(module, "output \"o{number}\" {{\n value = try([{expression}], \"error\")\n}}").unwrap();
+        writeln!(module, "output \"o{number}\" {{\n value = try([{expression}], \"error\")\n}}")
+            .unwrap();
         case = case.output(&format!("o{number:03}"), &format!("module.m.o{number}"));
     }
     // As a child module, so that its variables take their defaults.
@@ -102,7 +109,8 @@ fn as_deployed<'a>(arena: &'a Arena, plan: &Plan<'a>, attempt: Value<'a>) -> Our
     let known = functions::substitute(arena, value, &mut |leaf| {
         let Term::Attribute(attribute) = leaf else { return None };
         let wanted = format!("{}.{}", plan[attribute.instance].resource, attribute.path);
-        let [.., json] = DEPLOYED.lines().map(columns).find(|[_, attribute, _]| *attribute == wanted)?;
+        let [.., json] =
+            DEPLOYED.lines().map(columns).find(|[_, attribute, _]| *attribute == wanted)?;
         parse_json(arena, json).ok()
     });
     let json = known.map_or("a stack would fail".to_owned(), |known| {
@@ -113,7 +121,8 @@ fn as_deployed<'a>(arena: &'a Arena, plan: &Plan<'a>, attempt: Value<'a>) -> Our
 }
 
 fn has_unknown_text(value: Value<'_>) -> bool {
-    let mut found = matches!(value.as_term(), Some(Term::Json { text, .. }) if text.summary().has_unknown);
+    let mut found =
+        matches!(value.as_term(), Some(Term::Json { text, .. }) if text.summary().has_unknown);
     value.each_child(|child| found |= has_unknown_text(child));
     found
 }
@@ -127,7 +136,9 @@ fn spelled(ty: Type<'_>) -> String {
         Type::List(element) => format!("list({})", spelled(*element)),
         Type::Set(element) => format!("set({})", spelled(*element)),
         Type::Map(element) => format!("map({})", spelled(*element)),
-        Type::Tuple(_) => format!("tuple([{}])", ty.children().map(spelled).collect::<Vec<_>>().join(",")),
+        Type::Tuple(_) => {
+            format!("tuple([{}])", ty.children().map(spelled).collect::<Vec<_>>().join(","))
+        }
         Type::Object(attributes) => {
             let all: Vec<_> =
                 attributes.iter().map(|(name, ty)| format!("{name}:{}", spelled(*ty))).collect();

@@ -105,14 +105,22 @@ impl Case {
         let plan = plan.to_string();
         stacker::grow(256 << 20, || {
             let arena = Arena::new(0, self.limits.max_value_bytes, self.limits.max_json_depth);
-            let input = Input { sources: Some(Sources::Files(&self.files)), ..Input::new(plan.as_bytes()) };
+            let input =
+                Input { sources: Some(Sources::Files(&self.files)), ..Input::new(plan.as_bytes()) };
             let plan = plan::read(&arena, input.plan)?;
             let source = Source::read(&arena, &input, &plan, &self.limits)?.unwrap();
             assert_eq!(source.warnings, []);
             Ok(read(
                 &arena,
                 &plan,
-                &evaluate(&arena, &plan, &source, self.pins.as_ref(), &self.limits, &Cancel::new())?,
+                &evaluate(
+                    &arena,
+                    &plan,
+                    &source,
+                    self.pins.as_ref(),
+                    &self.limits,
+                    &Cancel::new(),
+                )?,
             ))
         })
     }
@@ -142,28 +150,39 @@ impl Printed {
 }
 
 fn outcome<'a>(plan: &Plan<'a>, evaluation: &Evaluation<'a>) -> Printed {
-    let outputs =
-        evaluation.outputs.iter().map(|(name, value)| (format!("output.{name}"), show(plan, *value)));
+    let outputs = evaluation
+        .outputs
+        .iter()
+        .map(|(name, value)| (format!("output.{name}"), show(plan, *value)));
     let mut values: std::collections::BTreeMap<_, _> = outputs.collect();
     for ((_, instance), resolved) in plan.instances().zip(&evaluation.instances) {
         let Some(resolved) = resolved else { continue };
         values.extend(
-            fields(plan, &resolved.fields).map(|(name, text)| (format!("{}.{name}", instance.address), text)),
+            fields(plan, &resolved.fields)
+                .map(|(name, text)| (format!("{}.{name}", instance.address), text)),
         );
         let after: Vec<_> = resolved.after.iter().map(|id| plan[*id].address).collect();
         values.insert(format!("{} after", instance.address), after.join(" "));
-        values.insert(format!("{} prevent_destroy", instance.address), resolved.prevent_destroy.to_string());
+        values.insert(
+            format!("{} prevent_destroy", instance.address),
+            resolved.prevent_destroy.to_string(),
+        );
     }
     Printed { values, warnings: evaluation.warnings.iter().map(|it| it.detail.clone()).collect() }
 }
 
-fn fields<'a>(plan: &Plan<'a>, all: &[Field<'a>]) -> impl Iterator<Item = (&'a str, String)> + use<'a> {
+fn fields<'a>(
+    plan: &Plan<'a>,
+    all: &[Field<'a>],
+) -> impl Iterator<Item = (&'a str, String)> + use<'a> {
     let fields = all.iter().map(|field| {
         let text = match field.content {
             Content::Value(value) => show(plan, value),
             Content::Blocks(blocks) => {
                 let one = |block: &Block<'a>| {
-                    fields(plan, block.fields).map(|(key, it)| format!("{key}={it}")).collect::<Vec<_>>()
+                    fields(plan, block.fields)
+                        .map(|(key, it)| format!("{key}={it}"))
+                        .collect::<Vec<_>>()
                 };
                 format!(
                     "<{}>",
@@ -173,7 +192,11 @@ fn fields<'a>(plan: &Plan<'a>, all: &[Field<'a>]) -> impl Iterator<Item = (&'a s
         };
         (
             field.name,
-            if field.origin == Origin::Written { text } else { format!("{:?}:{text}", field.origin) },
+            if field.origin == Origin::Written {
+                text
+            } else {
+                format!("{:?}:{text}", field.origin)
+            },
         )
     });
     fields.collect::<Vec<_>>().into_iter()
@@ -191,13 +214,17 @@ fn show<'a>(plan: &Plan<'a>, value: Value<'a>) -> String {
         Value::String(text) => json!(text).to_string(),
         Value::List(list) | Value::Set(list) => format!("[{}]", all(list.items, ",")),
         Value::Object(object) => {
-            let entries =
-                object.entries.iter().map(|(key, it)| format!("{}:{}", json!(key), show(plan, *it)));
+            let entries = object
+                .entries
+                .iter()
+                .map(|(key, it)| format!("{}:{}", json!(key), show(plan, *it)));
             format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
         }
         Value::Unknown(unknown) => format!("{:?}({unknown})", unknown.cause),
         Value::Symbol(symbol) => match symbol.term {
-            Term::Attribute(attribute) => format!("{}.{}", plan[attribute.instance].address, attribute.path),
+            Term::Attribute(attribute) => {
+                format!("{}.{}", plan[attribute.instance].address, attribute.path)
+            }
             Term::Secret(secret) => {
                 format!("secret({}, {})", secret.source.unwrap_or("-"), show(plan, secret.value))
             }

@@ -16,13 +16,16 @@ fn with_vpc(source: &str, is_applied: bool) -> Case {
 }
 
 fn topic(argument: &str, planned: &str, is_applied: bool) -> super::Printed {
-    with_vpc(&format!("resource \"aws_sns_topic\" \"t\" {{ display_name = {argument} }}"), is_applied)
-        .change(
-            if is_applied { "no-op" } else { "create" },
-            "aws_sns_topic.t",
-            &json!({"display_name": planned}),
-        )
-        .run()
+    with_vpc(
+        &format!("resource \"aws_sns_topic\" \"t\" {{ display_name = {argument} }}"),
+        is_applied,
+    )
+    .change(
+        if is_applied { "no-op" } else { "create" },
+        "aws_sns_topic.t",
+        &json!({"display_name": planned}),
+    )
+    .run()
 }
 
 #[test]
@@ -39,7 +42,8 @@ fn a_reference_stays_a_symbol_whether_or_not_it_is_known() {
 fn a_function_of_a_generated_id_is_inexpressible_though_the_plan_knows_it() {
     topic("upper(aws_vpc.v.id)", "VPC-0123456789", true).has(
         "aws_sns_topic.t.display_name",
-        "Inexpressible(`upper` needs `aws_vpc.v.id`, which is known only while deploying (main.tf:2))",
+        "Inexpressible(`upper` needs `aws_vpc.v.id`, which is known only while deploying \
+         (main.tf:2))",
     );
 }
 
@@ -72,7 +76,8 @@ fn the_plan_wins_with_a_warning_that_quotes_no_value() {
 
 #[test]
 fn ignored_changes_and_digests_are_no_difference() {
-    let source = "resource \"aws_instance\" \"i\" {\n ami = \"new\"\n user_data = \"text\"\n lifecycle { ignore_changes = [ami] }\n}";
+    let source = "resource \"aws_instance\" \"i\" {\n ami = \"new\"\n user_data = \"text\"\n \
+                  lifecycle { ignore_changes = [ami] }\n}";
     Case::new(source)
         .applied("aws_instance.i", &json!({"ami": "old", "user_data": "a".repeat(40), "monitoring": false, "source_dest_check": true}))
         .run()
@@ -112,7 +117,9 @@ fn set_blocks_are_paired_by_content() {
 fn instances_keyed_by_an_old_id_get_the_symbol() {
     for for_each in ["toset([aws_vpc.v.id])", "{ for vpc in [aws_vpc.v] : vpc.id => vpc }"] {
         with_vpc(
-            &format!("resource \"aws_subnet\" \"s\" {{\n for_each = {for_each}\n vpc_id = each.key\n}}"),
+            &format!(
+                "resource \"aws_subnet\" \"s\" {{\n for_each = {for_each}\n vpc_id = each.key\n}}"
+            ),
             true,
         )
         .applied(r#"aws_subnet.s["vpc-0123456789"]"#, &json!({"vpc_id": "vpc-0123456789"}))
@@ -150,8 +157,10 @@ fn a_secret_keeps_its_place_and_its_source() {
 
 #[test]
 fn depends_on_reaches_through_modules_and_outputs() {
-    let root = "module \"m\" {\n source = \"./m\"\n depends_on = [aws_vpc.v]\n}\nresource \"aws_sns_topic\" \"t\" { name = module.m.name }";
-    let child = "resource \"aws_sns_topic\" \"inner\" {}\noutput \"name\" {\n value = \"n\"\n depends_on = [aws_sns_topic.inner]\n}";
+    let root = "module \"m\" {\n source = \"./m\"\n depends_on = [aws_vpc.v]\n}\nresource \
+                \"aws_sns_topic\" \"t\" { name = module.m.name }";
+    let child = "resource \"aws_sns_topic\" \"inner\" {}\noutput \"name\" {\n value = \"n\"\n \
+                 depends_on = [aws_sns_topic.inner]\n}";
     with_vpc(root, false)
         .file("m/main.tf", child)
         .create("module.m.aws_sns_topic.inner", &json!({}))
@@ -163,21 +172,29 @@ fn depends_on_reaches_through_modules_and_outputs() {
 
 #[test]
 fn computed_members_are_symbols_with_paths() {
-    let case = Case::new("resource \"aws_eks_cluster\" \"c\" {\n vpc_config { subnet_ids = [\"s\"] }\n}\nresource \"aws_route53_zone\" \"z\" {}")
-        .create("aws_eks_cluster.c", &json!({"identity": "?", "vpc_config": [{"subnet_ids": ["s"], "vpc_id": "?"}]}))
-        .create("aws_route53_zone.z", &json!({"name_servers": "?"}));
+    let case = Case::new(
+        "resource \"aws_eks_cluster\" \"c\" {\n vpc_config { subnet_ids = [\"s\"] }\n}\nresource \
+         \"aws_route53_zone\" \"z\" {}",
+    )
+    .create(
+        "aws_eks_cluster.c",
+        &json!({"identity": "?", "vpc_config": [{"subnet_ids": ["s"], "vpc_id": "?"}]}),
+    )
+    .create("aws_route53_zone.z", &json!({"name_servers": "?"}));
     let value = case.value_of(
         "[aws_eks_cluster.c.identity[0].oidc[0].issuer, aws_eks_cluster.c.vpc_config[0].vpc_id, \
-         aws_eks_cluster.c.vpc_config[0].subnet_ids, aws_route53_zone.z.name_servers[1], aws_route53_zone.z.delegation_set_id]",
+         aws_eks_cluster.c.vpc_config[0].subnet_ids, aws_route53_zone.z.name_servers[1], \
+         aws_route53_zone.z.delegation_set_id]",
     );
-    let expected = "[aws_eks_cluster.c.identity[0].oidc[0].issuer,aws_eks_cluster.c.vpc_config[0].vpc_id,[\"s\"],\
-                    select(1, aws_route53_zone.z.name_servers),null]";
+    let expected = "[aws_eks_cluster.c.identity[0].oidc[0].issuer,aws_eks_cluster.c.vpc_config[0].\
+                    vpc_id,[\"s\"],select(1, aws_route53_zone.z.name_servers),null]";
     assert_eq!(value, expected);
 }
 
 #[test]
 fn validation_records_of_a_wildcard_and_its_apex_are_one() {
-    for (action, records) in [("create", ["?", "?", "?"]), ("no-op", ["_1.a.org.", "_1.a.org.", "_2.b.org."])]
+    for (action, records) in
+        [("create", ["?", "?", "?"]), ("no-op", ["_1.a.org.", "_1.a.org.", "_2.b.org."])]
     {
         let options = ["*.a.org", "a.org", "b.org"].into_iter().zip(records);
         let options: Vec<_> = options
@@ -189,7 +206,10 @@ fn validation_records_of_a_wildcard_and_its_apex_are_one() {
                 r#"element(distinct([for v in aws_acm_certificate.c.domain_validation_options :
                      merge(tomap(v), { domain_name = replace(v.domain_name, "*.", "") })]), 1)["resource_record_name"]"#,
             );
-        assert_eq!(value, "aws_acm_certificate.c.domain_validation_options[2].resource_record_name");
+        assert_eq!(
+            value,
+            "aws_acm_certificate.c.domain_validation_options[2].resource_record_name"
+        );
     }
 }
 
@@ -208,8 +228,11 @@ fn a_deferred_policy_document_is_evaluated_with_its_sources_and_overrides() {
             }
           }
         }"#;
-    let case =
-        with_vpc(source, false).change("read", "data.aws_iam_policy_document.d", &json!({"json": "?"}));
+    let case = with_vpc(source, false).change(
+        "read",
+        "data.aws_iam_policy_document.d",
+        &json!({"json": "?"}),
+    );
     assert_eq!(
         case.value_of("data.aws_iam_policy_document.d.json"),
         r#"json({"Statement":[{"Action":["b","a"],"Effect":"Allow","Principal":"*","Resource":aws_vpc.v.id+"/${aws:username}","Sid":"A"},{"Action":"x","Sid":"B"}],"Version":"2012-10-17"})"#
@@ -228,13 +251,17 @@ fn what_lies_outside_passes_symbols_on_and_never_gives_an_old_lookup() {
         .applied("data.aws_route_table.old", &json!({"id": "rtb-1"}))
         .applied("data.aws_ami.image", &json!({"id": "ami-1"}))
         .change("read", "data.aws_region.later", &json!({"region": "?"}))
-        .value_of("[time_sleep.s.triggers.vpc, data.aws_route_table.old.id, data.aws_ami.image.id, data.aws_region.later.region]");
+        .value_of(
+            "[time_sleep.s.triggers.vpc, data.aws_route_table.old.id, data.aws_ami.image.id, \
+             data.aws_region.later.region]",
+        );
     assert_eq!(value, r#"[aws_vpc.v.id,data.aws_route_table.old.id,"ami-1",Context(Region)]"#);
 }
 
 #[test]
 fn the_resource_of_a_log_groups_arn_has_two_parts() {
-    let source = "resource \"aws_cloudwatch_log_group\" \"g\" {}\ndata \"aws_arn\" \"a\" { arn = aws_cloudwatch_log_group.g.arn }";
+    let source = "resource \"aws_cloudwatch_log_group\" \"g\" {}\ndata \"aws_arn\" \"a\" { arn = \
+                  aws_cloudwatch_log_group.g.arn }";
     let value = Case::new(source)
         .create("aws_cloudwatch_log_group.g", &json!({"arn": "?"}))
         .change("read", "data.aws_arn.a", &json!({"resource": "?"}))
