@@ -79,5 +79,5 @@ pub(crate) fn resolve<'a>(
         warnings.extend(inference.hidden_block());
     }
     let possible_fallbacks = inference.possible_fallbacks();
-    Ok(Resolution { possible_fallbacks, instances, outputs, warnings, lifted, secret_keys })
+    Ok(Resolution { instances, outputs, warnings, lifted, possible_fallbacks, secret_keys })
 }

@@ -8,7 +8,6 @@ use serde_json::json;
 
 use crate::eval::functions;
 use crate::plan::Plan;
-use crate::resolve;
 use crate::resolve::evaluate::tests::Case;
 use crate::value::{Arena, Term, Type, Value, parse_json};
 
@@ -114,7 +113,7 @@ fn as_deployed<'a>(arena: &'a Arena, plan: &Plan<'a>, attempt: Value<'a>) -> Our
         parse_json(arena, json).ok()
     });
     let json = known.map_or("a stack would fail".to_owned(), |known| {
-        let encoded = resolve::call(arena, &|_| None, "jsonencode", &[known]);
+        let encoded = crate::eval::call(arena, &|_| None, "jsonencode", &[known]);
         encoded.as_str().unwrap().to_owned()
     });
     Ours::Value { ty: spelled(arena.type_of(value)), json, is_symbolic: !value.is_known() }
