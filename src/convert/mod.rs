@@ -1,4 +1,6 @@
-//! The conversion: choose rules, settle what can be declared, order it, and assemble the answer.
+//! The whole conversion: read the input, resolve it, map it, link it, and finish it.
+//!
+//! Data goes through once, in that order. Only `portable` goes round, from resolving to linking.
 
 mod finish;
 mod job;
@@ -20,7 +22,8 @@ use crate::{catalog, place, plan, resolve};
 /// Every recursion has a limit, and this is room for the deepest. Untouched pages cost nothing.
 const STACK_BYTES: usize = 256 << 20;
 
-/// The arena starts at twice the size of the plan, and seldom has to grow. A larger plan may be mostly padding.
+/// The arena starts at twice the size of the plan, and seldom has to grow. A larger plan may be
+/// mostly padding.
 const MOST_RESERVED_BYTES: usize = 32 << 20;
 
 /// Converts a plan. It does no I/O, and the same request gives the same bytes.
@@ -43,7 +46,8 @@ pub fn convert(
         }
         cancel.check()?;
         let source = Source::read(&arena, input, &plan, limits)?;
-        // State lacks the variables that the source reads, and an import keeps some values from before the plan.
+        // State lacks the variables that the source reads, and an import keeps some values from
+        // before the plan.
         let sees_keys = source.as_ref().is_some_and(|it| it.warnings.is_empty())
             && !plan.configs.is_empty()
             && !plan.is_rewound;

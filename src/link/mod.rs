@@ -1,4 +1,7 @@
-//! Builds the template and the report from settled drafts.
+//! Joins settled drafts into one template, with its waits, outputs, parameters and report.
+//!
+//! [`assemble`] takes nothing out: all that settling left is in the template. `conditions` and
+//! `sections` add what open variables need, and `deploy` makes the `Deployment` for the passes.
 
 pub(crate) mod conditions;
 mod constraints;
@@ -8,12 +11,12 @@ mod order;
 mod outputs;
 pub(crate) mod sections;
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::catalog::stores;
 use crate::deployment::names;
+use crate::link::outputs::Uses;
+use crate::map::draft::DraftResource;
 use crate::map::model::Model;
 use crate::map::settle::Drafts;
 use crate::report::{self, Error, Report, Use};
@@ -33,18 +36,7 @@ pub(crate) fn assemble<'a>(
     drafts: &Drafts<'a>,
 ) -> Result<Assembly<'a>, Error> {
     let declared: Vec<_> = drafts.iter().flatten().flat_map(|draft| &draft.resources).collect();
-    let mut positions = FxHashMap::with_capacity_and_hasher(declared.len(), FxBuildHasher);
-    for (position, resource) in declared.iter().enumerate() {
-        if let Some(other) =
-            positions.insert(resource.logical_id, position).and_then(|other| declared.get(other))
-        {
-            return Err(names::collision(
-                resource.logical_id,
-                model.plan[other.place.member].address,
-                model.plan[resource.place.member].address,
-            ));
-        }
-    }
+    let positions = positions(model, &declared)?;
     let waits = order::depends_on(model, drafts, &declared, &positions)?;
     let resources = declared.iter().zip(waits).map(|(declared, depends_on)| Resource {
         logical_id: declared.logical_id,
@@ -59,30 +51,60 @@ pub(crate) fn assemble<'a>(
     let mut template = Template { resources: resources.collect(), ..Template::default() };
     let mut report = findings::report(model, drafts, &template);
 
-    let mut uses: BTreeMap<&str, Vec<Use>> = BTreeMap::new();
-    for (name, place) in drafts.iter().flatten().flat_map(|draft| &draft.effects.parameters) {
-        let Some(place) = place else { continue };
-        uses.entry(name).or_default().push(Use {
-            address: model.plan[place.member].address.to_owned(),
-            attribute: place.to_string(),
-        });
-    }
+    let mut uses = uses_by_drafts(model, drafts);
     model.read(|view| {
         outputs::add(view, &positions, &mut template, &mut uses, &mut report.warnings)
     });
+    let owners = declared.iter().map(|it| it.place.member).collect();
+    let mut assembly = Assembly { template, owners, report };
+    add_parameters(model, uses, &positions, &mut assembly)?;
+    Ok(assembly)
+}
+
+/// The position of each resource, by its logical ID.
+fn positions<'a>(
+    model: &Model<'a, '_>,
+    declared: &[&DraftResource<'a>],
+) -> Result<FxHashMap<&'a str, usize>, Error> {
+    let mut positions = FxHashMap::with_capacity_and_hasher(declared.len(), FxBuildHasher);
+    for (position, resource) in declared.iter().enumerate() {
+        if let Some(earlier) = positions.insert(resource.logical_id, position)
+            && let Some(other) = declared.get(earlier)
+        {
+            let [one, other] = [other, resource].map(|it| model.plan[it.place.member].address);
+            return Err(names::collision(resource.logical_id, one, other));
+        }
+    }
+    Ok(positions)
+}
+
+fn uses_by_drafts<'a>(model: &Model<'a, '_>, drafts: &Drafts<'a>) -> Uses<'a> {
+    let mut uses = Uses::new();
+    for (name, place) in drafts.iter().flatten().flat_map(|draft| &draft.effects.parameters) {
+        let Some(place) = place else { continue };
+        let address = model.plan[place.member].address.to_owned();
+        uses.entry(name).or_default().push(Use { address, attribute: place.to_string() });
+    }
+    uses
+}
+
+/// Declares the parameters that are used. Others were asked for by drafts that did not stand.
+fn add_parameters<'a>(
+    model: &Model<'a, '_>,
+    uses: Uses<'a>,
+    resources: &FxHashMap<&'a str, usize>,
+    assembly: &mut Assembly<'a>,
+) -> Result<(), Error> {
     for (name, mut used_by) in uses {
         let Some(request) = model.granted.parameters.get(name) else { continue };
-        if request.is_contested || positions.contains_key(name) {
-            return Err(names::collision(
-                name,
-                &format!("The parameter for {}", request.source),
-                "another parameter or a resource",
-            ));
+        if request.is_contested || resources.contains_key(name) {
+            let own = format!("The parameter for {}", request.source);
+            return Err(names::collision(name, &own, "another parameter or a resource"));
         }
         used_by.sort();
         used_by.dedup();
-        template.parameters.insert(name, request.parameter.clone());
-        report.parameters.push(report::Parameter {
+        assembly.template.parameters.insert(name, request.parameter.clone());
+        assembly.report.parameters.push(report::Parameter {
             name: name.to_owned(),
             reason: request.reason,
             variable: None,
@@ -90,5 +112,5 @@ pub(crate) fn assemble<'a>(
             accepted: false,
         });
     }
-    Ok(Assembly { template, owners: declared.iter().map(|it| it.place.member).collect(), report })
+    Ok(())
 }

@@ -9,12 +9,12 @@ pub(crate) mod import;
 pub(crate) mod links;
 pub(crate) mod lower;
 pub(crate) mod model;
-pub(crate) mod names;
+mod names;
 pub(crate) mod placement;
 pub(crate) mod prepare;
 pub(crate) mod select;
 pub(crate) mod settle;
-pub(crate) mod spelling;
+mod spelling;
 pub(crate) mod switches;
 
 use self::model::Model;

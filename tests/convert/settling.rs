@@ -231,3 +231,12 @@ fn an_alias_follows_a_version_whose_function_takes_a_parameter() {
         json!({"Fn::GetAtt": [version, "Version"]})
     );
 }
+
+#[test]
+fn the_name_of_a_source_file_does_not_change_a_diagnosis() {
+    let case = Case::of_fault("file-named-overrides").option("on_unresolved", "parameter");
+    let answer = case.convert();
+    let detail = answer.entry("lost", "aws_lambda_function.reader")["detail"].as_str().unwrap();
+    assert!(detail.contains("`md5` needs `aws_sns_topic.news.arn`"), "{detail}");
+    assert!(detail.contains("(overrides.tf:17)"), "{detail}");
+}

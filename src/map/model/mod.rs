@@ -1,7 +1,8 @@
 //! What is known and decided of each instance of the plan.
 //!
 //! The steps of `map` change the model one after another, each through `&mut`. Whatever interprets
-//! a rule reads it through a `View`, and so cannot change it. The only cells are caches.
+//! a rule reads it through a `View`, and so cannot change it. The only cells are caches, and
+//! the marks on the overrides that were used.
 
 pub(crate) mod choices;
 pub(crate) mod fields;
