@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 /// A store that names its key by an alias cannot be read once the alias is gone.
 const NEEDED_BY_ALL: &str = "AWS::KMS::Alias";
 
@@ -28,8 +30,8 @@ pub(crate) struct Disposable {
 }
 
 // A test holds the file to its grammar.
-static STORES: LazyLock<BTreeMap<&str, Store>> =
-    LazyLock::new(|| parse(include_str!("stores.txt")).unwrap_or_default());
+static STORES: LazyLock<FxHashMap<&str, Store>> =
+    LazyLock::new(|| parse(include_str!("stores.txt")).unwrap_or_default().into_iter().collect());
 
 pub(crate) fn get(cloudformation_type: &str) -> Option<&'static Store> {
     STORES.get(cloudformation_type)
@@ -102,7 +104,7 @@ mod tests {
         let entries = catalog::type_names().into_iter().filter_map(catalog::entry);
         let schemas: Vec<_> =
             entries.filter_map(|it| Some((it.cloudformation_types(), it.schema?))).collect();
-        for (name, store) in STORES.iter() {
+        for (name, store) in &parse(include_str!("stores.txt")).unwrap() {
             let resource = cloudformation::resource(name).unwrap();
             let disposable = store.disposable.iter().map(|it| it.argument);
             for argument in disposable.chain(store.if_deleted.map(|(argument, _)| argument)) {

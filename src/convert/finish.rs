@@ -15,7 +15,7 @@ use crate::request::{Data, Mode};
 use crate::source::Source;
 
 pub(super) fn finish<'a>(
-    model: &Model<'a, '_>,
+    model: Model<'a, '_>,
     source: Option<&Source<'a>>,
     drafts: Drafts<'a>,
     assembled: link::Assembly<'a>,
@@ -24,17 +24,19 @@ pub(super) fn finish<'a>(
     let inputs =
         &Inputs { arena: model.arena, plan: model.plan, source, options, cancel: model.cancel };
     let mut deployment = match options.mode {
-        Mode::Create => create(model, drafts, assembled, inputs)?,
-        Mode::Import => adopt(model, drafts, assembled, inputs)?,
+        Mode::Create => create(&model, drafts, assembled, inputs)?,
+        Mode::Import => adopt(&model, drafts, assembled, inputs)?,
     };
-    let unused = deploy::unused_overrides(model, &deployment);
+    let unused = deploy::unused_overrides(&model, &deployment);
+    // Its memory serves for the answer.
+    drop(model);
     deployment.report.warnings.extend(unused);
     verdict::judge(&mut deployment);
     if options.strict {
         deployment = verdict::require_exact(deployment)?;
     }
 
-    let emit::Answer { body, content_type } = emit::answer(&deployment, options, model.cancel)?;
+    let emit::Answer { body, content_type } = emit::answer(&deployment, options, inputs.cancel)?;
     Ok(Conversion { body, content_type, report: deployment.report })
 }
 

@@ -1,13 +1,14 @@
 //! The plan's `configuration`: which arguments are written, and what each refers to.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::address::{Mode, Reference, Resource};
 use crate::value::{Value, position_of};
 
 #[derive(Default)]
 pub(crate) struct ModuleConfig<'a> {
-    pub(crate) resources: BTreeMap<Resource<'a>, ResourceConfig<'a>>,
+    pub(crate) resources: BTreeMap<Resource<'a>, Rc<ResourceConfig<'a>>>,
     pub(crate) calls: BTreeMap<&'a str, CallConfig<'a>>,
     pub(crate) outputs: BTreeMap<&'a str, OutputConfig<'a>>,
     /// The type and name of each `action` block.
@@ -79,6 +80,7 @@ pub(super) fn modules(root: Value<'_>) -> Vec<ModuleConfig<'_>> {
                 .items()
                 .iter()
                 .filter_map(|it| resource(*it))
+                .map(|(name, block)| (name, Rc::new(block)))
                 .collect(),
             outputs: module
                 .member("outputs")

@@ -12,7 +12,7 @@ pub(super) struct Document<'a> {
     pub(super) resource_changes: Option<Vec<ResourceChange<'a>>>,
     pub(super) output_changes: Option<Value<'a>>,
     pub(super) prior_state: Option<State<'a>>,
-    pub(super) relevant_attributes: Option<Value<'a>>,
+    pub(super) relevant_attributes: Option<Vec<(&'a str, Option<&'a str>)>>,
     pub(super) configuration: Option<Value<'a>>,
     /// Present in state, and not in a plan.
     pub(super) values: Option<State<'a>>,
@@ -114,7 +114,7 @@ impl<'a> Document<'a> {
                 }
                 "output_changes" => self.output_changes = value(cursor)?,
                 "prior_state" => self.prior_state = cursor.optional(prior_state)?.flatten(),
-                "relevant_attributes" => self.relevant_attributes = value(cursor)?,
+                "relevant_attributes" => self.relevant_attributes = cursor.optional(relevant)?,
                 "configuration" => self.configuration = value(cursor)?,
                 "values" => self.values = cursor.optional(state)?,
                 "errored" => self.errored = cursor.optional(Cursor::flag)?,
@@ -233,6 +233,26 @@ fn actions(cursor: &mut Cursor<'_>) -> Read<Actions> {
     })?;
     actions.is_unknown |= is_empty;
     Ok(actions)
+}
+
+/// Each entry's resource, and the first step of its path if that is a name.
+fn relevant<'a>(cursor: &mut Cursor<'a>) -> Read<Vec<(&'a str, Option<&'a str>)>> {
+    let mut entries = Vec::new();
+    cursor.array(|cursor| {
+        let (mut resource, mut first_step) = (None, None);
+        let mut step =
+            |cursor: &mut Cursor<'a>| cursor.raw().map(|text| _ = first_step.get_or_insert(text));
+        cursor.object(|cursor, key| match key {
+            "resource" => cursor.optional(Cursor::string).map(|address| resource = address),
+            "attribute" => cursor.optional(|cursor| cursor.array(&mut step)).map(drop),
+            _ => cursor.skip(),
+        })?;
+        // An attribute's name needs no escape.
+        let name = first_step.and_then(|text| text.strip_prefix('"')?.strip_suffix('"'));
+        entries.extend(resource.map(|address| (address, name)));
+        Ok(())
+    })?;
+    Ok(entries)
 }
 
 fn prior_state<'a>(cursor: &mut Cursor<'a>) -> Read<Option<State<'a>>> {

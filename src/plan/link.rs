@@ -28,11 +28,10 @@ pub(super) fn link(plan: &mut Plan<'_>) {
     });
     plan.instances
         .dedup_by(|a, b| (a.module, a.resource, &a.key) == (b.module, b.resource, &b.key));
-    for (position, instance) in plan.instances.iter().enumerate() {
-        plan.modules[instance.module.0]
-            .blocks
-            .entry(instance.resource)
-            .or_insert(position..position)
-            .end = position + 1;
+    for (position, instance) in plan.instances.iter_mut().enumerate() {
+        let module = &mut plan.modules[instance.module.0];
+        let config = module.config.and_then(|config| plan.configs.get(config));
+        instance.config = config.and_then(|it| it.resources.get(&instance.resource)).cloned();
+        module.blocks.entry(instance.resource).or_insert(position..position).end = position + 1;
     }
 }

@@ -205,11 +205,11 @@ impl<'a> Providers<'a> {
         for (id, _) in plan.instances().filter(|(_, instance)| instance.is_aws()) {
             users.entry(evaluated.provider_of(plan, id)).or_default().add(plan, id);
         }
-        let has = |key| users.contains_key(&(key, "")) || plan.provider_named(key).is_some();
+        let has = |key| users.contains_key(&(key, None)) || plan.provider_named(key).is_some();
         // State has no providers, so its instances all have the empty key.
         let mut candidates = accounts::DEFAULT_PROVIDERS.into_iter().chain([""]);
         let default_key =
-            (candidates.find(|key| has(key)).unwrap_or(accounts::DEFAULT_PROVIDERS[0]), "");
+            (candidates.find(|key| has(key)).unwrap_or(accounts::DEFAULT_PROVIDERS[0]), None);
         users.entry(default_key).or_default();
 
         let mut by_key = FxHashMap::default();

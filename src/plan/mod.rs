@@ -20,6 +20,7 @@ mod relevant;
 mod rewind;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 pub(crate) use config::{Body, CallConfig, Expression, ModuleConfig, ResourceConfig, Written};
 pub(crate) use location::{Identity, Locations, StackChoice};
@@ -49,8 +50,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) locations: Locations<'a>,
     /// OpenTofu gives its own version under the same name.
     pub(crate) terraform_version: Option<&'a str>,
-    /// The JSON's `relevant_attributes`, or null.
-    relevant: Value<'a>,
+    /// The JSON's `relevant_attributes`: each a resource's address, and a top-level attribute.
+    relevant: Vec<(&'a str, Option<&'a str>)>,
     /// The root module's inputs as one object, with no secret marks.
     pub(crate) variables: Value<'a>,
     /// The root module's outputs by name, with unknowns and secret marks.
@@ -83,6 +84,8 @@ pub(crate) struct Instance<'a> {
     pub(crate) key: Option<Key<'a>>,
     /// `None` for a type that the AWS provider does not have today.
     pub(crate) schema: Option<&'static provider::Block>,
+    /// Its block. State has none.
+    config: Option<Rc<ResourceConfig<'a>>>,
     pub(crate) action: Action,
     /// The attributes after the plan, with unknowns and secret marks. Null attributes are left
     /// out, sets are lists, and each kind of block is a list of objects.
@@ -235,7 +238,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn config(&self, id: InstanceId) -> Option<&ResourceConfig<'a>> {
-        self.module_config(self[id].module)?.resources.get(&self[id].resource)
+        self[id].config.as_deref()
     }
 
     /// The `provider` block that an instance uses.

@@ -12,25 +12,22 @@ use crate::provider::accounts::{CREDENTIALS, ROLE_BLOCKS, account_id, account_in
 use crate::value::{InstanceId, Value};
 
 /// The key that the plan gives a `provider` block, and the key of one of the providers that
-/// OpenTofu's `for_each` makes of it, or empty.
-pub(super) type ProviderId<'a> = (&'a str, &'a str);
+/// OpenTofu's `for_each` makes of it, if it makes several.
+pub(super) type ProviderId<'a> = (&'a str, Option<&'a str>);
 
 /// What the source says of the providers.
 #[derive(Default)]
 pub(crate) struct EvaluatedProviders<'a> {
     /// By [`ProviderId`], each as an object with no secret marks.
-    pub(crate) arguments: FxHashMap<(&'a str, &'a str), Value<'a>>,
+    pub(crate) arguments: FxHashMap<ProviderId<'a>, Value<'a>>,
     /// For an instance whose provider's block has `for_each`, which of its providers it uses.
     pub(crate) chosen: FxHashMap<InstanceId, &'a str>,
 }
 
 impl<'a> EvaluatedProviders<'a> {
-    /// Both keys are empty for state.
+    /// The block's key is empty for state.
     pub(super) fn provider_of(&self, plan: &Plan<'a>, id: InstanceId) -> ProviderId<'a> {
-        (
-            plan.config(id).map_or("", |config| config.provider),
-            self.chosen.get(&id).copied().unwrap_or_default(),
-        )
+        (plan.config(id).map_or("", |config| config.provider), self.chosen.get(&id).copied())
     }
 }
 

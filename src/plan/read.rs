@@ -76,7 +76,7 @@ pub(crate) fn read<'a>(arena: &'a Arena, body: &'a [u8]) -> Result<Plan<'a>, Err
             .collect(),
         locations: Locations::default(),
         terraform_version: document.terraform_version.and_then(Value::as_str),
-        relevant: document.relevant_attributes.unwrap_or(Value::NULL),
+        relevant: document.relevant_attributes.unwrap_or_default(),
         variables,
         outputs,
         outputs_before,
@@ -260,6 +260,7 @@ impl<'a> PlanReader<'a> {
             });
         Ok(Instance {
             address,
+            config: None,
             module,
             resource,
             key,

@@ -9,13 +9,13 @@ use crate::plan::Plan;
 pub(crate) fn relevant_attributes<'a>(
     plan: &Plan<'a>,
 ) -> impl Iterator<Item = (usize, Resource<'a>, Option<&'a str>)> {
-    plan.relevant.items().iter().filter_map(|entry| {
-        let address = Address::parse(entry.member("resource").as_str()?)?;
+    plan.relevant.iter().filter_map(|&(address, attribute)| {
+        let address = Address::parse(address)?;
         let mut config = 0;
         for call in &address.module {
             config = plan.configs.get(config)?.calls.get(call.name)?.module;
         }
-        let attribute = entry.member("attribute").items().first().and_then(|step| step.as_str());
+
         Some((config, address.resource?.0, attribute))
     })
 }

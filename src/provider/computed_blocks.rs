@@ -6,18 +6,30 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 /// The provider was not asked about blocks that lie deeper.
 const DEPTH: usize = 5;
 
-static COMPUTED: LazyLock<FxHashSet<&str>> =
-    LazyLock::new(|| include_str!("computed_blocks.txt").lines().collect());
+/// The dotted paths of each type.
+static COMPUTED: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
+    let mut by_type = FxHashMap::<_, Vec<_>>::default();
+    for (type_name, path) in
+        include_str!("computed_blocks.txt").lines().filter_map(|line| line.split_once(' '))
+    {
+        by_type.entry(type_name).or_default().push(path);
+    }
+    by_type
+});
 
 /// Whether the block at `path`, from the outside in, can be unknown in a plan without being
 /// written.
 pub(crate) fn may_compute(type_name: &str, path: &[&str]) -> bool {
-    path.len() > DEPTH || COMPUTED.contains(format!("{type_name} {}", path.join(".")).as_str())
+    let is_path = |dotted: &&str| match path {
+        [name] => dotted == name,
+        _ => dotted.split('.').eq(path.iter().copied()),
+    };
+    path.len() > DEPTH || COMPUTED.get(type_name).is_some_and(|paths| paths.iter().any(is_path))
 }
 
 #[cfg(test)]

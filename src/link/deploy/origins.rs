@@ -1,6 +1,5 @@
 //! The instance that made each resource goes in, and the resource's origin comes out.
 
-use rustc_hash::FxHashMap;
 
 use crate::deployment::{ResourceOrigin, module_source};
 use crate::map::model::Model;
@@ -13,14 +12,10 @@ pub(super) fn origins<'a>(
     source: Option<&Source<'a>>,
     instances: &[InstanceId],
 ) -> Vec<ResourceOrigin<'a>> {
-    // Thousands of instances may share a rule, so each rule is searched once.
-    let mut is_hashed = FxHashMap::default();
     let origin = |&instance: &InstanceId| {
         let address = model.plan[instance].address;
-        let is_named_by_content = model[instance].rule.is_some_and(|(_, rule)| {
-            let known = is_hashed.entry(std::ptr::from_ref(rule));
-            *known.or_insert_with(|| rule.lines.index().is_hashed)
-        });
+        let is_named_by_content =
+            model[instance].rule.is_some_and(|(_, rule)| rule.lines.index().is_hashed);
         ResourceOrigin {
             instance,
             address,

@@ -53,6 +53,15 @@ impl<'a> Requests<'a> {
     }
 
     pub(crate) fn merge(&mut self, later: Self) {
+        // Most drafts ask for nothing. A variable comes with its parameter.
+        if later.parameters.is_empty()
+            && later.conditions.is_empty()
+            && later.mappings.is_empty()
+            && later.pins.is_empty()
+            && later.positive.is_empty()
+        {
+            return;
+        }
         for (name, request) in later.parameters {
             self.add_parameter(name, request);
         }

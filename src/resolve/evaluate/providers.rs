@@ -44,14 +44,14 @@ pub(crate) fn evaluate_providers<'a>(
         else {
             continue;
         };
-        let mut chosen = "";
+        let mut chosen = None;
         if block.body.argument("for_each").is_some() {
             let Some(instance_key) = chosen_provider(evaluator, id) else { continue };
-            chosen = instance_key;
-            providers.chosen.insert(id, chosen);
+            chosen = Some(instance_key);
+            providers.chosen.insert(id, instance_key);
         }
         if let hash_map::Entry::Vacant(entry) = providers.arguments.entry((key, chosen)) {
-            let scope = frame.scope(Some((block, Value::String(chosen))));
+            let scope = frame.scope(Some((block, Value::String(chosen.unwrap_or_default()))));
             let configured = evaluator.within(scope, |evaluator| {
                 bodies::eval_body(evaluator, block.body, None, &IGNORED)
             });

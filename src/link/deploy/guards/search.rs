@@ -60,9 +60,9 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
         for (resource, origin) in stack.template.resources.iter().zip(&stack.origins) {
             search.first_of_type.entry(resource.type_name).or_insert(origin.instance);
         }
+        let mut is_type_live = FxHashMap::<_, bool>::default();
         for (id, instance) in view.plan.managed() {
-            *search.is_type_live.entry(instance.resource.type_name).or_default() |=
-                view.is_live(id);
+            *is_type_live.entry(instance.resource.type_name).or_default() |= view.is_live(id);
             if !view.is_live(id) {
                 continue;
             }
@@ -76,6 +76,7 @@ impl<'a, 'c> GuardSearch<'a, 'c> {
                 }
             }
         }
+        search.is_type_live.extend(is_type_live);
         search
     }
 
