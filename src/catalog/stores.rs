@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A store that names its key by an alias cannot be read once the alias is gone.
 const NEEDED_BY_ALL: &str = "AWS::KMS::Alias";
@@ -35,6 +35,15 @@ static STORES: LazyLock<FxHashMap<&str, Store>> =
 
 pub(crate) fn get(cloudformation_type: &str) -> Option<&'static Store> {
     STORES.get(cloudformation_type)
+}
+
+/// Whether any store [needs](Store::needs) a resource of this type.
+pub(crate) fn is_needed_by_any(cloudformation_type: &str) -> bool {
+    static NEEDED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        let named = STORES.values().flat_map(|store| store.needs.iter().chain(&store.within));
+        named.copied().chain([NEEDED_BY_ALL]).collect()
+    });
+    NEEDED.contains(cloudformation_type)
 }
 
 impl Store {

@@ -22,7 +22,7 @@ use crate::{catalog, place, plan, resolve};
 /// Every recursion has a limit, and this is room for the deepest. Untouched pages cost nothing.
 const STACK_BYTES: usize = 256 << 20;
 
-/// The arena starts at twice the size of the plan, and seldom has to grow. A larger plan may be
+/// The arena starts at three times the size of the plan, and seldom has to grow. A larger plan may be
 /// mostly padding.
 const MOST_RESERVED_BYTES: usize = 32 << 20;
 
@@ -38,7 +38,7 @@ pub fn convert(
 ) -> Result<Conversion, Error> {
     options.validate()?;
     stacker::grow(STACK_BYTES, || {
-        let capacity = input.plan.len().saturating_mul(2).min(MOST_RESERVED_BYTES);
+        let capacity = input.plan.len().saturating_mul(3).min(MOST_RESERVED_BYTES);
         let arena = Arena::new(capacity, limits.max_value_bytes, limits.max_json_depth);
         let mut plan = plan::read(&arena, input.plan)?;
         if options.mode == Mode::Import {

@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::catalog::stores;
 use crate::deployment::{Deployment, Stack};
 use crate::report::{Warning, WarningCode};
 use crate::template::{DeletionPolicy, Mention, Resource};
@@ -44,8 +45,13 @@ pub(crate) fn warn_of_deletions(deployment: &mut Deployment<'_>) {
 /// For each resource, whether it is a store that is not disposable, or is needed by one.
 fn kept(stack: &Stack<'_>) -> Vec<bool> {
     let resources = &stack.template.resources;
-    let positions: FxHashMap<_, _> =
-        resources.iter().enumerate().map(|(position, it)| (it.logical_id, position)).collect();
+    // Few types are kept for a store's sake, so most templates need no search for them.
+    let mut positions = FxHashMap::default();
+    for (position, resource) in resources.iter().enumerate() {
+        if stores::is_needed_by_any(resource.type_name) {
+            positions.insert(resource.logical_id, position);
+        }
+    }
     let store_of = |resource: &Resource<'_>| stack.data_stores.get(resource.logical_id);
     let is_given_up = |resource: &Resource<'_>| {
         !is_retained(resource) && store_of(resource).is_some_and(|store| store.is_disposable)
@@ -59,7 +65,9 @@ fn kept(stack: &Stack<'_>) -> Vec<bool> {
                 dependencies(resource, &positions).into_iter().map(|it| &resources[it]);
             others.any(|other| store.kind.within.contains(&other.type_name) && is_given_up(other))
         };
-        if is_retained(resource) || !store.is_disposable && !is_part_of_disposable() {
+        let is_given_up =
+            || store.is_disposable || !store.kind.within.is_empty() && is_part_of_disposable();
+        if is_retained(resource) || !is_given_up() {
             pending.push(position);
         }
     }
@@ -81,8 +89,12 @@ fn is_retained(resource: &Resource<'_>) -> bool {
     resource.deletion_policy == Some(DeletionPolicy::Retain)
 }
 
-/// The resources that one reads or waits for. It waits for one whose name it holds as plain text.
+/// Those among `positions` that a resource reads or waits for. It waits for one whose name it holds
+/// as plain text.
 fn dependencies(resource: &Resource<'_>, positions: &FxHashMap<&str, usize>) -> Vec<usize> {
+    if positions.is_empty() {
+        return Vec::new();
+    }
     let mut mentions = Vec::new();
     resource.mentions(&mut mentions);
     let read = mentions.into_iter().filter_map(Mention::read_name);

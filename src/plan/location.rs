@@ -288,16 +288,16 @@ impl<'a> Provider<'a> {
                 own_account(instance.resource, instance.values).map_or(account, Identity::Named);
         }
 
-        let arn_region = arn_region(instance.values).map(Identity::Named);
+        let arn_region = || arn_region(instance.values).map(Identity::Named);
         if is_placed_by_argument && let Some(name) = own_region(instance.resource, instance.values)
         {
             region = Identity::Named(name);
         } else if is_placed_by_argument && asks_for_unknown_region(plan, id) {
             region = Identity::Unnamed(instance.address);
         } else if self.region_varies {
-            region = arn_region.unwrap_or_else(by_instance_key);
+            region = arn_region().unwrap_or_else(by_instance_key);
         } else if is_state || region.name().is_none() {
-            region = arn_region.unwrap_or(region);
+            region = arn_region().unwrap_or(region);
         }
         Location { account, region }
     }

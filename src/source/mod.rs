@@ -44,6 +44,11 @@ pub(crate) struct Module<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// Whether any module has a `moved` block.
+    pub(crate) fn has_moves(&self) -> bool {
+        self.modules.iter().flatten().any(|module| module.declarations.has_moves())
+    }
+
     /// Gives `None` if neither the saved plan nor the sources were sent.
     pub(crate) fn read(
         arena: &'a Arena,

@@ -132,7 +132,8 @@ impl Arena {
         site: Option<Site<'a>>,
     ) -> Value<'a> {
         let has_secret = matches!(term, Term::Secret(_));
-        let mut summary = Summary { has_symbol: true, has_secret, ..Summary::LEAF };
+        let has_guess = matches!(term, Term::Attribute(attribute) if attribute.guessed);
+        let mut summary = Summary { has_symbol: true, has_secret, has_guess, ..Summary::LEAF };
         term.each_operand(|operand| summary = summary.around(operand.summary()));
         let beside = match term {
             Term::Attribute(attribute) => attribute.configured,
@@ -243,6 +244,9 @@ impl Arena {
         value: Value<'a>,
         mut change: impl FnMut(usize, Option<&'a str>, Value<'a>) -> Value<'a>,
     ) -> Value<'a> {
+        if !matches!(value, Value::List(_) | Value::Set(_) | Value::Object(_)) {
+            return value;
+        }
         let mut is_changed = false;
         let mut change = |position, key, member| {
             let changed = change(position, key, member);

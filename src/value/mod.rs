@@ -72,6 +72,8 @@ pub(crate) struct Summary {
     pub(crate) has_secret: bool,
     /// It is, or holds, a list whose order is not known.
     pub(crate) has_unordered: bool,
+    /// It holds an attribute that was guessed from the plan's references.
+    pub(crate) has_guess: bool,
 }
 
 impl<'a> Value<'a> {
@@ -316,6 +318,7 @@ impl Summary {
         has_unknown: false,
         has_secret: false,
         has_unordered: false,
+        has_guess: false,
     };
 
     fn heavier(self, bytes: usize) -> Self {
@@ -333,6 +336,7 @@ impl Summary {
             has_unknown: self.has_unknown || child.has_unknown,
             has_secret: self.has_secret || child.has_secret,
             has_unordered: self.has_unordered || child.has_unordered,
+            has_guess: self.has_guess || child.has_guess,
         }
     }
 }

@@ -68,7 +68,11 @@ pub(super) fn note_secret_keys<'a>(call: &mut Invocation<'a, '_>, value: Value<'
 pub(crate) fn in_any_order<'a>(arena: &'a Arena, value: Value<'a>) -> Value<'a> {
     match value {
         _ if value.is_known() && !value.summary().has_unordered => value,
-        Value::List(it) | Value::Set(it) => {
+        Value::List(it) | Value::Set(it)
+            if value.carried_type().is_some()
+                || value.is_unordered()
+                || matches!(value, Value::Set(_)) =>
+        {
             arena.list(&it.items.iter().map(|item| in_any_order(arena, *item)).collect::<Vec<_>>())
         }
         Value::Symbol(symbol) if symbol.kind == Kind::List => match symbol.term {

@@ -1,6 +1,5 @@
 //! The instance that made each resource goes in, and the resource's origin comes out.
 
-
 use crate::deployment::{ResourceOrigin, module_source};
 use crate::map::model::Model;
 use crate::plan::Plan;

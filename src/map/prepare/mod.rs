@@ -66,6 +66,14 @@ fn merge_tags<'a>(arena: &'a Arena, fields: &mut Vec<Field<'a>>) {
     let own = Field::named(fields, "tags").filter(|field| field.origin != Origin::Computed);
     let merged = match (all, own.map(|field| field.content)) {
         (Value::Object(_), None) => all,
+        (Value::Object(_), Some(Content::Value(Value::Object(own))))
+            if own
+                .entries
+                .iter()
+                .all(|&(key, tag)| tag.as_str().is_some() && all.get(key) == Some(tag)) =>
+        {
+            all
+        }
         (Value::Object(all), Some(Content::Value(Value::Object(own)))) => {
             arena.object(&[all.entries, own.entries].concat())
         }
@@ -111,7 +119,7 @@ impl<'a> Preparation<'a, '_> {
                     })
                 }
                 Content::Value(value) => {
-                    let value = if has_guess(value) {
+                    let value = if value.summary().has_guess {
                         self.guesses(
                             value,
                             field.name,
@@ -187,19 +195,13 @@ impl<'a> Preparation<'a, '_> {
 fn needs_work(field: &Field<'_>) -> bool {
     match field.content {
         Content::Value(value) => {
-            field.sensitive || value.summary().has_secret || has_guess(value) || is_digest(field)
+            field.sensitive
+                || value.summary().has_secret
+                || value.summary().has_guess
+                || is_digest(field)
         }
         Content::Blocks(blocks) => blocks.iter().flat_map(|block| block.fields).any(needs_work),
     }
-}
-
-fn has_guess(value: Value<'_>) -> bool {
-    let mut found =
-        matches!(value.as_term(), Some(Term::Attribute(Attribute { guessed: true, .. })));
-    if value.summary().has_symbol && !matches!(value.as_term(), Some(Term::Json { .. })) {
-        value.each_child(|child| found = found || has_guess(child));
-    }
-    found
 }
 
 fn is_digest(field: &Field<'_>) -> bool {
