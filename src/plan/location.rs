@@ -22,6 +22,8 @@ pub(crate) enum Identity<'a> {
     /// The plan does not name it. The text tells it from others and may hold a secret, so it is
     /// never shown.
     Unnamed(&'a str),
+    /// What the environment gives a provider that sets nothing.
+    Ambient,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,8 +51,10 @@ pub(crate) struct StackChoice<'a, 'c> {
 }
 
 impl<'a> Identity<'a> {
-    /// What the environment gives a provider that sets nothing.
-    pub(super) const AMBIENT: Self = Self::Unnamed("");
+    /// By how it is written, which may be not at all.
+    fn spelled(text: &'a str) -> Self {
+        if text.is_empty() { Self::Ambient } else { Self::Unnamed(text) }
+    }
 
     pub(crate) fn name(self) -> Option<&'a str> {
         if let Self::Named(name) = self { Some(name) } else { None }
@@ -59,7 +63,7 @@ impl<'a> Identity<'a> {
 
 impl Default for Location<'_> {
     fn default() -> Self {
-        Self { account: Identity::AMBIENT, region: Identity::AMBIENT }
+        Self { account: Identity::Ambient, region: Identity::Ambient }
     }
 }
 
@@ -234,7 +238,7 @@ impl<'a> Providers<'a> {
             }
             let signature = arena.str(&signature);
             let account =
-                shown.account(&settings).map_or(Identity::Unnamed(signature), Identity::Named);
+                shown.account(&settings).map_or(Identity::spelled(signature), Identity::Named);
             let provider = Provider {
                 location: Location { account, region },
                 constant_region: settings.constant_region,
@@ -252,13 +256,13 @@ impl<'a> Providers<'a> {
             names.entry(*signature).or_insert(*account);
         }
         let default_region =
-            by_key.get(&default_key).map_or(Identity::AMBIENT, |it| it.location.region);
+            by_key.get(&default_key).map_or(Identity::Ambient, |it| it.location.region);
         for (key, signature, account) in credentials {
             let Some(Provider { location, .. }) = by_key.get_mut(&key) else { continue };
             if account.name().is_none() {
                 location.account = names.get(signature).copied().unwrap_or(account);
             }
-            if location.region == Identity::AMBIENT {
+            if location.region == Identity::Ambient {
                 location.region = default_region;
             }
         }
@@ -276,7 +280,7 @@ impl<'a> Provider<'a> {
     ) -> Location<'a> {
         let instance = &plan[id];
         let Location { mut account, mut region } = self.location;
-        let by_instance_key = || Identity::Unnamed(arena.str(&instance_keys(plan, id)));
+        let by_instance_key = || Identity::spelled(arena.str(&instance_keys(plan, id)));
         // State does not say which provider an instance uses.
         let is_state = plan.configs.is_empty();
 
@@ -340,7 +344,7 @@ impl<'a> ProviderUsers<'a> {
             .or(settings.likely_region)
             .or_else(|| commonest(self.arn_regions.iter().copied()));
         named.map_or_else(
-            || Identity::Unnamed(arena.str(&settings.region_spelling)),
+            || Identity::spelled(arena.str(&settings.region_spelling)),
             Identity::Named,
         )
     }

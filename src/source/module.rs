@@ -33,8 +33,8 @@ pub(crate) enum Name<'a> {
     Output(&'a str),
     Call(&'a str),
     Resource(Resource<'a>),
-    /// The provider's name and its alias, which may be empty.
-    Provider(&'a str, &'a str),
+    /// The provider's name and its alias.
+    Provider(&'a str, Option<&'a str>),
 }
 
 /// A configuration file: its name within the module's folder, and its bytes.
@@ -90,9 +90,7 @@ impl<'a> Declarations<'a> {
             ("variable", [name]) => Name::Variable(name),
             ("output", [name]) => Name::Output(name),
             ("module", [name]) => Name::Call(name),
-            ("provider", [name]) => {
-                Name::Provider(name, block.body.literal("alias").as_str().unwrap_or_default())
-            }
+            ("provider", [name]) => Name::Provider(name, block.body.literal("alias").as_str()),
             ("resource", [type_name, name]) => resource(Mode::Managed, type_name, name),
             ("data", [type_name, name]) => resource(Mode::Data, type_name, name),
             ("ephemeral", [type_name, name]) => resource(Mode::Ephemeral, type_name, name),

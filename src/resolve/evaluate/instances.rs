@@ -114,7 +114,8 @@ fn provider_tags<'a, 'e>(
     }
     // The key is `name.alias`, after `module.path:` if a module configures it.
     let local_name = config.provider.rsplit(':').next().unwrap_or_default();
-    let (name, alias) = local_name.split_once('.').unwrap_or((local_name, ""));
+    let (name, alias) =
+        local_name.split_once('.').map_or((local_name, None), |(name, alias)| (name, Some(alias)));
     let is_root = local_name == config.provider;
     for frame in std::iter::successors(Some(frame), |frame| Some(frame.caller?.0)) {
         if is_root && frame.caller.is_some() {

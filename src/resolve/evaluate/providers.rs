@@ -137,18 +137,18 @@ fn passed<'a>(call: &Declaration<'a>, inner: LocalName<'a>) -> Option<Expr<'a>> 
 
 fn local_name<'a>(expr: &Expr<'a>) -> Option<LocalName<'a>> {
     match expr.node {
-        Node::Reference(name, [Step::Attribute(alias), ..]) => Some((name, alias)),
+        Node::Reference(name, [Step::Attribute(alias), ..]) => Some((name, Some(alias))),
         _ => expr.as_name().map(split_alias),
     }
 }
 
 fn split_alias(name: &str) -> LocalName<'_> {
-    name.split_once('.').unwrap_or((name, ""))
+    name.split_once('.').map_or((name, None), |(name, alias)| (name, Some(alias)))
 }
 
 /// What is addressed to Terraform, or says nothing of the account or region.
 const IGNORED: [&str; 6] =
     ["alias", "default_tags", "endpoints", "for_each", "ignore_tags", "version"];
 
-/// A provider's name and its alias, which may be empty.
-type LocalName<'a> = (&'a str, &'a str);
+/// A provider's name and its alias.
+type LocalName<'a> = (&'a str, Option<&'a str>);

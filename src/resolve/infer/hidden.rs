@@ -60,9 +60,14 @@ impl HiddenBlocks {
         unexplained.retain(|(config, resource, attribute)| {
             !reach.includes(*config, *resource, *attribute)
         });
+        let blocks: FxHashSet<_> =
+            unexplained.iter().map(|&(config, resource, _)| (config, resource)).collect();
         let mut pending = Vec::new();
         for (_, instance) in plan.instances() {
             let Some(config) = plan[instance.module].config else { continue };
+            if !blocks.contains(&(config, instance.resource)) {
+                continue;
+            }
             for &(name, value) in instance.values.entries() {
                 let is_read =
                     |attribute| unexplained.contains(&(config, instance.resource, attribute));
