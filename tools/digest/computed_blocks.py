@@ -61,7 +61,9 @@ def main() -> None:
             if planned is None:
                 print(f"{type_name} was not planned at depth {depth}", file=sys.stderr)
             # With no answer, any of them may be computed.
-            computed |= names if planned is None else set(unknown_blocks(block, planned, depth))
+            computed |= (
+                names if planned is None else set(unknown_blocks(block, planned, depth))
+            )
         lines += [f"{type_name} {name}\n" for name in sorted(computed)]
     provider.stop()
     OUTPUT.write_text("".join(lines))
@@ -98,7 +100,9 @@ def is_repeated(nested: Json) -> bool:
 def block_names(block: Json, depth: int) -> Iterator[str]:
     for name, nested in block.get("block_types", {}).items():
         if is_repeated(nested) and depth:
-            yield from (f"{name}.{inner}" for inner in block_names(nested["block"], depth - 1))
+            yield from (
+                f"{name}.{inner}" for inner in block_names(nested["block"], depth - 1)
+            )
         elif is_repeated(nested):
             yield name
 
@@ -110,7 +114,10 @@ def unknown_blocks(block: Json, planned: Json, depth: int) -> Iterator[str]:
             yield name
         elif depth and isinstance(value, list):
             for body in value:
-                yield from (f"{name}.{it}" for it in unknown_blocks(nested["block"], body, depth - 1))
+                yield from (
+                    f"{name}.{it}"
+                    for it in unknown_blocks(nested["block"], body, depth - 1)
+                )
 
 
 class Provider:
@@ -118,15 +125,23 @@ class Provider:
 
     def __init__(self, binary: str, settings: Json) -> None:
         self.process = subprocess.Popen(
-            [binary], env=HANDSHAKE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+            [binary],
+            env=HANDSHAKE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
         )
         socket = self.process.stdout.readline().split("|")[3]
-        self.channel = grpc.insecure_channel(f"unix:{socket}", [("grpc.max_receive_message_length", -1)])
+        self.channel = grpc.insecure_channel(
+            f"unix:{socket}", [("grpc.max_receive_message_length", -1)]
+        )
         self.call("GetSchema", b"")
         self.call("Configure", field(2, dynamic(settings)))
 
     def call(self, method: str, request: bytes) -> bytes:
-        return self.channel.unary_unary(f"/tfplugin5.Provider/{method}")(request, timeout=20)
+        return self.channel.unary_unary(f"/tfplugin5.Provider/{method}")(
+            request, timeout=20
+        )
 
     def plan(self, type_name: str, values: Json) -> Json | None:
         request = field(1, type_name.encode()) + field(2, dynamic(None))
