@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import grpc
-import msgpack
+import grpc  # type: ignore[import-untyped, import-not-found, unused-ignore]
+import msgpack  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 # src/provider/computed_blocks.rs has the same number.
 DEPTH = 5
@@ -131,6 +131,8 @@ class Provider:
             stderr=subprocess.DEVNULL,
             text=True,
         )
+        if self.process.stdout is None:
+            raise RuntimeError("the provider has no output to read")
         socket = self.process.stdout.readline().split("|")[3]
         self.channel = grpc.insecure_channel(
             f"unix:{socket}", [("grpc.max_receive_message_length", -1)]
@@ -139,9 +141,8 @@ class Provider:
         self.call("Configure", field(2, dynamic(settings)))
 
     def call(self, method: str, request: bytes) -> bytes:
-        return self.channel.unary_unary(f"/tfplugin5.Provider/{method}")(
-            request, timeout=20
-        )
+        send = self.channel.unary_unary(f"/tfplugin5.Provider/{method}")
+        return bytes(send(request, timeout=20))
 
     def plan(self, type_name: str, values: Json) -> Json | None:
         request = field(1, type_name.encode()) + field(2, dynamic(None))
