@@ -61,13 +61,14 @@ fn kept(stack: &Stack<'_>) -> Vec<bool> {
     for (position, resource) in resources.iter().enumerate() {
         let Some(store) = store_of(resource) else { continue };
         let is_part_of_disposable = || {
+            if store.kind.within.is_empty() {
+                return false;
+            }
             let mut others =
                 dependencies(resource, &positions).into_iter().map(|it| &resources[it]);
             others.any(|other| store.kind.within.contains(&other.type_name) && is_given_up(other))
         };
-        let is_given_up =
-            || store.is_disposable || !store.kind.within.is_empty() && is_part_of_disposable();
-        if is_retained(resource) || !is_given_up() {
+        if is_retained(resource) || !store.is_disposable && !is_part_of_disposable() {
             pending.push(position);
         }
     }

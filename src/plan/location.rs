@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::Mode;
-use crate::plan::provider_settings::{EvaluatedProviders, ProviderId, ProviderSettings};
+use crate::plan::provider_settings::{
+    EvaluatedProviders, ProviderId, ProviderSettings, provider_key,
+};
 use crate::plan::{Instance, Plan};
 use crate::provider::accounts::{self, arn_region, own_account, own_region};
 use crate::value::{Arena, InstanceId, Value};
@@ -348,11 +350,6 @@ impl<'a> ProviderUsers<'a> {
             Identity::Named,
         )
     }
-}
-
-/// Empty for state.
-fn provider_key<'a>(plan: &Plan<'a>, id: InstanceId) -> &'a str {
-    plan.config(id).map_or("", |config| config.provider)
 }
 
 fn is_aliased(provider_key: &str) -> bool {

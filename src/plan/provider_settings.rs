@@ -27,8 +27,13 @@ pub(crate) struct EvaluatedProviders<'a> {
 impl<'a> EvaluatedProviders<'a> {
     /// The block's key is empty for state.
     pub(super) fn provider_of(&self, plan: &Plan<'a>, id: InstanceId) -> ProviderId<'a> {
-        (plan.config(id).map_or("", |config| config.provider), self.chosen.get(&id).copied())
+        (provider_key(plan, id), self.chosen.get(&id).copied())
     }
+}
+
+/// Empty for state.
+pub(super) fn provider_key<'a>(plan: &Plan<'a>, id: InstanceId) -> &'a str {
+    plan.config(id).map_or("", |config| config.provider)
 }
 
 #[derive(Default)]

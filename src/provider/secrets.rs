@@ -4,6 +4,7 @@
 //! and nothing that a data source gives back. This is the one table of what makes up for that.
 
 use crate::address::{Mode, Resource};
+use crate::provider::type_names;
 use crate::schema::provider::Block;
 use crate::value::Value;
 
@@ -84,7 +85,7 @@ pub(crate) fn carries(resource: Resource<'_>) -> Carries {
     if let Some((_, carries)) = CARRIERS.iter().find(|(name, _)| *name == resource.type_name) {
         return *carries;
     }
-    let is_aws = resource.type_name.starts_with("aws_") || resource.type_name.starts_with("awscc_");
+    let is_aws = type_names::is_aws(resource.type_name);
     if is_aws || resource.mode != Mode::Data { Carries::ByRepeating } else { Carries::Anywhere }
 }
 

@@ -191,7 +191,7 @@ fn rebuilt<'a>(
             other => other,
         };
     };
-    let term = match symbol.term {
+    let changed = match symbol.term {
         Term::Concat(pieces) => {
             return arena.concat(
                 &pieces.iter().map(|piece| change(*piece)).collect::<Vec<_>>(),
@@ -209,18 +209,15 @@ fn rebuilt<'a>(
         }
         Term::Attribute(mut attribute) => {
             attribute.configured = attribute.configured.map(change);
-            Term::Attribute(attribute)
+            arena.symbol(Term::Attribute(attribute), symbol.kind, symbol.site)
         }
-        Term::Json { document, text } => {
-            Term::Json { document: change(document), text: change(text) }
-        }
-        Term::Join { separator, list } => Term::Join { separator, list: change(list) },
-        Term::Split { separator, text } => Term::Split { separator, text: change(text) },
-        Term::Select { index, list } => Term::Select { index, list: change(list) },
-        Term::Base64(text) => Term::Base64(change(text)),
+        Term::Json { .. }
+        | Term::Join { .. }
+        | Term::Split { .. }
+        | Term::Select { .. }
+        | Term::Base64(_) => arena.map_operands(value, change),
         _ => return value,
     };
-    let changed = arena.symbol(term, symbol.kind, symbol.site);
     if changed.summary().has_secret {
         return changed;
     }

@@ -9,6 +9,7 @@ use crate::resolve::evaluate::data::computed;
 use crate::resolve::evaluate::evaluator::Evaluator;
 use crate::resolve::evaluate::frames::ModuleFrame;
 use crate::resolve::evaluate::memo::Thunk;
+use crate::resolve::evaluate::providers::split_alias;
 use crate::resolve::evaluate::{bodies, depends_on, lazy, modules, schema_types, switches, usages};
 use crate::resolve::reconcile::configured::ConfiguredBlock;
 use crate::resolve::reconcile::{blocks, tags};
@@ -114,8 +115,7 @@ fn provider_tags<'a, 'e>(
     }
     // The key is `name.alias`, after `module.path:` if a module configures it.
     let local_name = config.provider.rsplit(':').next().unwrap_or_default();
-    let (name, alias) =
-        local_name.split_once('.').map_or((local_name, None), |(name, alias)| (name, Some(alias)));
+    let (name, alias) = split_alias(local_name);
     let is_root = local_name == config.provider;
     for frame in std::iter::successors(Some(frame), |frame| Some(frame.caller?.0)) {
         if is_root && frame.caller.is_some() {

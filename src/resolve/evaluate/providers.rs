@@ -142,7 +142,7 @@ fn local_name<'a>(expr: &Expr<'a>) -> Option<LocalName<'a>> {
     }
 }
 
-fn split_alias(name: &str) -> LocalName<'_> {
+pub(super) fn split_alias(name: &str) -> LocalName<'_> {
     name.split_once('.').map_or((name, None), |(name, alias)| (name, Some(alias)))
 }
 
