@@ -67,8 +67,12 @@ resource "aws_ecs_task_definition" "this" {
     linuxParameters        = { capabilities = { drop = ["ALL"] } }
     portMappings           = [{ containerPort = local.port, protocol = "tcp" }]
     secrets                = [{ name = "TF2CFN_TOKENS", valueFrom = var.tokens_secret_arn }]
-    # Longer than the load balancer keeps an idle connection, so that it never reuses a closed one.
-    environment = [{ name = "TF2CFN_HEADER_TIMEOUT", value = "75s" }]
+    environment = [
+      # Longer than the load balancer keeps an idle connection, so that it never reuses a closed one.
+      { name = "TF2CFN_HEADER_TIMEOUT", value = "75s" },
+      # The task's memory is sized for two, however many cores the host shows it.
+      { name = "TF2CFN_WORKERS", value = "2" },
+    ]
     healthCheck = {
       command  = ["CMD", "/usr/local/bin/tf2cfn", "health-check"]
       interval = 15

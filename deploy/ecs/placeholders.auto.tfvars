@@ -1,4 +1,4 @@
-# Values to plan with. Each becomes a parameter of the template.
+# Values to plan with. None of them reaches the template, where each variable is a parameter.
 image             = "registry.example.com/tf2cfn:0.1.0"
 vpc_id            = "vpc-0123456789abcdef0"
 subnet_ids        = ["subnet-0123456789abcdef0", "subnet-0123456789abcdef1"]

@@ -14,16 +14,21 @@ variable "subnet_ids" {
 }
 
 variable "client_cidr" {
-  description = "The addresses that may call the service"
+  description = "The IPv4 addresses that may call the service, such as 10.0.0.0/8"
   type        = string
+
+  validation {
+    condition     = can(regex("^[0-9]{1,3}([.][0-9]{1,3}){3}/[0-9]{1,2}$", var.client_cidr))
+    error_message = "Give an IPv4 range in CIDR notation, such as 10.0.0.0/8."
+  }
 }
 
 variable "certificate_arn" {
-  description = "The ACM certificate of the load balancer"
+  description = "The ARN of the ACM certificate of the load balancer"
   type        = string
 }
 
 variable "tokens_secret_arn" {
-  description = "A Secrets Manager secret that holds the bearer tokens, separated by commas"
+  description = "The full ARN of a Secrets Manager secret that holds the bearer tokens, separated by commas"
   type        = string
 }
