@@ -18,7 +18,6 @@ cloudformation:
     # The plan holds secrets: it goes to tf2cfn, and never into an artifact.
     - terraform init -input=false
     - terraform plan -input=false -out=plan.tfplan
-    - terraform show -json plan.tfplan > plan.json
     # A bucket that cannot be read fails the job. Only an empty listing is a first run.
     - rm -f deployed.zip
     - >-
@@ -31,7 +30,7 @@ cloudformation:
     - |
       convert() {
         query=$1 file=$2
-        set -- --form plan=@plan.json --form tfplan=@plan.tfplan
+        set -- --form plan=@plan.tfplan
         if [ -f overrides.json ]; then set -- "$@" --form overrides=@overrides.json; fi
         if [ -f deployed.zip ]; then set -- "$@" --form previous=@deployed.zip; fi
         curl --silent --show-error --fail-with-body --compressed --retry 5 --output answer \

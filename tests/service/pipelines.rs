@@ -8,11 +8,12 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Server, folder, in_project, plan_of, plan_that_fails_strict};
+use crate::harness::{Server, folder, in_project, plan_of, plan_that_fails_strict, sample};
 
 /// The bucket of answers is the folder `$BUCKET`, and `$FAULT` names a tool that is to fail.
+/// Terraform saves the file `planned` as its plan. The service reads a saved plan or its JSON there.
 const TOOLS: [(&str, &str); 4] = [
-    ("bin/terraform", "case $1 in plan) : > plan.tfplan ;; show) cat planned.json ;; esac"),
+    ("bin/terraform", "case $1 in init) ;; plan) cp planned plan.tfplan ;; *) exit 1 ;; esac"),
     ("bin/gh", r#"cp "$5" comment.md"#),
     (
         "bin/unzip",
@@ -108,11 +109,15 @@ impl Pipeline {
     fn follow_two_releases(&self) {
         let queue = |name: &str| plan_of(&[("aws_sqs_queue", json!({"name": name}))]);
         let (one, two) = (queue("one"), queue("two"));
-        let (first, second) = ([("planned.json", &one[..])], [("planned.json", &two[..])]);
+        let (first, second) = ([("planned", &one[..])], [("planned", &two[..])]);
 
-        let run = self.run(Event::PullRequest, &[("planned.json", &plan_that_fails_strict())], &[]);
+        let run = self.run(Event::PullRequest, &[("planned", &plan_that_fails_strict())], &[]);
         assert!(!run.has_passed && run.file("bundle.zip").is_none());
         assert!(run.file(self.comment).unwrap().contains("aws_no_such_type"));
+
+        // The sample is exact only with its source, which the saved plan holds.
+        let run = self.run(Event::PullRequest, &[("planned", &sample("plan.tfplan"))], &[]);
+        assert!(run.has_passed && run.file(self.comment).unwrap().contains("31 of 31"));
 
         let run = self.run(Event::PullRequest, &first, &[]);
         assert!(run.has_passed && run.file("deployed-with").is_none() && self.kept().is_none());
