@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Turns a template of tf2cfn's into a CDK app in TypeScript, and checks that the app deploys the same.
-// It runs `cdk migrate`, which refuses some properties and silently changes others. docs/cdk.md lists them.
+// It runs `cdk migrate`, which refuses some properties and silently changes others. docs/migration.md lists them.
 
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";

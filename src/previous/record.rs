@@ -1,5 +1,5 @@
 //! The record that a root template keeps in its `Metadata`, so that the deployed template is enough
-//! for the next conversion. `docs/releases.md` has the format.
+//! for the next conversion. `docs/template.md` has the format.
 //!
 //! Users keep these, so every later release must read each format that was ever written.
 

@@ -1,4 +1,4 @@
-// The two ways of docs/cdk.md. CDK_CASES names a folder of other cases to try in place of these.
+// The two ways to the CDK in docs/migration.md. CDK_CASES names a folder of other cases to try in place of these.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";

@@ -1,6 +1,6 @@
 //! The types of custom resource: their properties, what their handler does, and what it may do.
 //!
-//! `kinds/*.types` declares them, and `kinds/*.py` is the handler. `docs/custom-resources.md` has
+//! `kinds/*.types` declares them, and `kinds/*.py` is the handler. `docs/rules.md` has
 //! the grammar. A name goes in, and a [`CustomType`] comes out, whose `schema` is like that of any
 //! of CloudFormation's types.
 

@@ -37,7 +37,7 @@ const EXCUSED: &[&str] = &[
 ];
 
 /// What exists is copied as it is where it holds no ID or ARN, though a new stack may get another
-/// value. `docs/json-alone.md` states these limits.
+/// value. `docs/inputs.md` states these limits.
 const COPIED: &[&str] = &[
     // This fixture applies every kind of function to an ID.
     r"/expressions/(applied\.json|state): aws_ssm_parameter\.(impossible_|replace|split_|trimprefix)",
