@@ -140,7 +140,9 @@ impl<'a> Document<'a> {
             "lineage" => OtherFile::RawState,
             "provider_schemas" => OtherFile::ProviderSchemas,
             "diagnostics" => OtherFile::Validation,
-            "resource" => OtherFile::Configuration,
+            "resource" | "module" | "provider" | "terraform" | "variable" | "locals" => {
+                OtherFile::Configuration
+            }
             _ => return cursor.skip(),
         };
         if self.resembles.contains(&other_file) {

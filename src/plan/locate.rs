@@ -3,6 +3,7 @@
 use crate::plan::attributes::Attributes;
 use crate::plan::document::{Document, OtherFile};
 use crate::plan::errors::{check_version, too_deep};
+use crate::plan::text_kind;
 use crate::report::{Error, ErrorCode};
 use crate::value::{Arena, Cursor, Fault, FaultKind};
 
@@ -16,6 +17,18 @@ pub(super) struct Located<'a> {
 
 pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Located<'a>, Error> {
     refuse_binary(text)?;
+    let located = search(arena, text);
+    // An object in a configuration may have any keys, so only a plan's sections outweigh its start.
+    let is_plan = located.as_ref().is_ok_and(|Located { document, .. }| {
+        document.resource_changes.is_some() || document.planned_values.is_some()
+    });
+    if !is_plan && text_kind::opens_as_configuration(text) {
+        return Err(configuration());
+    }
+    located
+}
+
+fn search<'a>(arena: &'a Arena, text: &'a str) -> Result<Located<'a>, Error> {
     let (mut found, mut refusal, mut among_log_text) = (None, None, false);
     let body = text.trim_start();
     let mut rest = body;
@@ -46,7 +59,12 @@ pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Located<'a>,
         match other_file(&document) {
             Some(error) => {
                 among_log_text = true;
-                refusal.get_or_insert(error);
+                // Inside a line of other text, as in `tags = {}`, just any object says nothing.
+                let is_distinct =
+                    document.resembles.iter().any(|it| *it != OtherFile::Configuration);
+                if is_distinct || candidate.len() == rest.len() {
+                    refusal.get_or_insert(error);
+                }
             }
             None if found.is_some() => return Err(several_plans()),
             None => found = Some(document),
@@ -55,7 +73,7 @@ pub(super) fn locate<'a>(arena: &'a Arena, text: &'a str) -> Result<Located<'a>,
     }
     match found {
         Some(document) => Ok(Located { document, among_log_text }),
-        None => Err(refusal.unwrap_or_else(|| not_json(text))),
+        None => Err(text_for_people(body).or(refusal).unwrap_or_else(|| not_json(text))),
     }
 }
 
@@ -192,27 +210,26 @@ fn broken_plan(arena: &Arena, fault: Fault, text: &str) -> Error {
     )
 }
 
+/// The refusal of a text that people write or read, whatever objects it holds.
+fn text_for_people(body: &str) -> Option<Error> {
+    if body.starts_with('{') {
+        return None;
+    }
+    if text_kind::holds_plan_for_people(body) {
+        let detail = format!("This is the plan as text for people, not its JSON. {MAKE_ONE}");
+        return Some(Error::new(ErrorCode::PlanText, detail));
+    }
+    if text_kind::holds_configuration(body) { Some(configuration()) } else { None }
+}
+
+fn configuration() -> Error {
+    let detail = format!("This is a configuration (HCL), not a plan. {MAKE_ONE}");
+    Error::new(ErrorCode::HclAsPlan, detail)
+}
+
 fn not_json(text: &str) -> Error {
-    let starts_a_line =
-        |words: &[&str]| text.lines().any(|line| words.iter().any(|word| line.starts_with(word)));
     let (code, what) = if text.trim().is_empty() {
         (ErrorCode::EmptyPlan, "The plan is empty.")
-    } else if ["will perform the following actions", "No changes."]
-        .iter()
-        .any(|mark| text.contains(mark))
-    {
-        (ErrorCode::PlanText, "This is the plan as text for people, not its JSON.")
-    } else if starts_a_line(&[
-        "resource ",
-        "module ",
-        "provider ",
-        "variable ",
-        "data ",
-        "terraform {",
-        "locals {",
-        "output ",
-    ]) {
-        (ErrorCode::HclAsPlan, "This is a configuration (HCL), not a plan.")
     } else if text.trim() == "{" {
         (ErrorCode::TruncatedJson, "The JSON is cut short.")
     } else if serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {

@@ -18,6 +18,7 @@ mod provider_settings;
 mod read;
 mod relevant;
 mod rewind;
+mod text_kind;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;

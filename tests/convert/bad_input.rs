@@ -96,6 +96,54 @@ fn each_wrong_file_is_named_and_never_quoted() {
 }
 
 #[test]
+fn a_text_is_named_for_itself_and_not_for_the_objects_in_it() {
+    let objects = [
+        "{}",
+        "{\n  }",
+        r#"{"Version": "2012-10-17"}"#,
+        "<<EOF\n{\n  \"Version\": \"2012-10-17\"\n}\nEOF",
+        r#"jsonencode({"lineage": "a", "resource": "b"})"#,
+    ];
+    let like_plans = [r#"{"format_version": "1.0"}"#, r#"{"format_version" = var.version}"#];
+    let code_of = |text: String| Case::of(text).error().code.as_str();
+    let heads = [
+        "resource \"aws_vpc\" \"main\" {",
+        "\u{feff}# Ours\r\n/* and\r\n theirs */\r\n  locals{",
+        "// Ours\nvariable name {",
+        "import {",
+    ];
+    for head in heads {
+        for object in objects.iter().chain(&like_plans) {
+            let text = format!("{head}\n  value = {object}\n}}\n");
+            assert_eq!(code_of(text.clone()), "hcl_as_plan", "{text}");
+        }
+    }
+    for object in objects {
+        let printed = format!("$ cat main.tf\nlocals {{\n  value = {object}\n}}\n");
+        assert_eq!(code_of(printed), "hcl_as_plan", "{object}");
+        let shown = format!("Terraform will perform the following actions:\n  + a = {object}\n");
+        assert_eq!(code_of(shown), "plan_text", "{object}");
+    }
+    let log = r#"{"@module":"terraform.ui","@message":"No changes."}"#;
+    let others = [
+        ("data \"aws_region\" \"current\" {}".to_owned(), "hcl_as_plan"),
+        (r#"{"module": {"vpc": {"source": "./vpc"}}}"#.to_owned(), "hcl_as_plan"),
+        ("tags = {}\n".to_owned(), "not_json"),
+        ("[{}]".to_owned(), "not_a_plan"),
+        (format!("terraform plan -json\n12:00 {log}\n"), "plan_log"),
+    ];
+    for (text, code) in others {
+        assert_eq!(code_of(text.clone()), code, "{text}");
+    }
+}
+
+#[test]
+fn a_plan_that_is_printed_after_its_configuration_is_read() {
+    let answer = Case::of(format!("provider \"aws\" {{}}\n{}", plan_text())).convert();
+    assert_eq!(answer.0["report"]["total"], 31);
+}
+
+#[test]
 fn an_unusual_plan_is_converted_with_a_warning() {
     let warned = |change: fn(&mut Value), code| {
         let mut plan = plan();
