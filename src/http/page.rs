@@ -20,27 +20,57 @@ const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'sel
 const VIEWER_POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' \
                              data:; base-uri 'none'; frame-ancestors 'none'";
 
+/// Swagger UI has no setting for its page's title.
+const VIEWER_TITLE: &str = "<title>Swagger UI</title>";
+const API_TITLE: &str = "<title>tf2cfn: the API</title>";
+
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLE: &str = "text/css; charset=utf-8";
 
+/// A row of [`ASSETS`], for a file in `assets/`.
+macro_rules! asset {
+    ($name:literal, $media_type:expr) => {
+        ($name, $media_type, include_bytes!(concat!("assets/", $name)))
+    };
+}
+
 /// Each file of the page, with its media type.
 const ASSETS: &[(&str, &str, &[u8])] = &[
-    ("app.js", SCRIPT, include_bytes!("assets/app.js")),
-    ("changes.js", SCRIPT, include_bytes!("assets/changes.js")),
-    ("client.js", SCRIPT, include_bytes!("assets/client.js")),
-    ("detail.js", SCRIPT, include_bytes!("assets/detail.js")),
-    ("dom.js", SCRIPT, include_bytes!("assets/dom.js")),
-    ("form.js", SCRIPT, include_bytes!("assets/form.js")),
-    ("graph.js", SCRIPT, include_bytes!("assets/graph.js")),
-    ("layout.js", SCRIPT, include_bytes!("assets/layout.js")),
-    ("model.js", SCRIPT, include_bytes!("assets/model.js")),
-    ("resources.js", SCRIPT, include_bytes!("assets/resources.js")),
-    ("template.js", SCRIPT, include_bytes!("assets/template.js")),
-    ("verdict.js", SCRIPT, include_bytes!("assets/verdict.js")),
-    ("page.css", STYLE, include_bytes!("assets/page.css")),
-    ("result.css", STYLE, include_bytes!("assets/result.css")),
-    ("icon.svg", "image/svg+xml", include_bytes!("assets/icon.svg")),
-    ("sample.json", "application/json", include_bytes!("../../examples/orders-api/plan.json")),
+    asset!("app.js", SCRIPT),
+    asset!("changes.js", SCRIPT),
+    asset!("client.js", SCRIPT),
+    asset!("conversion.js", SCRIPT),
+    asset!("detail.js", SCRIPT),
+    asset!("dom.js", SCRIPT),
+    asset!("files.js", SCRIPT),
+    asset!("folder.js", SCRIPT),
+    asset!("graph.js", SCRIPT),
+    asset!("groups.js", SCRIPT),
+    asset!("hcl.js", SCRIPT),
+    asset!("history.js", SCRIPT),
+    asset!("import.js", SCRIPT),
+    asset!("kinds.js", SCRIPT),
+    asset!("layout.js", SCRIPT),
+    asset!("links.js", SCRIPT),
+    asset!("model.js", SCRIPT),
+    asset!("offers.js", SCRIPT),
+    asset!("options.js", SCRIPT),
+    asset!("picks.js", SCRIPT),
+    asset!("resources.js", SCRIPT),
+    asset!("result.js", SCRIPT),
+    asset!("source-tree.js", SCRIPT),
+    asset!("source.js", SCRIPT),
+    asset!("stacks.js", SCRIPT),
+    asset!("status.js", SCRIPT),
+    asset!("tar.js", SCRIPT),
+    asset!("template.js", SCRIPT),
+    asset!("token.js", SCRIPT),
+    asset!("verdict.js", SCRIPT),
+    asset!("wiring.js", SCRIPT),
+    asset!("zip.js", SCRIPT),
+    asset!("page.css", STYLE),
+    asset!("result.css", STYLE),
+    asset!("icon.svg", "image/svg+xml"),
     ("sample.tfplan", "application/zip", include_bytes!("../../examples/orders-api/plan.tfplan")),
 ];
 
@@ -82,5 +112,9 @@ fn viewer(name: &str) -> Result<Response, Problem> {
         .ok_or_else(Problem::not_found)?;
     let headers =
         [(CONTENT_TYPE, file.content_type), (CONTENT_SECURITY_POLICY, VIEWER_POLICY.to_owned())];
+    if matches!(name, "" | "index.html") {
+        let page = String::from_utf8_lossy(&file.bytes).replace(VIEWER_TITLE, API_TITLE);
+        return Ok((headers, page).into_response());
+    }
     Ok((headers, file.bytes).into_response())
 }

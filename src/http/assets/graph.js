@@ -1,9 +1,10 @@
 // Draws the dependency graph on a canvas, which stays quick with thousands of resources.
 
 import { byId, counted } from "./dom.js";
+import { colourOf } from "./groups.js";
 import { layOut, NODE } from "./layout.js";
 
-const COLOURS = ["mapped", "folded", "skipped", "accent", "text", "muted", "line", "card"];
+const COLOURS = ["mapped", "folded", "skipped", "aside", "accent", "text", "muted", "line", "card"];
 /** Below this scale, text cannot be read and resources are plain blocks. */
 const READABLE = 0.45;
 /** Below this one, lines are only a haze that is slow to draw. */
@@ -16,6 +17,7 @@ export class Graph {
   #layout = layOut([], 1);
   #view = { x: 0, y: 0, scale: 1 };
   #colours = {};
+  #caption = "";
   #chosen;
   #frame;
 
@@ -44,9 +46,15 @@ export class Graph {
       event.preventDefault();
       this.#zoom(Math.exp(-event.deltaY / 300), event.offsetX, event.offsetY);
     };
-    const actions = { "+": () => this.#zoom(1.5), "=": () => this.#zoom(1.5), "-": () => this.#zoom(1 / 1.5), 0: () => this.#fit(this.#layout.whole) };
+    const actions = {
+      "+": () => this.#zoom(1.5),
+      "=": () => this.#zoom(1.5),
+      "-": () => this.#zoom(1 / 1.5),
+      0: () => this.#fit(this.#layout.whole),
+    };
     canvas.onkeydown = (event) => {
-      const action = event.key in MOVES ? () => this.#move(...MOVES[event.key]) : actions[event.key];
+      const action =
+        event.key in MOVES ? () => this.#move(...MOVES[event.key]) : actions[event.key];
       if (!action || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       action();
@@ -62,15 +70,20 @@ export class Graph {
     this.#layout = layOut(resources, this.#canvas.clientWidth / this.#canvas.clientHeight);
     this.#chosen = undefined;
     const links = resources.reduce((sum, { needs }) => sum + needs.size, 0);
-    const caption = `${counted(resources.length, "resource")}, ${counted(links, "link")}`;
-    byId("graph-caption").textContent = caption;
-    this.#canvas.ariaLabel = `A graph of ${caption}. The chosen resource's pane lists its links as text.`;
+    this.#caption = `${counted(resources.length, "resource")}, ${counted(links, "link")}`;
+    this.#canvas.ariaLabel = `A graph of ${this.#caption}. The chosen resource's pane lists its links as text.`;
     this.#fit(this.#layout.whole);
   }
 
   choose(resource) {
     this.#chosen = resource;
-    byId("graph-caption").textContent = `${resource.address}: ${resource.reason ?? resource.outcome}`;
+    if (!resource) {
+      byId("graph-caption").textContent = this.#caption;
+      this.#redraw();
+      return;
+    }
+    byId("graph-caption").textContent =
+      `${resource.address}: ${resource.reason ?? resource.outcome}`;
     const place = this.#layout.places.get(resource);
     if (this.#view.scale < READABLE || !overlap(place, this.#inSight())) this.#fit(place.box);
     if (this.#view.scale < READABLE) this.#fit(place);
@@ -90,7 +103,11 @@ export class Graph {
     const { clientWidth, clientHeight } = this.#canvas;
     if (clientWidth === 0) return;
     const scale = Math.min(1, (clientWidth - 24) / width, (clientHeight - 24) / height);
-    this.#view = { scale, x: clientWidth / 2 - (x + width / 2) * scale, y: clientHeight / 2 - (y + height / 2) * scale };
+    this.#view = {
+      scale,
+      x: clientWidth / 2 - (x + width / 2) * scale,
+      y: clientHeight / 2 - (y + height / 2) * scale,
+    };
     this.#redraw();
   }
 
@@ -103,13 +120,22 @@ export class Graph {
   #zoom(by, aroundX = this.#canvas.clientWidth / 2, aroundY = this.#canvas.clientHeight / 2) {
     const { x, y, scale } = this.#view;
     const factor = Math.min(2, Math.max(0.005, scale * by)) / scale;
-    this.#view = { scale: scale * factor, x: aroundX + (x - aroundX) * factor, y: aroundY + (y - aroundY) * factor };
+    this.#view = {
+      scale: scale * factor,
+      x: aroundX + (x - aroundX) * factor,
+      y: aroundY + (y - aroundY) * factor,
+    };
     this.#redraw();
   }
 
   #inSight() {
     const { x, y, scale } = this.#view;
-    return { x: -x / scale, y: -y / scale, width: this.#canvas.clientWidth / scale, height: this.#canvas.clientHeight / scale };
+    return {
+      x: -x / scale,
+      y: -y / scale,
+      width: this.#canvas.clientWidth / scale,
+      height: this.#canvas.clientHeight / scale,
+    };
   }
 
   #resourceAt({ offsetX, offsetY }) {
@@ -125,7 +151,12 @@ export class Graph {
   }
 
   #draw() {
-    const [canvas, context, colours, { x, y, scale }] = [this.#canvas, this.#context, this.#colours, this.#view];
+    const [canvas, context, colours, { x, y, scale }] = [
+      this.#canvas,
+      this.#context,
+      this.#colours,
+      this.#view,
+    ];
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     context.scale(devicePixelRatio, devicePixelRatio);
@@ -144,7 +175,8 @@ export class Graph {
     context.globalAlpha = this.#chosen ? 0.25 : 0.5;
     for (const [resource, { box }] of scale < TRACEABLE ? [] : visible) {
       // With many modules, the lines between them would hide all else. The chosen resource still shows its own.
-      const isDrawn = (other) => this.#layout.boxes.length <= 20 || this.#layout.places.get(other).box === box;
+      const isDrawn = (other) =>
+        this.#layout.boxes.length <= 20 || this.#layout.places.get(other).box === box;
       for (const other of resource.needs) if (isDrawn(other)) this.#line(other, resource);
     }
     context.globalAlpha = 1;
@@ -155,12 +187,21 @@ export class Graph {
       for (const other of this.#chosen.neededBy) this.#line(this.#chosen, other);
     }
     context.setLineDash([]);
-    for (const [resource, place] of visible) if (overlap(place, sight)) this.#node(resource, place, isReadable);
+    for (const [resource, place] of visible)
+      if (overlap(place, sight)) this.#node(resource, place, isReadable);
   }
 
   #line(needed, user) {
-    const [context, from, to] = [this.#context, this.#layout.places.get(needed), this.#layout.places.get(user)];
-    const [startX, startY, endY] = [from.x + NODE.width, from.y + NODE.height / 2, to.y + NODE.height / 2];
+    const [context, from, to] = [
+      this.#context,
+      this.#layout.places.get(needed),
+      this.#layout.places.get(user),
+    ];
+    const [startX, startY, endY] = [
+      from.x + NODE.width,
+      from.y + NODE.height / 2,
+      to.y + NODE.height / 2,
+    ];
     const bend = Math.max(30, Math.abs(to.x - startX) / 3);
     context.setLineDash(user.outcome === "mapped" || this.#view.scale < READABLE ? [] : [5, 4]);
     context.beginPath();
@@ -173,20 +214,32 @@ export class Graph {
     const [context, colours, { x, y, width, height }] = [this.#context, this.#colours, place];
     const isChosen = resource === this.#chosen;
     if (!isReadable) {
-      context.fillStyle = colours[isChosen ? "accent" : resource.outcome];
+      context.fillStyle = colours[isChosen ? "accent" : colourOf(resource)];
       context.fillRect(x, y, width, height);
       return;
     }
     context.lineWidth = isChosen ? 3 : 1;
-    this.#plate(place, 6, colours.card, colours[isChosen ? "accent" : resource.outcome]);
+    this.#plate(place, 6, colours.card, colours[isChosen ? "accent" : colourOf(resource)]);
     context.globalAlpha = 0.12;
-    context.fillStyle = colours[resource.outcome];
+    context.fillStyle = colours[colourOf(resource)];
     context.fill();
     context.globalAlpha = 1;
     context.font = "10px system-ui, sans-serif";
-    this.#label(resource.type.replace(/^aws_/, ""), x + 8, y + 14, width - 16, colours[resource.outcome]);
+    this.#label(
+      resource.type.replace(/^aws_/, ""),
+      x + 8,
+      y + 14,
+      width - 16,
+      colours[colourOf(resource)],
+    );
     context.font = "600 12px system-ui, sans-serif";
-    this.#label(resource.name.slice(resource.type.length + 1), x + 8, y + 29, width - 16, colours.text);
+    this.#label(
+      resource.name.slice(resource.type.length + 1),
+      x + 8,
+      y + 29,
+      width - 16,
+      colours.text,
+    );
   }
 
   #plate({ x, y, width, height }, radius, fill, edge) {
@@ -205,5 +258,7 @@ export class Graph {
 }
 
 function overlap(a, b) {
-  return a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
+  return (
+    a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height
+  );
 }

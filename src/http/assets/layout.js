@@ -13,7 +13,13 @@ export function layOut(resources, aspect) {
     const columns = columnsOf(members);
     const rows = Math.max(...columns.map((column) => column.length));
     const width = (columns.length - 1) * COLUMN + NODE.width + 2 * PADDING;
-    return { title: module || "root module", columns, rows, width, height: (rows - 1) * ROW + NODE.height + 2 * PADDING + TITLE };
+    return {
+      title: module || "root module",
+      columns,
+      rows,
+      width,
+      height: (rows - 1) * ROW + NODE.height + 2 * PADDING + TITLE,
+    };
   });
   const area = boxes.reduce((sum, box) => sum + (box.width + GAP) * (box.height + GAP), 0);
   const shelfWidth = Math.sqrt(area * aspect) * 1.15;
@@ -27,7 +33,14 @@ export function layOut(resources, aspect) {
     whole.height = Math.max(whole.height, y + box.height);
     box.columns.forEach((column, across) => {
       const top = y + PADDING + TITLE + ((box.rows - column.length) * ROW) / 2;
-      column.forEach((resource, down) => places.set(resource, { x: x + PADDING + across * COLUMN, y: top + down * ROW, ...NODE, box }));
+      column.forEach((resource, down) =>
+        places.set(resource, {
+          x: x + PADDING + across * COLUMN,
+          y: top + down * ROW,
+          ...NODE,
+          box,
+        }),
+      );
     });
     x += box.width + GAP;
   }
@@ -40,20 +53,29 @@ function columnsOf(members) {
   // Sitting level with what it needs keeps a resource's lines short and uncrossed.
   const level = (resource) => {
     const known = [...resource.needs].flatMap((other) => heights.get(other) ?? []);
-    return known.length > 0 ? known.reduce((a, b) => a + b) / known.length : Number(resource.neededBy.size === 0);
+    return known.length > 0
+      ? known.reduce((a, b) => a + b) / known.length
+      : Number(resource.neededBy.size === 0);
   };
   return layersOf(members).flatMap((layer) => {
     const sorted = layer.map((resource) => [level(resource), resource]).sort(([a], [b]) => a - b);
     sorted.forEach(([, resource], index) => heights.set(resource, (index + 0.5) / layer.length));
     const count = Math.ceil(layer.length / mostRows);
-    return Array.from({ length: count }, (_, column) => sorted.filter((_, index) => index % count === column).map(([, resource]) => resource));
+    return Array.from({ length: count }, (_, column) =>
+      sorted.filter((_, index) => index % count === column).map(([, resource]) => resource),
+    );
   });
 }
 
 /** Peels off what needs nothing that is left. A cycle, which grouping by Terraform resource can make, goes last. */
 function layersOf(members) {
   const inside = new Set(members);
-  const waiting = new Map(members.map((resource) => [resource, [...resource.needs].filter((other) => inside.has(other)).length]));
+  const waiting = new Map(
+    members.map((resource) => [
+      resource,
+      [...resource.needs].filter((other) => inside.has(other)).length,
+    ]),
+  );
   const layers = [];
   let layer = members.filter((resource) => waiting.get(resource) === 0);
   while (layer.length > 0) {

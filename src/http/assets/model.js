@@ -1,105 +1,155 @@
-// Reads an answer as resources, and the links between them.
+// Reads an answer as resources, the links between them, and the templates that hold them.
 
-export const OUTCOMES = ["mapped", "folded", "skipped"];
-export const ROOT = "template.json";
+import { Wiring } from "./wiring.js";
 
+/**
+ * @typedef {object} Resource An entry of `mapped`, `folded` or `skipped`, with its findings.
+ * @property {string} address
+ * @property {string} type
+ * @property {"mapped" | "folded" | "skipped"} outcome
+ * @property {string} module The address of its module, which is empty for the root.
+ * @property {string} name The rest of its address.
+ * @property {boolean} isSetAside It is skipped, and that does not count against the verdict.
+ * @property {string[]} logicalIds
+ * @property {any[]} lost
+ * @property {any[]} assumed
+ * @property {any[]} parameters
+ * @property {any[]} warnings
+ * @property {any[]} changes
+ * @property {Set<Resource>} needs
+ * @property {Set<Resource>} neededBy
+ * @property {Resource} [firstCause]
+ * @property {string} [cause]
+ * @property {string} [reason]
+ * @property {string} [detail]
+ * @property {string} [support]
+ * @property {string} [stack] The file of its nested template.
+ * @property {string} [deployed_in]
+ * @property {boolean} [accepted]
+ */
+
+/**
+ * @typedef {object} Model
+ * @property {any} report
+ * @property {any} import Under `mode=import`.
+ * @property {import("./wiring.js").Stack[]} stacks In the order of deployment.
+ * @property {import("./wiring.js").Template[]} templates None if `strict` failed.
+ * @property {Wiring} wiring
+ * @property {Resource[]} resources
+ * @property {Map<string, Resource>} byAddress
+ * @property {Map<string, Resource>} owners By logical ID.
+ */
+
+/** @type {Resource["outcome"][]} */
+const OUTCOMES = ["mapped", "folded", "skipped"];
 const MODULE_STEPS = /^(?:module\.[^.[]+(?:\[(?:\d+|"(?:[^"\\]|\\.)*")\])?\.)*/;
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
-export function readAnswer({ template, nested_templates: nested = {}, report }) {
-  const resources = OUTCOMES.flatMap((outcome) => report[outcome].map((entry) => readResource(entry, outcome)));
+/**
+ * @param {any} answer
+ * @param {boolean} hasRegion The request named a region, and so meant to leave out the others.
+ * @returns {Model}
+ */
+export function readAnswer(answer, hasRegion) {
+  const { report } = answer;
+  const resources = OUTCOMES.flatMap((outcome) =>
+    report[outcome].map((/** @type {any} */ entry) => readResource(entry, outcome, hasRegion)),
+  );
   resources.sort((a, b) => naturally(a.module, b.module) || naturally(a.name, b.name));
   const byAddress = new Map(resources.map((resource) => [resource.address, resource]));
-  for (const kind of ["lost", "assumed"]) {
-    for (const entry of report[kind]) byAddress.get(entry.address)?.[kind].push(entry);
+  for (const kind of ["lost", "assumed", "warnings", "changes"]) {
+    for (const entry of report[kind] ?? []) byAddress.get(entry.address)?.[kind].push(entry);
   }
   for (const parameter of report.parameters) {
-    for (const use of parameter.used_by) byAddress.get(use.address)?.parameters.push({ ...parameter, ...use });
+    for (const use of parameter.used_by) {
+      byAddress.get(use.address)?.parameters.push({ ...parameter, ...use });
+    }
   }
 
-  const templates = new Map(template ? [[ROOT, template], ...Object.entries(nested)] : []);
-  const declared = new Map();
-  for (const [file, { Resources = {} }] of templates) {
-    for (const [id, body] of Object.entries(Resources)) declared.set(id, { file, body });
-  }
-  link(resources, byAddress, templates, declared);
-  return { report, resources, templates, declared };
+  const { template, nested_templates } = answer;
+  const only = { template, nested_templates, import_steps: answer.import?.steps };
+  const stacks = answer.stacks ?? (template ? [only] : []);
+  const wiring = new Wiring(stacks);
+  const owners = ownersOf(resources);
+  const { templates } = wiring;
+  const model = {
+    report,
+    import: answer.import,
+    stacks,
+    templates,
+    wiring,
+    resources,
+    byAddress,
+    owners,
+  };
+  link(model);
+  return model;
 }
 
-function readResource(entry, outcome) {
+/** @type {(entry: any, outcome: Resource["outcome"], hasRegion: boolean) => Resource} */
+function readResource(entry, outcome, hasRegion) {
   const [steps] = entry.address.match(MODULE_STEPS);
+  const isMeant = entry.reason === "not_targeted" || (entry.reason === "other_region" && hasRegion);
   return {
     ...entry,
     outcome,
     module: steps.slice(0, -1),
     name: entry.address.slice(steps.length),
+    isSetAside: Boolean(isMeant || entry.accepted || entry.reason === "not_aws"),
     logicalIds: entry.logical_ids ?? [],
     lost: [],
     assumed: [],
     parameters: [],
+    warnings: [],
+    changes: [],
     needs: new Set(),
     neededBy: new Set(),
   };
 }
 
-function link(resources, byAddress, templates, declared) {
+/**
+ * A logical ID belongs to the mapped resource that lists it first, or else to any that lists it.
+ * @type {(resources: Resource[]) => Map<string, Resource>}
+ */
+function ownersOf(resources) {
+  const mapped = resources.filter(({ outcome }) => outcome === "mapped");
+  const owners = new Map(mapped.map((resource) => [resource.logicalIds[0], resource]));
+  for (const resource of [...mapped, ...resources]) {
+    for (const id of resource.logicalIds) if (!owners.has(id)) owners.set(id, resource);
+  }
+  return owners;
+}
+
+/** @param {Model} model */
+function link({ resources, byAddress, owners, wiring }) {
+  /** @type {(from: Resource, to?: Resource) => void} */
   const connect = (from, to) => {
     if (!to || to === from) return;
     from.needs.add(to);
     to.neededBy.add(from);
   };
-  // A logical ID belongs to the mapped resource that lists it first, or else to any that lists it.
-  const owners = new Map();
-  const mapped = resources.filter(({ outcome }) => outcome === "mapped");
-  for (const resource of mapped) owners.set(resource.logicalIds[0], resource);
-  for (const resource of [...mapped, ...resources]) {
-    for (const id of resource.logicalIds) if (!owners.has(id)) owners.set(id, resource);
-  }
-  const follow = follower(templates, declared);
-  for (const [id, { file, body }] of declared) {
-    if (!owners.has(id)) continue;
-    for (const target of [...follow(file, body), ...[body.DependsOn ?? []].flat()]) connect(owners.get(id), owners.get(target));
+  for (const [id, { template, body }] of wiring.declared) {
+    const owner = owners.get(id);
+    if (!owner) continue;
+    const targets = [...wiring.follow(template, body), ...[body.DependsOn ?? []].flat()];
+    for (const target of targets) connect(owner, owners.get(target));
   }
   for (const resource of resources) {
-    resource.firstCause = byAddress.get(resource.cause);
+    resource.firstCause = byAddress.get(resource.cause ?? "");
     connect(resource, resource.firstCause);
     for (const id of resource.logicalIds) connect(resource, owners.get(id));
   }
 }
 
-/** Gives the logical IDs that a value refers to, through the parameters and outputs of nested stacks. */
-function follower(templates, declared) {
-  const fileOfStack = new Map();
-  const stackOfFile = new Map();
-  for (const [id, stack] of declared) {
-    if (stack.body.Type !== "AWS::CloudFormation::Stack") continue;
-    const words = JSON.stringify(stack.body.Properties?.TemplateURL ?? "").split(/["/}]/);
-    const file = words.find((word) => word !== ROOT && templates.has(word));
-    if (!file) continue;
-    fileOfStack.set(id, file);
-    stackOfFile.set(file, stack);
-  }
-  return function* follow(file, value) {
-    for (const [name, ...attribute] of references(value)) {
-      const [child, parent] = [fileOfStack.get(name), stackOfFile.get(file)];
-      if (child) yield* follow(child, templates.get(child).Outputs?.[attribute[1]]?.Value);
-      else if (declared.get(name)?.file === file) yield name;
-      else if (parent) yield* follow(parent.file, parent.body.Properties.Parameters?.[name]);
-    }
-  };
-}
+/**
+ * Whether a lost or assumed attribute counts against the verdict.
+ * @type {(finding: { harmless?: boolean, accepted?: boolean }) => boolean}
+ */
+export const counts = ({ harmless, accepted }) => !harmless && !accepted;
 
-/** Each Ref, GetAtt and Sub variable in a value, as a name and the steps of its attribute. */
-function references(value, found = []) {
-  if (typeof value !== "object" || value === null) return found;
-  if (typeof value.Ref === "string") found.push([value.Ref]);
-  if (value["Fn::GetAtt"]) found.push([value["Fn::GetAtt"]].flat().join(".").split("."));
-  if (value["Fn::Sub"]) {
-    const [text, variables = {}] = [value["Fn::Sub"]].flat();
-    for (const [, name] of String(text).matchAll(/\$\{([^!}][^}]*)\}/g)) {
-      if (!Object.hasOwn(variables, name)) found.push(name.split("."));
-    }
-  }
-  for (const child of Object.values(value)) references(child, found);
-  return found;
-}
+/**
+ * The CloudFormation types that a resource became.
+ * @type {(resource: Resource, model: Model) => string[]}
+ */
+export const typesOf = ({ logicalIds }, { wiring }) =>
+  logicalIds.flatMap((id) => wiring.declared.get(id)?.body.Type ?? []);

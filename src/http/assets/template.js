@@ -1,7 +1,8 @@
-// The template's text, highlighted, with the chosen resource marked.
+// The text of the service's templates, highlighted, with the chosen resource marked.
 
-import { byId, element, Rows, save } from "./dom.js";
-import { ROOT } from "./model.js";
+import { byId, element, Rows } from "./dom.js";
+
+/** @typedef {{ start: number, end: number }} Range */
 
 /** A longer line is cut on the page, and not in the copy or the download. */
 const MOST_COLUMNS = 2000;
@@ -9,99 +10,134 @@ const LINE = /^(\s*(?:- )*)(?:("(?:[^"\\]|\\.)*"|[^\s"'{[]\S*)(:)(?=\s|$))?(\s*)
 
 export class TemplateView {
   #view = new Rows(byId("template"), 19, (index) => this.#drawLine(index));
-  #model;
-  #yaml;
-  #file = ROOT;
-  #text = "";
-  #lines = [];
+  /**
+   * The lines of each template, by its path in the bundle.
+   * @type {Map<string, string[]>}
+   */
+  #files = new Map();
+  #path = "";
+  /** @type {string[]} */
   #marked = [];
+  /** @type {Range[]} */
   #ranges = [];
 
   constructor() {
-    byId("file").onchange = ({ target }) => this.#open(target.value);
-    byId("download").onclick = () => save(this.#yaml ? "template.yaml" : this.#file, new Blob([this.#text]));
-    byId("copy").onclick = async ({ target }) => {
-      target.textContent = (await copy(this.#text)) ? "Copied" : "Not allowed";
-      setTimeout(() => (target.textContent = "Copy"), 1500);
-    };
+    byId("file").onchange = () => this.#open(byId("file").value);
   }
 
-  show(model) {
-    this.#model = model;
-    this.#yaml = undefined;
-    this.#marked = [];
-    byId("file").replaceChildren(...[...model.templates.keys()].map((name) => element("option", {}, name)));
-    byId("file").hidden = byId("split-note").hidden = model.templates.size < 2;
-    byId("format").hidden = byId("copy").hidden = byId("download").hidden = model.templates.size === 0;
-    this.#open(ROOT);
+  /** @param {Map<string, string>} texts */
+  show(texts) {
+    const paths = [...texts.keys()].sort((one, other) => rank(one) - rank(other));
+    this.#files = new Map(
+      paths.map((path) => [path, (texts.get(path) ?? "").trimEnd().split("\n")]),
+    );
+    byId("file").replaceChildren(...paths.map((path) => element("option", {}, path)));
+    byId("file").hidden = paths.length < 2;
+    byId("template-note").hidden = true;
+    this.#open(this.#pathOfMarked() ?? this.pathAmong(paths));
   }
 
-  useYaml(text) {
-    if (text === this.#yaml) return;
-    this.#yaml = text;
-    this.#open(this.#file);
+  /** @param {string} message Why there is no text. */
+  clear(message) {
+    this.#files = new Map();
+    byId("template-note").textContent = message;
+    byId("template-note").hidden = false;
+    this.#view.reset(0);
   }
 
+  /**
+   * The template that is open, in whatever format the paths are of.
+   * @type {(paths: string[]) => string}
+   */
+  pathAmong(paths) {
+    const stem = (/** @type {string} */ path) => path.replace(/\.\w+$/, "");
+    const same = paths.find((path) => stem(path) === stem(this.#path));
+    return same ?? paths.toSorted((one, other) => rank(one) - rank(other))[0];
+  }
+
+  /** @param {string[]} logicalIds */
   mark(logicalIds) {
     this.#marked = logicalIds;
-    const file = this.#model.declared.get(logicalIds[0])?.file ?? this.#file;
-    if (file === this.#file) this.#showMarks();
-    else this.#open(file);
+    const path = this.#pathOfMarked() ?? this.#path;
+    if (path === this.#path) this.#showMarks();
+    else this.#open(path);
   }
 
-  #open(file) {
-    const template = this.#model.templates.get(file);
-    this.#file = byId("file").value = file;
-    this.#text = this.#yaml ?? (template ? `${JSON.stringify(template, null, 2)}\n` : "");
-    this.#lines = template ? this.#text.trimEnd().split("\n") : ["There is no template, because strict failed."];
+  /** @returns {string | undefined} */
+  #pathOfMarked() {
+    const [main] = this.#marked;
+    const holds = (/** @type {string} */ path) => rangeOf(main, this.#files.get(path) ?? []);
+    return main ? [this.#path, ...this.#files.keys()].find(holds) : undefined;
+  }
+
+  /** @returns {string[]} */
+  get #lines() {
+    return this.#files.get(this.#path) ?? [];
+  }
+
+  /** @param {string} path */
+  #open(path) {
+    this.#path = byId("file").value = path;
     this.#view.reset(this.#lines.length);
     this.#showMarks();
   }
 
   #showMarks() {
-    this.#ranges = this.#marked.map((id) => rangeOf(id, this.#lines)).filter(Boolean);
+    this.#ranges = this.#marked.flatMap((id) => rangeOf(id, this.#lines) ?? []);
     if (this.#ranges.length > 0) this.#view.scrollTo(this.#ranges[0].start - 1);
     else this.#view.draw();
   }
 
+  /** @type {(index: number) => HTMLElement} */
   #drawLine(index) {
     const isMarked = this.#ranges.some(({ start, end }) => start <= index && index < end);
-    const line = this.#lines[index];
-    const tokens = highlight(line.length > MOST_COLUMNS ? `${line.slice(0, MOST_COLUMNS)}…` : line);
-    return element("div", { class: isMarked ? "code marked" : "code", "data-line": index + 1 }, ...tokens);
+    const attributes = { class: isMarked ? "code marked" : "code", "data-line": index + 1 };
+    return element("div", attributes, ...highlight(shortened(this.#lines[index])));
   }
 }
 
-/** The lines of a resource, by their indentation, in JSON or YAML. */
+/** @type {(line: string) => string} */
+export const shortened = (line) =>
+  line.length > MOST_COLUMNS ? `${line.slice(0, MOST_COLUMNS)}…` : line;
+
+/** @type {(kind: string, text: string) => HTMLElement} */
+export const token = (kind, text) => element("span", { class: kind }, text);
+
+/**
+ * Root templates come first, and the steps of an import last.
+ * @type {(path: string) => number}
+ */
+const rank = (path) =>
+  Number(/(^|\/)nested\//.test(path)) + 2 * Number(/(^|\/)import\//.test(path));
+
+/**
+ * The lines of a resource, by their indentation, in JSON or YAML.
+ * @type {(id: string, lines: string[]) => Range | undefined}
+ */
 function rangeOf(id, lines) {
   const section = lines.findIndex((line) => line === "Resources:" || line === '  "Resources": {');
   const heads = [`  ${id}:`, `  "${id}":`, `    "${id}": {`];
   const start = lines.findIndex((line, index) => index > section && heads.includes(line));
   if (start < 0) return undefined;
   const indent = " ".repeat(lines[start].search(/\S/));
-  const isInside = (line) => line === "" || line.startsWith(`${indent} `) || line.startsWith(`${indent}}`);
+  const isInside = (/** @type {string} */ line) =>
+    line === "" || line.startsWith(`${indent} `) || line.startsWith(`${indent}}`);
   let end = start + 1;
   while (end < lines.length && isInside(lines[end])) end += 1;
   return { start, end };
 }
 
-/** Each format puts a comment, or at most one key and its value, on a line. */
+/**
+ * Each format puts a comment, or at most one key and its value, on a line.
+ * @type {(line: string) => import("./dom.js").Child[]}
+ */
 function highlight(line) {
-  const token = (kind, text) => element("span", { class: kind }, text);
   if (/^\s*#/.test(line)) return [token("muted", line)];
-  const [, indent, key, colon, space, value, comma] = line.match(LINE);
+  const [, indent, key, colon, space, value = "", comma] = line.match(LINE) ?? [];
   const keyKind = /^"?(Ref"?$|Fn::)/.test(key) ? "intrinsic" : "key";
-  const valueKind = /^(true|false|null|-?[\d.]+)$/.test(value) ? "literal" : value.startsWith("!") ? "intrinsic" : "string";
-  return [indent, key && token(keyKind, key), colon, space, /^[[\]{}|>+-]*$/.test(value) ? value : token(valueKind, value), comma];
-}
-
-async function copy(text) {
-  if (isSecureContext) return navigator.clipboard.writeText(text).then(() => true, () => false);
-  // A page served over plain HTTP, as inside a cluster, has no clipboard API.
-  const supply = (event) => {
-    event.clipboardData.setData("text/plain", text);
-    event.preventDefault();
-  };
-  document.addEventListener("copy", supply, { once: true });
-  return document.execCommand("copy");
+  let valueKind = "string";
+  if (/^(true|false|null|-?[\d.]+)$/.test(value)) valueKind = "literal";
+  if (value.startsWith("!")) valueKind = "intrinsic";
+  const shown = /^[[\]{}|>+-]*$/.test(value) ? value : token(valueKind, value);
+  return [indent, key && token(keyKind, key), colon, space, shown, comma];
 }
