@@ -90,7 +90,9 @@ export class Graph {
     this.#redraw();
   }
 
-  /** A canvas cannot read `light-dark()`, so each colour goes through a property that resolves it. */
+  /**
+   * A canvas cannot read `light-dark()`, so each colour goes through a property that resolves it.
+   */
   recolour() {
     for (const name of COLOURS) {
       this.#canvas.style.color = `var(--${name})`;
@@ -174,7 +176,8 @@ export class Graph {
     context.strokeStyle = colours.muted;
     context.globalAlpha = this.#chosen ? 0.25 : 0.5;
     for (const [resource, { box }] of scale < TRACEABLE ? [] : visible) {
-      // With many modules, the lines between them would hide all else. The chosen resource still shows its own.
+      // With many modules, the lines between them would hide all else. The chosen resource still
+      // shows its own.
       const isDrawn = (other) =>
         this.#layout.boxes.length <= 20 || this.#layout.places.get(other).box === box;
       for (const other of resource.needs) if (isDrawn(other)) this.#line(other, resource);

@@ -26,8 +26,8 @@ export function showImport(model, actions) {
   fill(byId("import-steps"), ...(imports.length > 0 ? steps : []));
   byId("import-note").textContent =
     imports.length > 0
-      ? "Nothing is made, changed or deleted, and what is skipped stays with Terraform. Let nobody " +
-        "run terraform apply until the last step."
+      ? "Nothing is made, changed or deleted, and what is skipped stays with Terraform. " +
+        "Let nobody run terraform apply until the last step."
       : "There is nothing to import. An import needs a plan of infrastructure that exists, so " +
         "apply first and plan again.";
 

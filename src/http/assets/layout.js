@@ -7,7 +7,10 @@ const PADDING = 16;
 const TITLE = 22;
 const GAP = 28;
 
-/** Gives the boxes, each resource's place, and the size of the whole, which is about `aspect` times as wide as high. */
+/**
+ * Gives the boxes, each resource's place, and the size of the whole, which is about `aspect` times
+ * as wide as high.
+ */
 export function layOut(resources, aspect) {
   const boxes = [...Map.groupBy(resources, ({ module }) => module)].map(([module, members]) => {
     const columns = columnsOf(members);
@@ -67,7 +70,10 @@ function columnsOf(members) {
   });
 }
 
-/** Peels off what needs nothing that is left. A cycle, which grouping by Terraform resource can make, goes last. */
+/**
+ * Peels off what needs nothing that is left. A cycle, which grouping by Terraform resource can
+ * make, goes last.
+ */
 function layersOf(members) {
   const inside = new Set(members);
   const waiting = new Map(

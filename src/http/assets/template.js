@@ -22,7 +22,11 @@ export class TemplateView {
   #ranges = [];
 
   constructor() {
-    byId("file").onchange = () => this.#open(byId("file").value);
+    byId("file").onchange = () => {
+      // A change of format must not lead back to the marked resource's file.
+      this.#marked = [];
+      this.#open(byId("file").value);
+    };
   }
 
   /** @param {Map<string, string>} texts */

@@ -95,7 +95,7 @@ function users(uses) {
   return first.join(", ") + (uses.length > MOST_USERS ? ", …" : "");
 }
 
-/** @type {(title: string, entries: any[], draw: (entry: any) => Child[], open?: boolean) => Child} */
+/** @type {(title: string, entries: any[], draw: (it: any) => Child[], open?: boolean) => Child} */
 function note(title, entries, draw, open = false) {
   if (entries.length === 0) return undefined;
   const list = boundedList(entries, MOST_NOTES, draw);
