@@ -50,7 +50,7 @@ pub(super) fn holds_plan_for_people(text: &str) -> bool {
     lines.any(|line| PLAN_PHRASES.iter().any(|phrase| line.contains(phrase)))
 }
 
-/// Whether the text starts as `resource "aws_vpc" "main" {` does.
+/// Whether the text starts as `module "network" {` does.
 fn opens_block(text: &str) -> bool {
     let Some(rest) = BLOCK_TYPES.iter().find_map(|word| text.strip_prefix(word)) else {
         return false;
