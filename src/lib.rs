@@ -15,6 +15,7 @@
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod address;
+mod budget;
 mod catalog;
 mod convert;
 mod deployment;
@@ -39,6 +40,9 @@ mod source;
 mod template;
 mod value;
 
+/// Wraps a program's global allocator, so that [`Limits::max_memory_bytes`] is counted.
+pub use alloc_metrics::MetricAlloc as MeteredAllocator;
+pub use budget::Cancel;
 pub use convert::{Conversion, ResourceType, convert, resource_types};
 pub use report::acceptance::acceptable;
 pub use report::{
@@ -47,6 +51,6 @@ pub use report::{
     Verdict, Warning, WarningCode,
 };
 pub use request::{
-    Assets, Cancel, Data, Defaults, Format, Input, Limits, LogicalIds, Mode, OnUnresolved, Options,
-    Output, Secrets, Sources, Split, Stacks, Style,
+    Assets, Data, Defaults, Format, Input, Limits, LogicalIds, Mode, OnUnresolved, Options, Output,
+    Secrets, Sources, Split, Stacks, Style,
 };

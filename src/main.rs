@@ -5,8 +5,11 @@
 mod cli;
 mod http;
 
+use mimalloc::MiMalloc;
+use tf2cfn::MeteredAllocator;
+
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: MeteredAllocator<MiMalloc> = MeteredAllocator::new(MiMalloc);
 
 /// A larger block is mapped by itself. It leaves no gaps among the small ones, and goes back when
 /// it is freed.

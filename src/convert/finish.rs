@@ -12,8 +12,8 @@ use crate::link::{self, conditions, deploy};
 use crate::map::model::Model;
 use crate::map::settle::Drafts;
 use crate::passes::{
-    Inputs, accept, assets, cautions, custom, exports, guards, import, nest, partition, patch,
-    retention, stalls, update, verdict, waits,
+    Inputs, Surveys, accept, answer_size, assets, cautions, custom, exports, guards, import, nest,
+    partition, patch, retention, stalls, update, verdict, waits,
 };
 use crate::report::Error;
 use crate::request::{Assets, Data, Limits, Mode, Split, Stacks};
@@ -28,7 +28,8 @@ pub(super) fn finish<'a>(
 ) -> Result<Conversion, Error> {
     let options = model.options;
     let (arena, plan, previous) = (model.arena, model.plan, model.lineage.previous);
-    let inputs = &Inputs { arena, plan, source, previous, options, cancel: model.cancel };
+    let (budget, surveys) = (model.budget, Surveys::default());
+    let inputs = &Inputs { arena, plan, source, previous, options, budget, surveys };
     let mut deployment = match options.mode {
         Mode::Create => create(&model, drafts, assembled, inputs)?,
         Mode::Import => adopt(&model, drafts, assembled, inputs)?,
@@ -41,12 +42,13 @@ pub(super) fn finish<'a>(
     deployment.report.warnings.extend(model.overrides.unused());
     // Its memory serves for the answer.
     drop(model);
+    answer_size::check_report(&deployment.report, inputs)?;
     verdict::judge(&mut deployment);
     if options.strict {
         deployment = verdict::require_exact(deployment)?;
     }
 
-    let emit::Answer { body, content_type } = emit::answer(&deployment, options, inputs.cancel)?;
+    let emit::Answer { body, content_type } = emit::answer(&deployment, options, inputs.budget)?;
     Ok(Conversion { body, content_type, report: deployment.report })
 }
 
@@ -62,6 +64,7 @@ fn create<'a>(
     // Their memory serves for the passes and the answer.
     drop(drafts);
     let mut deployment = deploy::deployment(model, inputs.source, assembled);
+    answer_size::check_templates(&deployment, inputs)?;
     let skipped_guards = deploy::skipped_guards(model, &deployment);
 
     match inputs.options.data {
@@ -90,7 +93,7 @@ fn create<'a>(
     // Under `split=always` only its address places a resource, and no wait may stand in the way.
     let (aws_waits, is_by_address) = (&model.order.aws, inputs.options.split == Split::Always);
     if !is_by_address {
-        waits::add_needed(&mut deployment, aws_waits, inputs.cancel)?;
+        waits::add_needed(&mut deployment, aws_waits, inputs)?;
     }
     if nest::is_wanted(&deployment, inputs) {
         let pins = deploy::stack_pins(model, &deployment);
@@ -105,9 +108,9 @@ fn create<'a>(
     }
     patching.finish(&mut deployment)?;
     if is_by_address {
-        waits::add_needed(&mut deployment, aws_waits, inputs.cancel)?;
+        waits::add_needed(&mut deployment, aws_waits, inputs)?;
     }
-    waits::add_others(&mut deployment, aws_waits, inputs.cancel)?;
+    waits::add_others(&mut deployment, aws_waits, inputs)?;
     for template in deployment.templates_mut() {
         conditions::wait_if_switched_on(model, template);
     }
@@ -128,6 +131,7 @@ fn adopt<'a>(
     let mut locations = locations(model, &drafts, &assembled);
     drop(drafts);
     let mut deployment = deploy::deployment(model, inputs.source, assembled);
+    answer_size::check_templates(&deployment, inputs)?;
 
     exports::keep_valid(&mut deployment, inputs.arena);
     let mut patching = patch(model, &mut deployment, locations.as_mut(), inputs)?;
@@ -136,7 +140,7 @@ fn adopt<'a>(
     }
     patching.resume(&mut deployment, inputs)?;
     patching.finish(&mut deployment)?;
-    waits::add_needed(&mut deployment, &model.order.aws, inputs.cancel)?;
+    waits::add_needed(&mut deployment, &model.order.aws, inputs)?;
     cautions::warn(&mut deployment, &StackPins::default(), inputs);
     nest::require_one_template(&deployment, inputs)?;
     nest::check_quotas(&mut deployment, inputs)?;

@@ -1,5 +1,6 @@
 //! One run of the stages from resolving to linking. `portable` makes several.
 
+use crate::budget::Budget;
 use crate::catalog::identifiers;
 use crate::eval::host::Deferral;
 use crate::link::{self, Assembly};
@@ -10,7 +11,7 @@ use crate::map::settle::Drafts;
 use crate::plan::Plan;
 use crate::previous::{Lineage, Previous};
 use crate::report::Error;
-use crate::request::{Cancel, Limits, Mode, Options, Secrets};
+use crate::request::{Limits, Mode, Options, Secrets};
 use crate::resolve::{self, KnownSecrets, Pins};
 use crate::source::Source;
 use crate::value::Arena;
@@ -25,7 +26,7 @@ pub(super) struct Job<'a, 'p> {
     pub(super) previous: Option<&'p Previous<'a>>,
     pub(super) options: &'p Options,
     pub(super) limits: &'p Limits,
-    pub(super) cancel: &'p Cancel,
+    pub(super) budget: &'p Budget,
 }
 
 /// One template, however large, and what it was made from.
@@ -46,7 +47,7 @@ impl<'a, 'p> Job<'a, 'p> {
 
     /// Given `pins`, the variables that are not among them are left open.
     pub(super) fn resolve(&self, pins: Option<&Pins<'a>>) -> Result<Model<'a, 'p>, Error> {
-        let Self { arena, plan, source, options, limits, cancel, .. } = *self;
+        let Self { arena, plan, source, options, limits, budget, .. } = *self;
         let overrides = Overrides::read(arena, self.overrides)?;
         let deferral = match options.mode {
             Mode::Create if options.custom_resources => Deferral::Allowed,
@@ -58,17 +59,17 @@ impl<'a, 'p> Job<'a, 'p> {
             takes_any_type: identifiers::takes_any_type,
         };
         let mut resolution =
-            resolve::resolve(arena, (plan, source), identifiers, pins, deferral, limits, cancel)?;
+            resolve::resolve(arena, (plan, source), identifiers, pins, deferral, limits, budget)?;
         let timed_tags = std::mem::take(&mut resolution.timed_tags);
         let mut secrets = KnownSecrets::default();
         if options.secrets != Secrets::Inline {
             secrets.clone_from(&self.secrets);
             resolution.secret_keys.iter().for_each(|key| secrets.add_key(key));
         }
-        let mut model = Model::new(arena, plan, options, cancel, resolution, overrides, secrets);
+        let mut model = Model::new(arena, plan, options, budget, resolution, overrides, secrets);
         if let Some(previous) = self.previous {
             let pin = |address: &str| model.overrides.logical_id(address);
-            model.lineage = Lineage::trace(arena, (plan, source), previous, pin, cancel)?;
+            model.lineage = Lineage::trace(arena, (plan, source), previous, pin, budget)?;
         }
         if let Some(source) = source {
             model.files = source.files.as_ref();

@@ -12,9 +12,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use self::job::{Job, Linked};
+use crate::budget::{Budget, Cancel};
 use crate::passes::cautions;
 use crate::report::{Error, Report, Support};
-use crate::request::{Cancel, Input, Limits, Mode, Options};
+use crate::request::{Input, Limits, Mode, Options};
 use crate::source::Source;
 use crate::value::Arena;
 use crate::{catalog, place, plan, previous, resolve, saved_plan};
@@ -37,45 +38,56 @@ pub fn convert(
     cancel: &Cancel,
 ) -> Result<Conversion, Error> {
     options.validate()?;
-    stacker::grow(STACK_BYTES, || {
-        let (shown, mut input) = (&mut Vec::new(), *input);
-        if saved_plan::is_one(input.plan) {
-            *shown = saved_plan::to_json(input.plan, limits, cancel)?;
-            (input.plan, input.tfplan) = (shown, Some(input.plan));
-        }
-        let capacity = input.plan.len().saturating_mul(3).min(MOST_RESERVED_BYTES);
-        let arena = Arena::new(capacity, limits.max_value_bytes, limits.max_json_depth);
-        let mut plan = plan::read(&arena, input.plan)?;
-        if options.mode == Mode::Import {
-            plan.rewind();
-        }
-        cancel.check()?;
-        let source = Source::read(&arena, &input, &plan, options.root.as_deref(), limits)?;
-        // State lacks the variables that the source reads, and an import keeps some values from
-        // before the plan.
-        let sees_keys = source.as_ref().is_some_and(|it| it.warnings.is_empty())
-            && !plan.configs.is_empty()
-            && !plan.is_rewound;
-        let secrets = resolve::mark_secrets(&arena, &mut plan, sees_keys, cancel)?;
-        plan.locations = place::locate(&arena, &plan, source.as_ref(), options, limits, cancel);
-        plan.warnings.extend(cautions::absent_block(&plan, source.as_ref()));
-        let read_previous = |bytes| previous::read(&arena, bytes, options, limits);
-        let previous = input.previous.map(read_previous).transpose()?;
-        let job = Job {
-            arena: &arena,
-            plan: &plan,
-            source: source.as_ref(),
-            secrets,
-            overrides: input.overrides,
-            previous: previous.as_ref(),
-            options,
-            limits,
-            cancel,
-        };
-        let Linked { model, drafts, stack } =
-            if options.portable { portable::convert(&job)? } else { job.plain()? };
-        finish::finish(model, job.source, drafts, stack, limits)
-    })
+    let budget = Budget::new(cancel, limits.max_memory_bytes);
+    let outcome = stacker::grow(STACK_BYTES, || run_stages(input, options, limits, &budget));
+    // A stage may have taken a stop for a file that does not parse, or a value that is not known.
+    budget.so_far()?;
+    outcome
+}
+
+fn run_stages(
+    input: &Input<'_>,
+    options: &Options,
+    limits: &Limits,
+    budget: &Budget,
+) -> Result<Conversion, Error> {
+    let (shown, mut input) = (&mut Vec::new(), *input);
+    if saved_plan::is_one(input.plan) {
+        *shown = saved_plan::to_json(input.plan, limits, budget)?;
+        (input.plan, input.tfplan) = (shown, Some(input.plan));
+    }
+    let capacity = input.plan.len().saturating_mul(3).min(MOST_RESERVED_BYTES);
+    let arena = Arena::new(capacity, limits.max_value_bytes, limits.max_json_depth, budget);
+    let mut plan = plan::read(&arena, input.plan)?;
+    if options.mode == Mode::Import {
+        plan.rewind();
+    }
+    budget.check()?;
+    let source = Source::read(&arena, &input, &plan, options.root.as_deref(), limits)?;
+    // State lacks the variables that the source reads, and an import keeps some values from
+    // before the plan.
+    let sees_keys = source.as_ref().is_some_and(|it| it.warnings.is_empty())
+        && !plan.configs.is_empty()
+        && !plan.is_rewound;
+    let secrets = resolve::mark_secrets(&arena, &mut plan, sees_keys, budget)?;
+    plan.locations = place::locate(&arena, &plan, source.as_ref(), options, limits, budget);
+    plan.warnings.extend(cautions::absent_block(&plan, source.as_ref()));
+    let read_previous = |bytes| previous::read(&arena, bytes, options, limits);
+    let previous = input.previous.map(read_previous).transpose()?;
+    let job = Job {
+        arena: &arena,
+        plan: &plan,
+        source: source.as_ref(),
+        secrets,
+        overrides: input.overrides,
+        previous: previous.as_ref(),
+        options,
+        limits,
+        budget,
+    };
+    let Linked { model, drafts, stack } =
+        if options.portable { portable::convert(&job)? } else { job.plain()? };
+    finish::finish(model, job.source, drafts, stack, limits)
 }
 
 /// A finished conversion.

@@ -6,9 +6,10 @@ mod outline;
 mod serialise;
 
 use self::serialise::{TemplateFiles, full_json};
+use crate::budget::Budget;
 use crate::deployment::{Deployment, files};
 use crate::report::{Error, ErrorCode};
-use crate::request::{Cancel, Options, Output};
+use crate::request::{Options, Output};
 
 pub(crate) struct Answer {
     pub(crate) body: Vec<u8>,
@@ -18,7 +19,7 @@ pub(crate) struct Answer {
 pub(crate) fn answer(
     deployment: &Deployment<'_>,
     options: &Options,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<Answer, Error> {
     let (body, content_type) = match options.output {
         Output::Full => (full_json(deployment, options)?, "application/json"),
@@ -26,7 +27,7 @@ pub(crate) fn answer(
         Output::Markdown => {
             (deployment.report.to_markdown().into_bytes(), "text/markdown; charset=utf-8")
         }
-        Output::Bundle => (bundle::bundle(deployment, options, cancel)?, "application/zip"),
+        Output::Bundle => (bundle::bundle(deployment, options, budget)?, "application/zip"),
     };
     Ok(Answer { body, content_type })
 }

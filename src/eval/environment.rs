@@ -5,6 +5,7 @@
 //! limits, and the recursion between the kinds of expression passes through this one trait.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::eval::host::{Host, Invalid, Outcome};
 use crate::eval::symbols::holds_old_value;
@@ -68,8 +69,12 @@ pub(crate) trait Environment<'a>: Host<'a> + Sized {
         Ok(value)
     }
 
-    fn eval_all(&mut self, exprs: &[Expr<'a>]) -> Result<Vec<Value<'a>>, Invalid> {
-        exprs.iter().map(|expr| self.eval(expr)).collect()
+    fn eval_all(&mut self, exprs: &[Expr<'a>]) -> Result<SmallVec<[Value<'a>; 4]>, Invalid> {
+        let mut values = SmallVec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval(expr)?);
+        }
+        Ok(values)
     }
 
     /// The value of an argument, or null if it is not written. Terraform has accepted the
@@ -119,12 +124,21 @@ pub(crate) struct Progress<'a> {
     pub(crate) bindings: Vec<(&'a str, Value<'a>)>,
     /// Earlier bindings belong to the expression that is waiting for this one.
     pub(crate) first_binding: usize,
+    /// The least depth of a variable that was read: 0 for `count` and `each`, and for a binding its
+    /// position from 1.
+    pub(crate) outermost_read: Option<usize>,
     /// Inside `try` or `can`.
     pub(crate) is_in_try: bool,
     /// A part of the expression that `try` is attempting was unknown, and so may be an error.
     pub(crate) has_met_unknown: bool,
     /// By the address of the expression. `None` for one that is no type.
     pub(super) constraints: FxHashMap<usize, Option<TypeConstraint<'a>>>,
+}
+
+impl Progress<'_> {
+    pub(crate) fn note_read(&mut self, depth: usize) {
+        self.outermost_read = Some(self.outermost_read.map_or(depth, |least| least.min(depth)));
+    }
 }
 
 /// A type expression, read once for all the instances of its module.

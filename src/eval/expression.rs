@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
+
 use crate::eval::environment::Environment;
 use crate::eval::host::{Invalid, Outcome};
 use crate::eval::{calls, conditional, functions, logic, loops, postponed, traversal};
@@ -26,9 +28,11 @@ pub(crate) fn node<'a>(env: &mut impl Environment<'a>, expr: &Expr<'a>) -> Outco
         Node::Repeat(source) => for_directive(env, source),
         Node::List(items) => Ok(env.arena().list(&env.eval_all(items)?)),
         Node::Object(entries) => {
-            let entries = entries.iter().map(|(key, value)| Ok((env.eval(key)?, env.eval(value)?)));
-            let entries = entries.collect::<Result<Vec<_>, _>>()?;
-            build_object(env, &entries, Repeats::LastWins)
+            let mut rows = SmallVec::<[_; 6]>::with_capacity(entries.len());
+            for (key, value) in entries {
+                rows.push((env.eval(key)?, env.eval(value)?));
+            }
+            build_object(env, &rows, Repeats::LastWins)
         }
         Node::For(source) => for_expression(env, source),
         Node::Call(call) => calls::eval_call(env, call),
@@ -108,7 +112,7 @@ fn build_object<'a>(
     rows: &[(Value<'a>, Value<'a>)],
     repeats: Repeats,
 ) -> Outcome<'a> {
-    let mut entries = Vec::with_capacity(rows.len());
+    let mut entries = SmallVec::<[_; 6]>::with_capacity(rows.len());
     for &(key, value) in rows {
         let known = env.concrete(key, "an object's key");
         if let Value::Unknown(_) = known {

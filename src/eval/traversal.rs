@@ -2,7 +2,7 @@
 //!
 //! Known collections are read here. A step into a symbol is the [`Environment`]'s.
 
-use crate::eval::environment::Environment;
+use crate::eval::environment::{Environment, HALTED};
 use crate::eval::host::{Invalid, Outcome};
 use crate::eval::{functions, loops, postponed};
 use crate::source::hcl::Step;
@@ -16,8 +16,11 @@ pub(super) fn follow_reference<'a>(
 ) -> Outcome<'a> {
     let progress = env.progress();
     let visible = progress.bindings.get(progress.first_binding..).unwrap_or_default();
-    match visible.iter().rfind(|(name, _)| *name == root) {
-        Some(&(_, value)) => traverse(env, value, steps),
+    match visible.iter().enumerate().rfind(|(_, (name, _))| *name == root) {
+        Some((position, &(_, value))) => {
+            progress.note_read(progress.first_binding + position + 1);
+            traverse(env, value, steps)
+        }
         None => env.reference(root, steps),
     }
 }
@@ -130,6 +133,9 @@ fn splat<'a>(env: &mut impl Environment<'a>, value: Value<'a>, steps: &[Step<'a>
         }
         _ => return Ok(env.arena().list(&[traverse(env, value, steps)?])),
     };
+    if !env.charge(rows.pairs.len()) {
+        return Ok(HALTED);
+    }
     let results = rows
         .pairs
         .iter()

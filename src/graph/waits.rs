@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::budget::Budget;
 use crate::graph::{Positions, components};
 use crate::report::Error;
-use crate::request::Cancel;
 
 /// Past this many, a node's dependencies are not searched for ones that others imply.
 const MOST_TO_SIMPLIFY: usize = 64;
@@ -13,7 +13,7 @@ const MOST_TO_SIMPLIFY: usize = 64;
 pub(crate) fn add_acyclic(
     needs: &mut [Positions],
     waits: &[(usize, usize)],
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<Vec<bool>, Error> {
     if waits.is_empty() {
         return Ok(Vec::new());
@@ -21,7 +21,7 @@ pub(crate) fn add_acyclic(
     let component = components(needs.len(), edges(needs).chain(waits.iter().copied()));
     let mut holds = Vec::with_capacity(waits.len());
     for &(from, to) in waits {
-        cancel.check()?;
+        budget.check()?;
         let closes_cycle = component[from] == component[to] && reaches(needs, &component, to, from);
         if !closes_cycle {
             needs[from].push(to);

@@ -1,18 +1,18 @@
 //! `POST /v1/convert`.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use axum::body::{Body, Bytes};
+use axum::body::Body;
 use axum::extract::{RawQuery, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::http::{HeaderMap, HeaderValue};
 use axum::response::{IntoResponse, Response};
-use tf2cfn::{Cancel, Limits, Output};
-use tokio::sync::oneshot;
+use tf2cfn::{Cancel, ErrorCode, Limits, Options, Output};
+use tokio::runtime::Handle;
 
-use super::parts::{self, Parts};
-use super::{Problem, ProblemCause, Service, body, gzip, observe, openapi, options};
+use super::admission::{Room, Share};
+use super::turn::Turn;
+use super::{Problem, Service, body, gzip, observe, openapi, options, parts};
 
 /// Convert a plan
 ///
@@ -38,121 +38,82 @@ pub(super) async fn convert(
     body: Body,
 ) -> Result<Response, Problem> {
     let settings = &service.settings;
-    let (limits, max_bytes) = (Limits::from(&settings.limits), settings.limits.max_body_bytes);
     let options = options::from_query(query.as_deref().unwrap_or_default())?;
     let is_gzipped = body::is_gzipped(&headers)?;
     let boundary = parts::boundary(&headers)?;
-    let declared = body::declared_length(&body, max_bytes)?;
+    let max_bytes = settings.limits.max_body_bytes;
+    body::check_length(&body, max_bytes)?;
 
-    let (place, mut room) = service.admission.admit()?;
-    let mut bytes = body::receive(body, declared, &mut room, settings).await?;
-    let arrived = Instant::now();
-    let worker = service.admission.worker(settings.timeouts.queue).await?;
-    observe::waited(arrived.elapsed());
+    let mut room = service.admission.admit()?;
+    let body = body::receive(body, &mut room, settings).await?;
+    let mut turn = Turn::take(&service).await?;
+    let mut job = Job { body, boundary, options, room };
+    if is_gzipped {
+        job = turn.run(move |_, is_abandoned| job.inflated(max_bytes, is_abandoned)).await?;
+    }
 
-    run_blocking(settings.timeouts.conversion, move |cancel, is_abandoned| {
-        // Held here, so that they are free only when the work has really stopped.
-        let _held = (place, worker);
-        if is_gzipped {
-            bytes = gzip::inflate(&bytes, max_bytes, is_abandoned, |size| room.grow(size))?;
+    // Most conversions need far less than the limit. One that outgrows its first share starts again
+    // with all that it may have, so that none waits for memory while it holds some.
+    let limits = Limits::from(&settings.limits);
+    let (job, mut first) = (Arc::new(job), limits.clone());
+    first.max_memory_bytes = limits.max_memory_bytes.min(first_share(job.body.len()));
+    let may_grow = first != limits;
+    match attempt(&mut turn, &job, first).await {
+        Err(problem) if may_grow && problem.code == ErrorCode::MemoryExceeded.as_str() => {
+            attempt(&mut turn, &job, limits).await
         }
-        let parts = Parts::split(bytes, boundary)?;
-        let conversion =
-            tf2cfn::convert(&parts.input()?, &options, &limits, cancel).inspect_err(|error| {
-                error.report.iter().for_each(|report| observe::converted(report))
-            })?;
-        let counts = observe::Counts::of(&conversion.report);
+        outcome => outcome,
+    }
+}
+
+fn first_share(body_bytes: usize) -> usize {
+    body_bytes.saturating_mul(6).saturating_add(64 << 20)
+}
+
+async fn attempt(turn: &mut Turn<'_>, job: &Arc<Job>, limits: Limits) -> Result<Response, Problem> {
+    let share = turn.share(limits.max_memory_bytes).await?;
+    let job = Arc::clone(job);
+    turn.run(move |cancel, _| job.answer(&limits, share, cancel)).await
+}
+
+/// A request that has arrived whole.
+struct Job {
+    body: Vec<u8>,
+    boundary: Option<String>,
+    options: Options,
+    room: Room,
+}
+
+impl Job {
+    fn inflated(
+        mut self,
+        max_bytes: usize,
+        is_abandoned: &dyn Fn() -> bool,
+    ) -> Result<Self, Problem> {
+        let make_room = |size| Handle::current().block_on(self.room.grow(size));
+        self.body = gzip::inflate(&self.body, max_bytes, is_abandoned, make_room)?;
+        Ok(self)
+    }
+
+    fn answer(&self, limits: &Limits, share: Share, cancel: &Cancel) -> Result<Response, Problem> {
+        let input = parts::input(&self.body, self.boundary.as_deref())?;
+        let conversion = match tf2cfn::convert(&input, &self.options, limits, cancel) {
+            Ok(conversion) => conversion,
+            Err(error) => {
+                let Some(report) = &error.report else { return Err(error.into()) };
+                observe::converted(report);
+                return Ok(Problem::from(error).respond(|json| share.hold(json)));
+            }
+        };
         observe::converted(&conversion.report);
 
-        let answer = Bytes::from_owner(room.hold(conversion.body));
+        let answer = share.hold(conversion.body);
         let mut response = ([(CONTENT_TYPE, conversion.content_type)], answer).into_response();
-        response.extensions_mut().insert(counts);
-        if options.output == Output::Bundle {
+        response.extensions_mut().insert(observe::Counts::of(&conversion.report));
+        if self.options.output == Output::Bundle {
             let attachment = HeaderValue::from_static("attachment; filename=\"bundle.zip\"");
             response.headers_mut().insert(CONTENT_DISPOSITION, attachment);
         }
         Ok(response)
-    })
-    .await
-}
-
-/// Runs work off the async threads. A time-out cancels it, and so does dropping the future, which is
-/// what happens when the client goes away.
-async fn run_blocking<T: Send + 'static>(
-    patience: Duration,
-    work: impl FnOnce(&Cancel, &dyn Fn() -> bool) -> Result<T, Problem> + Send + 'static,
-) -> Result<T, Problem> {
-    let cancel = Cancel::new();
-    let _guard = CancelOnDrop(cancel.clone());
-    let (sender, receiver) = oneshot::channel();
-    let span = tracing::Span::current();
-    tokio::task::spawn_blocking(move || {
-        let outcome = span.in_scope(|| work(&cancel, &|| sender.is_closed()));
-        sender.send(outcome).ok();
-    });
-    let outcome = tokio::time::timeout(patience, receiver).await.map_err(|_| {
-        let detail = format!(
-            "The conversion took longer than {patience:?}. Convert a part with `target`, or raise \
-             the limit with --conversion-timeout or TF2CFN_CONVERSION_TIMEOUT."
-        );
-        Problem::new(ProblemCause::ConversionTimeout, detail)
-    })?;
-    outcome.map_err(|_| Problem::panicked())?
-}
-
-struct CancelOnDrop(Cancel);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use tf2cfn::{ErrorCode, Input, Options};
-
-    use super::*;
-
-    const LONG: Duration = Duration::from_mins(1);
-
-    /// Work that converts until the library refuses, and then says why.
-    fn until_refused(
-        why: oneshot::Sender<ErrorCode>,
-    ) -> impl FnOnce(&Cancel, &dyn Fn() -> bool) -> Result<(), Problem> {
-        move |cancel, is_abandoned| {
-            let plan = openapi::example_plan().to_string();
-            let input = Input::new(plan.as_bytes());
-            let once =
-                || tf2cfn::convert(&input, &Options::default(), &Limits::default(), cancel).err();
-            let error = std::iter::repeat_with(once).flatten().find(|_| is_abandoned()).unwrap();
-            why.send(error.code).unwrap();
-            Ok(())
-        }
-    }
-
-    #[tokio::test]
-    async fn a_time_out_stops_the_work() {
-        let (why, stopped) = oneshot::channel();
-        let problem =
-            run_blocking(Duration::from_millis(10), until_refused(why)).await.unwrap_err();
-        assert_eq!(problem.code, "conversion_timeout");
-        assert_eq!(stopped.await, Ok(ErrorCode::Cancelled));
-    }
-
-    #[tokio::test]
-    async fn dropping_the_request_stops_the_work() {
-        let (why, stopped) = oneshot::channel();
-        let request = run_blocking(LONG, until_refused(why));
-        assert!(tokio::time::timeout(Duration::from_millis(10), request).await.is_err());
-        assert_eq!(stopped.await, Ok(ErrorCode::Cancelled));
-    }
-
-    #[tokio::test]
-    async fn a_panic_costs_one_request() {
-        let problem = run_blocking::<()>(LONG, |_, _| panic!("hunter2")).await.unwrap_err();
-        assert_eq!(problem.code, "internal");
-        assert!(!problem.detail.contains("hunter2"));
-        assert_eq!(run_blocking(LONG, |_, _| Ok(7)).await.unwrap(), 7);
     }
 }

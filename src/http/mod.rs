@@ -1,12 +1,13 @@
 //! The HTTP service. It keeps no state, writes no file and opens no connection.
 //!
-//! A conversion passes `auth`, `admission`, `body` and `parts` before `convert` calls the library.
-//! Each of them refuses with a [`Problem`], and no refusal or log line quotes the body.
+//! A conversion passes `auth`, `admission`, `body`, `turn` and `parts` before `convert` calls the
+//! library. Each of them refuses with a [`Problem`], and no refusal or log line quotes the body.
 
 mod admission;
 mod auth;
 mod body;
 mod convert;
+mod form;
 pub(crate) mod gzip;
 mod observe;
 mod openapi;
@@ -17,6 +18,7 @@ mod problem;
 mod routes;
 mod server;
 mod settings;
+mod turn;
 
 pub(crate) use options::{OPTIONS, Takes};
 pub(crate) use problem::{Problem, ProblemCause};

@@ -56,10 +56,14 @@ pub(super) fn start_metrics() -> io::Result<PrometheusHandle> {
         "tf2cfn_request_duration_seconds",
         "From a request's headers to its answer's."
     );
-    describe_histogram!("tf2cfn_queue_wait_seconds", "The wait for a worker.");
+    describe_histogram!("tf2cfn_queue_wait_seconds", "The wait for a worker and for memory.");
     describe_gauge!("tf2cfn_conversions_running", "Conversions that have a worker.");
-    describe_gauge!("tf2cfn_conversions_queued", "Conversions that are arriving or waiting.");
-    describe_gauge!("tf2cfn_bytes_in_flight", "Bytes of the bodies and answers that are held.");
+    describe_gauge!("tf2cfn_conversions_queued", "Conversions that wait for a worker.");
+    describe_gauge!("tf2cfn_bytes_in_flight", "Bytes of the bodies that are held.");
+    describe_gauge!(
+        "tf2cfn_memory_reserved_bytes",
+        "Memory set aside for conversions and answers."
+    );
     Ok(handle)
 }
 
@@ -179,4 +183,5 @@ pub(super) fn in_use(usage: &Occupancy) {
     gauge!("tf2cfn_conversions_running").set(usage.running as f64);
     gauge!("tf2cfn_conversions_queued").set(usage.queued as f64);
     gauge!("tf2cfn_bytes_in_flight").set(usage.bytes as f64);
+    gauge!("tf2cfn_memory_reserved_bytes").set(usage.memory as f64);
 }

@@ -1,22 +1,20 @@
 //! The files in a body: the plan alone, or the parts of a form.
 
-use std::convert::Infallible;
-
-use axum::body::Bytes;
 use axum::http::HeaderMap;
 use axum::http::header::CONTENT_TYPE;
-use futures_util::{FutureExt, stream};
+use mime::Mime;
 use tf2cfn::{Input, Sources};
 
+use super::form::{Form, Malformed};
 use super::{Problem, ProblemCause};
 
 #[derive(Default)]
-pub(super) struct Parts {
-    plan: Option<Bytes>,
-    tfplan: Option<Bytes>,
-    sources: Option<Bytes>,
-    overrides: Option<Bytes>,
-    previous: Option<Bytes>,
+struct Parts<'b> {
+    plan: Option<&'b [u8]>,
+    tfplan: Option<&'b [u8]>,
+    sources: Option<&'b [u8]>,
+    overrides: Option<&'b [u8]>,
+    previous: Option<&'b [u8]>,
 }
 
 /// The boundary, if the body is a form.
@@ -26,73 +24,62 @@ pub(super) fn boundary(headers: &HeaderMap) -> Result<Option<String>, Problem> {
     if !content_type.to_ascii_lowercase().starts_with("multipart/") {
         return Ok(None);
     }
-    multer::parse_boundary(content_type).map(Some).map_err(|_| {
-        let detail = "A multipart body must be multipart/form-data with a boundary. Let the \
-                      client set Content-Type, as `curl -F plan=@plan.json` does.";
-        Problem::new(ProblemCause::InvalidMultipart, detail)
-    })
+    if let Ok(media_type) = content_type.parse::<Mime>()
+        && media_type.subtype() == mime::FORM_DATA
+        && let Some(boundary) = media_type.get_param(mime::BOUNDARY)
+    {
+        return Ok(Some(boundary.to_string()));
+    }
+    let detail = "A multipart body must be multipart/form-data with a boundary. Let the client set \
+                  Content-Type, as `curl -F plan=@plan.json` does.";
+    Err(Problem::new(ProblemCause::InvalidMultipart, detail))
 }
 
-impl Parts {
-    pub(super) fn split(body: Vec<u8>, boundary: Option<String>) -> Result<Self, Problem> {
-        let Some(boundary) = boundary else {
-            return Ok(Self { plan: Some(body.into()), ..Self::default() });
-        };
-        // Given all at once, the form is searched once and the parser never has to wait.
-        let form = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(body)]), boundary);
-        Self::read(form).now_or_never().unwrap_or_else(|| Err(malformed()))
-    }
+pub(super) fn input<'b>(body: &'b [u8], boundary: Option<&str>) -> Result<Input<'b>, Problem> {
+    let Some(boundary) = boundary else { return Ok(Input::new(body)) };
+    let parts = read(Form::new(body, boundary)?)?;
+    // A form with a file input left blank sends an empty part.
+    let filled = |part: Option<&'b [u8]>| part.filter(|bytes| !bytes.is_empty());
+    let Some(plan) = filled(parts.plan).or(filled(parts.tfplan)).or(parts.plan) else {
+        let detail = "The form has no `plan` part. Run `terraform plan -out plan.tfplan`, and send \
+                      it as `curl -F plan=@plan.tfplan` does.";
+        return Err(Problem::new(ProblemCause::MissingPlan, detail));
+    };
+    let mut input = Input::new(plan);
+    input.tfplan = filled(parts.tfplan);
+    input.sources = filled(parts.sources).map(Sources::Archive);
+    input.overrides = filled(parts.overrides);
+    input.previous = filled(parts.previous);
+    Ok(input)
+}
 
-    async fn read(mut form: multer::Multipart<'_>) -> Result<Self, Problem> {
-        let mut parts = Self::default();
-        while let Some(mut field) = form.next_field().await.map_err(|_| malformed())? {
-            let (name, slot) = match field.name() {
-                Some("plan") => ("plan", &mut parts.plan),
-                Some("tfplan") => ("tfplan", &mut parts.tfplan),
-                Some("sources") => ("sources", &mut parts.sources),
-                Some("overrides") => ("overrides", &mut parts.overrides),
-                Some("previous") => ("previous", &mut parts.previous),
-                _ => {
-                    let detail = "A part's name is not known. The parts are plan, tfplan, sources, \
-                                  overrides and previous; options go in the query string.";
-                    return Err(Problem::new(ProblemCause::UnknownPart, detail));
-                }
-            };
-            if slot.is_some() {
-                return Err(Problem::new(
-                    ProblemCause::RepeatedPart,
-                    format!("The part `{name}` is sent twice. Send it once."),
-                ));
+fn read(mut form: Form<'_>) -> Result<Parts<'_>, Problem> {
+    let mut parts = Parts::default();
+    while let Some(field) = form.next_field()? {
+        let (name, slot) = match field.name {
+            Some(b"plan") => ("plan", &mut parts.plan),
+            Some(b"tfplan") => ("tfplan", &mut parts.tfplan),
+            Some(b"sources") => ("sources", &mut parts.sources),
+            Some(b"overrides") => ("overrides", &mut parts.overrides),
+            Some(b"previous") => ("previous", &mut parts.previous),
+            _ => {
+                let detail = "A part's name is not known. The parts are plan, tfplan, sources, \
+                              overrides and previous; options go in the query string.";
+                return Err(Problem::new(ProblemCause::UnknownPart, detail));
             }
-            // `Field::bytes` would copy a part that is already in one piece.
-            let first = field.chunk().await.map_err(|_| malformed())?.unwrap_or_default();
-            let rest = field.bytes().await.map_err(|_| malformed())?;
-            *slot = Some(if rest.is_empty() { first } else { [first, rest].concat().into() });
+        };
+        if slot.replace(field.content).is_some() {
+            let detail = format!("The part `{name}` is sent twice. Send it once.");
+            return Err(Problem::new(ProblemCause::RepeatedPart, detail));
         }
-        Ok(parts)
     }
-
-    pub(super) fn input(&self) -> Result<Input<'_>, Problem> {
-        /// A form with a file input left blank sends an empty part.
-        fn filled(part: Option<&Bytes>) -> Option<&[u8]> {
-            part.map(AsRef::as_ref).filter(|bytes: &&[u8]| !bytes.is_empty())
-        }
-        let plan = filled(self.plan.as_ref()).or(filled(self.tfplan.as_ref()));
-        let mut input = Input::new(plan.or(self.plan.as_deref()).ok_or_else(|| {
-            let detail = "The form has no `plan` part. Run `terraform plan -out plan.tfplan`, and \
-                          send it as `curl -F plan=@plan.tfplan` does.";
-            Problem::new(ProblemCause::MissingPlan, detail)
-        })?);
-        input.tfplan = filled(self.tfplan.as_ref());
-        input.sources = filled(self.sources.as_ref()).map(Sources::Archive);
-        input.overrides = filled(self.overrides.as_ref());
-        input.previous = filled(self.previous.as_ref());
-        Ok(input)
-    }
+    Ok(parts)
 }
 
-fn malformed() -> Problem {
-    let detail =
-        "The multipart body is malformed or cut short. Build it as `curl -F plan=@plan.json` does.";
-    Problem::new(ProblemCause::InvalidMultipart, detail)
+impl From<Malformed> for Problem {
+    fn from(_: Malformed) -> Self {
+        let detail = "The multipart body is malformed or cut short. Build it as `curl -F \
+                      plan=@plan.json` does.";
+        Self::new(ProblemCause::InvalidMultipart, detail)
+    }
 }

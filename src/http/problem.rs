@@ -1,5 +1,6 @@
 //! Every refusal, as RFC 9457 problem details.
 
+use axum::body::Bytes;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -165,8 +166,16 @@ impl From<tf2cfn::Error> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
+        self.respond(Bytes::from)
+    }
+}
+
+impl Problem {
+    /// `hold` takes charge of the body's memory.
+    pub(super) fn respond(self, hold: impl FnOnce(Vec<u8>) -> Bytes) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let mut response = (status, [(CONTENT_TYPE, MEDIA_TYPE)], self.to_json()).into_response();
+        let mut response =
+            (status, [(CONTENT_TYPE, MEDIA_TYPE)], hold(self.to_json())).into_response();
         response.extensions_mut().insert(Code(self.code));
         response.headers_mut().extend(match status {
             StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, HeaderValue::from_static("1"))),

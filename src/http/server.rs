@@ -14,6 +14,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
+use tokio_io_timeout::TimeoutWriter;
 
 use super::admission::Admission;
 use super::auth::Tokens;
@@ -143,6 +144,9 @@ async fn converse(
     mut closing: watch::Receiver<bool>,
 ) {
     stream.set_nodelay(true).ok();
+    let mut stream = TimeoutWriter::new(stream);
+    stream.set_timeout(Some(timeouts.stall));
+    let stream = Box::pin(stream);
     let (handling, is_handling) = watch::channel(false);
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |request| {
@@ -176,7 +180,7 @@ async fn converse(
         if is_mid_request && outcome.is_err_and(|error| error.is_timeout()) {
             stream.write_all(&header_timeout(timeouts.header)).await?;
         }
-        linger(&mut stream).await
+        linger(stream.as_mut().get_pin_mut().get_mut()).await
     };
     timeout(timeouts.body, farewell).await.ok();
 }

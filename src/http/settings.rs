@@ -53,13 +53,17 @@ pub(super) struct LoadFlags {
     /// Conversions that run at once [default: the number of cores]
     #[arg(long, env = "TF2CFN_WORKERS", value_name = "N")]
     pub(super) workers: Option<NonZeroUsize>,
-    /// Further conversions that may be arriving or waiting
+    /// Further conversions that have arrived and may wait
     #[arg(long, env = "TF2CFN_MAX_QUEUE", default_value = "64", value_name = "N")]
     pub(super) max_queue: u16,
-    /// The bodies and answers held at once. One request alone may pass it
+    /// The bodies held at once. One request alone may pass it
     #[arg(long, env = "TF2CFN_MAX_BYTES_IN_FLIGHT", default_value = "256MiB",
           value_name = "SIZE", value_parser = parse_size)]
     pub(super) max_bytes_in_flight: usize,
+    /// The memory that running conversions and untaken answers share. One alone may pass it
+    #[arg(long, env = "TF2CFN_MAX_TOTAL_MEMORY", default_value = "1GiB",
+          value_name = "SIZE", value_parser = parse_size)]
+    pub(super) max_total_memory: usize,
     /// Open connections. Further ones wait to be accepted
     #[arg(long, env = "TF2CFN_MAX_CONNECTIONS", default_value = "1000",
           value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -77,7 +81,11 @@ pub(super) struct Timeouts {
     #[arg(long = "body-timeout", env = "TF2CFN_BODY_TIMEOUT", default_value = "60s",
           value_name = "TIME", value_parser = parse_time)]
     pub(super) body: Duration,
-    /// To wait for a worker
+    /// To send the next KiB of the body, or to take more of the answer
+    #[arg(long = "stall-timeout", env = "TF2CFN_STALL_TIMEOUT", default_value = "10s",
+          value_name = "TIME", value_parser = parse_time)]
+    pub(super) stall: Duration,
+    /// To wait for a worker and for memory
     #[arg(long = "queue-timeout", env = "TF2CFN_QUEUE_TIMEOUT", default_value = "20s",
           value_name = "TIME", value_parser = parse_time)]
     pub(super) queue: Duration,
@@ -137,6 +145,11 @@ pub(crate) struct LimitFlags {
     #[arg(long, env = "TF2CFN_MAX_EVAL_BYTES", default_value_t = Limits::default().max_eval_bytes,
           value_name = "SIZE", value_parser = parse_size)]
     max_eval_bytes: usize,
+    /// Memory taken by the whole conversion, beyond its input
+    #[arg(long, env = "TF2CFN_MAX_MEMORY_BYTES",
+          default_value_t = Limits::default().max_memory_bytes, value_name = "SIZE",
+          value_parser = parse_size)]
+    max_memory_bytes: usize,
 }
 
 impl From<&LimitFlags> for Limits {
@@ -150,6 +163,7 @@ impl From<&LimitFlags> for Limits {
         limits.max_eval_steps = flags.max_eval_steps;
         limits.max_eval_depth = flags.max_eval_depth;
         limits.max_eval_bytes = flags.max_eval_bytes;
+        limits.max_memory_bytes = flags.max_memory_bytes;
         limits
     }
 }

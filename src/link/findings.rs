@@ -13,8 +13,8 @@ use crate::map::model::{Assumption, Model, Taken};
 use crate::map::settle::Drafts;
 use crate::place::Placement;
 use crate::report::{
-    Assumed, Folded, LossReason, Lost, Mapped, Report, SkipReason, Skipped, Support, Warning,
-    WarningCode,
+    Assumed, Error, Folded, LossReason, Lost, Mapped, Report, SkipReason, Skipped, Support,
+    Warning, WarningCode,
 };
 use crate::template::Template;
 use crate::value::{Guess, InstanceId, Value};
@@ -26,7 +26,7 @@ pub(super) fn report<'a>(
     model: &Model<'a, '_>,
     drafts: &Drafts<'a>,
     template: &Template<'a>,
-) -> Report {
+) -> Result<Report, Error> {
     let losses = drafts.iter().flatten().flat_map(|draft| &draft.losses);
     let labels = losses.filter(|loss| loss.gap.harm == Harm::IfNamed).map(|loss| loss.place);
     let missed = labels::missed(&View::new(model), &labels.collect::<Vec<_>>());
@@ -38,6 +38,7 @@ pub(super) fn report<'a>(
     report.mapped.reserve_exact(drafts.iter().flatten().count());
     report.assumed.reserve_exact(model.plan.managed().map(|(id, _)| model[id].assumed.len()).sum());
     for (id, _) in model.plan.managed() {
+        model.budget.check()?;
         report.total += 1;
         match &model[id].skip {
             Some(skip) => report.skipped.push(skipped(model, id, skip)),
@@ -57,7 +58,7 @@ pub(super) fn report<'a>(
         let detail = "No resource was converted, and CloudFormation refuses a template with none.";
         report.warnings.push(Warning::new(WarningCode::TemplateEmpty, detail));
     }
-    report
+    Ok(report)
 }
 
 fn skipped(model: &Model<'_, '_>, id: InstanceId, skip: &Skip) -> Skipped {

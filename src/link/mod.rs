@@ -51,7 +51,7 @@ pub(crate) fn assemble<'a>(
         ..Resource::default()
     });
     let mut template = Template { resources: resources.collect(), ..Template::default() };
-    let mut report = findings::report(model, drafts, &template);
+    let mut report = findings::report(model, drafts, &template)?;
 
     let mut uses = uses_by_drafts(model, drafts);
     model.read(|view| {

@@ -54,7 +54,7 @@ pub(crate) fn map<'a>(model: &mut Model<'a, '_>) -> Result<Drafts<'a>, Error> {
 
 /// Gives each instance of the stack its rule, and skips the others.
 fn choose_rules(model: &mut Model<'_, '_>) -> Result<(), Error> {
-    prepare::prepare(model);
+    prepare::prepare(model)?;
     if model.options.portable {
         variants::bodies::set_aside_switched_blocks(model);
     }

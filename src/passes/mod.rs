@@ -4,6 +4,7 @@
 //! and no draft, and imports no other pass. `convert::finish` has their order.
 
 pub(crate) mod accept;
+pub(crate) mod answer_size;
 pub(crate) mod assets;
 pub(crate) mod cautions;
 mod crossing;
@@ -17,13 +18,16 @@ pub(crate) mod patch;
 mod resource_graph;
 pub(crate) mod retention;
 pub(crate) mod stalls;
+mod surveys;
 pub(crate) mod update;
 pub(crate) mod verdict;
 pub(crate) mod waits;
 
+pub(crate) use self::surveys::Surveys;
+use crate::budget::Budget;
 use crate::plan::Plan;
 use crate::previous::Previous;
-use crate::request::{Cancel, Options};
+use crate::request::Options;
 use crate::source::Source;
 use crate::value::Arena;
 
@@ -34,5 +38,6 @@ pub(crate) struct Inputs<'a, 'p> {
     pub(crate) source: Option<&'p Source<'a>>,
     pub(crate) previous: Option<&'p Previous<'a>>,
     pub(crate) options: &'p Options,
-    pub(crate) cancel: &'p Cancel,
+    pub(crate) budget: &'p Budget,
+    pub(crate) surveys: Surveys<'a>,
 }

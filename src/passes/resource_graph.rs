@@ -4,6 +4,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::deployment::{Stack, StackPins};
 use crate::graph::{Positions, dependencies_first};
+use crate::passes::surveys::Surveys;
 use crate::schema::custom::{self, CustomType};
 use crate::template::{Mention, Reference, Resource, Template};
 use crate::value::InstanceId;
@@ -55,7 +56,7 @@ pub(super) struct Need<'a> {
 }
 
 impl<'a> ResourceGraph<'a> {
-    pub(super) fn new(stack: &Stack<'a>, pins: &StackPins<'a>) -> Self {
+    pub(super) fn new(stack: &Stack<'a>, pins: &StackPins<'a>, surveys: &Surveys<'a>) -> Self {
         let template = &stack.template;
         let resources = &template.resources;
         let mut graph = Self {
@@ -71,12 +72,12 @@ impl<'a> ResourceGraph<'a> {
         };
         let mut mentions = Vec::new();
         for (resource, origin) in resources.iter().zip(&stack.origins) {
-            resource.mentions(&mut mentions);
+            surveys.mentions(resource, &mut mentions);
             let node = GraphResource {
                 carrier: origin.carrier,
                 pin: if origin.is_added() { None } else { pins.get(&origin.carrier).copied() },
                 is_added: origin.is_added(),
-                bytes: resource.most_bytes(),
+                bytes: surveys.most_bytes(resource),
                 needs: graph.count_readers(template, &mut mentions),
                 gives: Positions::new(),
                 depends_on: resource

@@ -5,25 +5,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::deployment::{AwsWaits, Deployment, Stack};
 use crate::graph::waits::{add_acyclic, edges, simplified};
 use crate::graph::{Positions, dependencies_first};
+use crate::passes::Inputs;
 use crate::report::{Error, Warning, WarningCode};
-use crate::request::Cancel;
 use crate::template::Template;
 
 /// Adds the waits without which the stack may fail, and reports those that nesting rules out.
 pub(crate) fn add_needed<'a>(
     deployment: &mut Deployment<'a>,
     waits: &AwsWaits<'a>,
-    cancel: &Cancel,
+    inputs: &Inputs<'a, '_>,
 ) -> Result<(), Error> {
     let pairs: Vec<_> = waits.needed.iter().map(|wait| (wait.from, wait.to)).collect();
     let mut details = BTreeSet::new();
     for stack in &mut deployment.stacks {
-        for wait in add(stack, &pairs, &[], cancel)?.into_iter().map(|it| &waits.needed[it]) {
+        for wait in add(stack, &pairs, &[], inputs)?.into_iter().map(|it| &waits.needed[it]) {
             let ((mine, theirs), title) = (wait.addresses, wait.title);
             // In one template, nothing else makes such a cycle.
             let detail = if stack.nested.is_empty() {
@@ -52,10 +52,10 @@ pub(crate) fn add_needed<'a>(
 pub(crate) fn add_others<'a>(
     deployment: &mut Deployment<'a>,
     waits: &AwsWaits<'a>,
-    cancel: &Cancel,
+    inputs: &Inputs<'a, '_>,
 ) -> Result<(), Error> {
     for stack in &mut deployment.stacks {
-        add(stack, &waits.useful, &waits.one_at_a_time, cancel)?;
+        add(stack, &waits.useful, &waits.one_at_a_time, inputs)?;
     }
     Ok(())
 }
@@ -84,7 +84,7 @@ fn add<'a>(
     stack: &mut Stack<'a>,
     waits: &[(&'a str, &'a str)],
     sets: &[Vec<&'a str>],
-    cancel: &Cancel,
+    inputs: &Inputs<'a, '_>,
 ) -> Result<Vec<usize>, Error> {
     let mut dropped = Vec::new();
     if waits.is_empty() && sets.is_empty() {
@@ -109,14 +109,16 @@ fn add<'a>(
     let nested = stack.nested.values_mut().map(|nested| &mut nested.template);
     for (template, additions) in std::iter::once(&mut stack.template).chain(nested).zip(additions) {
         if !additions.waits.is_empty() || !additions.sets.is_empty() {
-            dropped.extend(add_to_template(template, &locations, additions, cancel)?);
+            dropped.extend(add_to_template(template, &locations, additions, inputs)?);
         }
     }
     Ok(dropped)
 }
 
 fn locations<'a>(stack: &Stack<'a>) -> FxHashMap<&'a str, Location> {
-    let mut locations = FxHashMap::default();
+    let nested = stack.nested.values().map(|it| it.template.resources.len());
+    let count = stack.template.resources.len() + nested.sum::<usize>();
+    let mut locations = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
     for (position, resource) in stack.template.resources.iter().enumerate() {
         locations
             .insert(resource.logical_id, Location { template: 0, position, in_root: position });
@@ -134,7 +136,7 @@ fn add_to_template<'a>(
     template: &mut Template<'a>,
     locations: &FxHashMap<&'a str, Location>,
     additions: Additions,
-    cancel: &Cancel,
+    inputs: &Inputs<'a, '_>,
 ) -> Result<Vec<usize>, Error> {
     let resources = &mut template.resources;
     // A parameter of a nested template may have the name of a resource in another.
@@ -145,7 +147,7 @@ fn add_to_template<'a>(
     let (mut references, mut waits) = (Vec::<Positions>::new(), Vec::<Positions>::new());
     let mut mentions = Vec::new();
     for resource in resources.iter() {
-        resource.mentions(&mut mentions);
+        inputs.surveys.mentions(resource, &mut mentions);
         references.push(mentions.drain(..).filter_map(|it| position_of(it.read_name()?)).collect());
         waits.push(resource.depends_on.iter().filter_map(|name| position_of(name)).collect());
     }
@@ -154,7 +156,7 @@ fn add_to_template<'a>(
     let mut needs: Vec<Positions> = references.iter().zip(&waits).map(joined).collect();
 
     let (pairs, numbers): (Vec<_>, Vec<_>) = additions.waits.into_iter().unzip();
-    let holds = add_acyclic(&mut needs, &pairs, cancel)?;
+    let holds = add_acyclic(&mut needs, &pairs, inputs.budget)?;
     let kept = pairs.iter().zip(&holds).filter(|(_, holds)| **holds).map(|(pair, _)| *pair);
     let is_there_for = |from: usize, to: usize| {
         resources[to].condition.is_none() || resources[to].condition == resources[from].condition

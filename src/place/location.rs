@@ -1,9 +1,10 @@
 //! Which instances are in the stack's account and region.
 
 use crate::address::Address;
+use crate::budget::Budget;
 use crate::plan::{Identity, Location, Locations, Plan, StackChoice};
 use crate::report::SkipReason;
-use crate::request::{Cancel, Limits, Options};
+use crate::request::{Limits, Options};
 use crate::source::Source;
 use crate::value::Arena;
 use crate::{catalog, resolve};
@@ -15,10 +16,10 @@ pub(crate) fn locate<'a>(
     source: Option<&Source<'a>>,
     options: &Options,
     limits: &Limits,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Locations<'a> {
     let evaluated =
-        source.map(|source| resolve::evaluate_providers(arena, plan, source, limits, cancel));
+        source.map(|source| resolve::evaluate_providers(arena, plan, source, limits, budget));
     let targets: Vec<_> = options.target.iter().filter_map(|text| Address::parse(text)).collect();
     let is_target = |id| targets.iter().any(|target| target.contains(&plan.address(id)));
     let choice = StackChoice {

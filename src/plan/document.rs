@@ -190,8 +190,7 @@ fn changes<'a>(
         if entry.address.is_empty() || entry.after.is_none() {
             return Err(cursor.fault(FaultKind::Shape));
         }
-        changes.push(entry);
-        Ok(())
+        cursor.push(&mut changes, entry)
     })?;
     Ok(changes)
 }
@@ -254,8 +253,7 @@ fn relevant<'a>(cursor: &mut Cursor<'a>) -> Read<Vec<(&'a str, Option<&'a str>)>
         })?;
         // An attribute's name needs no escape.
         let name = first_step.and_then(|text| text.strip_prefix('"')?.strip_suffix('"'));
-        entries.extend(resource.map(|address| (address, name)));
-        Ok(())
+        resource.map_or(Ok(()), |address| cursor.push(&mut entries, (address, name)))
     })?;
     Ok(entries)
 }
@@ -287,14 +285,16 @@ fn state_module<'a>(cursor: &mut Cursor<'a>, all: &mut Vec<StateResource<'a>>) -
     cursor.object(|cursor, key| {
         let read = cursor.optional(|cursor| match key {
             "address" => cursor.string().map(|address| module = Some(address)),
-            "resources" => cursor.array(|cursor| state_resource(cursor).map(|it| own.push(it))),
+            "resources" => cursor.array(|cursor| {
+                let resource = state_resource(cursor)?;
+                cursor.push(&mut own, resource)
+            }),
             "child_modules" => cursor.array(|cursor| state_module(cursor, all)),
             _ => cursor.skip(),
         });
         read.map(drop)
     })?;
-    all.extend(own.into_iter().map(|resource| StateResource { module, ..resource }));
-    Ok(())
+    own.into_iter().try_for_each(|resource| cursor.push(all, StateResource { module, ..resource }))
 }
 
 fn state_resource<'a>(cursor: &mut Cursor<'a>) -> Read<StateResource<'a>> {

@@ -41,6 +41,7 @@ fn search<'a>(arena: &'a Arena, text: &'a str) -> Result<Located<'a>, Error> {
         among_log_text |= candidate.len() != rest.len();
         let (mut cursor, mut document) = (Cursor::new(arena, candidate), Document::default());
         if let Err(fault) = document.read(&mut cursor, &mut Attributes::new(arena)) {
+            arena.budget.check()?;
             // Going on from where it failed keeps the search linear.
             rest = next_line(candidate, fault.at);
             let read = candidate.get(..candidate.len() - rest.len()).unwrap_or_default();
@@ -198,7 +199,7 @@ fn broken_plan(arena: &Arena, fault: Fault, text: &str) -> Error {
         FaultKind::Syntax if !ends_line || goes_on => {
             (ErrorCode::NotJson, format!("The plan is not valid JSON at {place}."))
         }
-        FaultKind::Syntax | FaultKind::CutShort => {
+        FaultKind::Syntax | FaultKind::CutShort | FaultKind::Stopped => {
             (ErrorCode::TruncatedJson, format!("The JSON is cut short at {place}."))
         }
     };

@@ -3,10 +3,9 @@
 //! The instances are those that exist after the plan, and the data sources. A value that passes a
 //! limit refuses the whole plan, so every unknown in the result is one of Terraform's.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::address::{Address, Call, Key, Mode, Resource};
 use crate::plan::attributes::Attributes;
@@ -22,10 +21,7 @@ use crate::schema::provider;
 use crate::value::{Arena, FaultKind, Read, Value, parse_json};
 
 pub(crate) fn read<'a>(arena: &'a Arena, body: &'a [u8]) -> Result<Plan<'a>, Error> {
-    let text = match encoding_rs::UTF_8.decode(body).0 {
-        Cow::Borrowed(text) => text,
-        Cow::Owned(text) => arena.str(&text),
-    };
+    let text = arena.decode(body)?;
     let locate::Located { mut document, among_log_text } = locate::locate(arena, text)?;
     document.format_version.into_iter().try_for_each(check_version)?;
 
@@ -40,10 +36,14 @@ pub(crate) fn read<'a>(arena: &'a Arena, body: &'a [u8]) -> Result<Plan<'a>, Err
         unknown_changes: BTreeSet::new(),
     };
     let configuration = within_budget(document.configuration)?;
-    let changes = document.resource_changes.take().unwrap_or_default();
-    let addresses =
-        changes.iter().flat_map(|it| it.previous_address.into_iter().chain([it.address]));
-    let addresses: FxHashSet<_> = addresses.collect();
+    let mut changes = document.resource_changes.take().unwrap_or_default();
+    let mut addresses = FxHashSet::with_capacity_and_hasher(changes.len(), FxBuildHasher);
+    for change in &mut changes {
+        arena.budget.check()?;
+        // Every stage reads them in turn, which is quicker side by side than spread over the body.
+        change.address = arena.str(change.address);
+        addresses.extend(change.previous_address.into_iter().chain([change.address]));
+    }
     let provenance = Provenance {
         among_log_text,
         errored: document.errored == Some(true),
@@ -52,6 +52,7 @@ pub(crate) fn read<'a>(arena: &'a Arena, body: &'a [u8]) -> Result<Plan<'a>, Err
         lacks_planned: reader.has_others(document.planned_values.as_ref(), &addresses)?,
         lacks_existing: reader.has_others(document.prior_state.as_ref(), &addresses)?,
     };
+    arena.budget.afford(changes.len() * size_of::<Instance<'_>>())?;
     reader.instances.reserve_exact(changes.len());
     changes.into_iter().try_for_each(|change| reader.change(&change))?;
     let is_state = document.planned_values.is_none() && document.values.is_some();
@@ -179,7 +180,7 @@ impl<'a> PlanReader<'a> {
         for resource in resources.iter().filter(is_wanted) {
             let values = self.known_attributes(resource.values, resource.sensitive_values)?;
             let instance = self.instance(self.full_address(resource)?, Action::Keep, values)?;
-            self.instances.push(instance);
+            self.arena.budget.push(&mut self.instances, instance)?;
         }
         Ok(())
     }
@@ -223,6 +224,7 @@ impl<'a> PlanReader<'a> {
 
     /// Terraform 0.12 leaves the module and the key out of an address in state.
     fn full_address(&self, resource: &StateResource<'a>) -> Result<&'a str, Error> {
+        self.arena.budget.check()?;
         let mut address = resource.address;
         if let Some(module) = resource.module
             && !address.starts_with("module.")
@@ -258,6 +260,7 @@ impl<'a> PlanReader<'a> {
                 "The modules nest deeper than the limit `max-json-depth` allows.",
             ));
         }
+        self.arena.budget.check()?;
         let mut module = ModuleId::ROOT;
         for (depth, call) in path.iter().enumerate() {
             let parent = Some(module);

@@ -10,6 +10,7 @@ use std::ops::Bound;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::{Address, Key, Mode};
+use crate::budget::Budget;
 use crate::deployment::names;
 use crate::plan::Plan;
 use crate::previous::documents::{Declared, Documents};
@@ -17,7 +18,7 @@ use crate::previous::moves::earlier_addresses;
 use crate::previous::read::Previous;
 use crate::previous::record::spelling;
 use crate::report::{Error, ErrorCode};
-use crate::request::{Cancel, LogicalIds};
+use crate::request::LogicalIds;
 use crate::source::Source;
 use crate::value::{Arena, InstanceId};
 
@@ -72,7 +73,7 @@ impl<'a, 'p> Lineage<'a, 'p> {
         (plan, source): (&Plan<'a>, Option<&Source<'a>>),
         previous: &'p Previous<'a>,
         pin: impl Fn(&str) -> Option<&'a str>,
-        cancel: &Cancel,
+        budget: &Budget,
     ) -> Result<Self, Error> {
         let mut tracer = Tracer::new(arena, plan, previous);
         let mut lineage = Self {
@@ -92,7 +93,7 @@ impl<'a, 'p> Lineage<'a, 'p> {
             if is_known { settled.push((id, own)) } else { others.push(id) }
         }
         for id in others {
-            cancel.check()?;
+            budget.check()?;
             let mut earlier = addresses_before(plan, source, id).into_iter();
             let found = earlier.find_map(|address| tracer.take(id, arena.format(address), None));
             lineage.ancestors.extend(found.map(|ancestor| (id, ancestor)));

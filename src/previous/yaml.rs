@@ -56,7 +56,8 @@ fn document<'a>(arena: &'a Arena, text: &str, line: &mut usize) -> Option<Value<
             _ => continue,
         };
         let value = intrinsic.map_or(value, |name| arena.object(&[(name, value)]));
-        open.last_mut().map_or(&mut documents, |it| &mut it.members).push(value);
+        let members = open.last_mut().map_or(&mut documents, |it| &mut it.members);
+        arena.budget.push(members, value).ok()?;
     }
     if let [only] = documents[..] { Some(only) } else { None }
 }

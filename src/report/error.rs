@@ -1,5 +1,6 @@
 //! Why a request is refused.
 
+use crate::budget::Stop;
 use crate::report::Report;
 use crate::report::codes::open_codes;
 
@@ -19,6 +20,21 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(code: ErrorCode, detail: impl Into<String>) -> Self {
         Self { code, detail: detail.into(), report: None }
+    }
+}
+
+impl From<Stop> for Error {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Cancelled => Self::new(ErrorCode::Cancelled, "The conversion was cancelled."),
+            Stop::OutOfMemory { max_bytes } => {
+                let detail = format!(
+                    "The conversion needs more than {max_bytes} bytes of memory, the limit \
+                     `max-memory-bytes`. Raise it, or plan less at once."
+                );
+                Self::new(ErrorCode::MemoryExceeded, detail)
+            }
+        }
     }
 }
 
@@ -77,8 +93,10 @@ open_codes! {
         NestingTooDeep = "nesting_too_deep",
         /// An archive has more entries or bytes than a limit.
         ArchiveTooLarge = "archive_too_large",
-        /// The conversion needs more steps or memory than a limit.
+        /// Evaluation, or one value, needs more steps or bytes than a limit.
         BudgetExceeded = "budget_exceeded",
+        /// The whole conversion needs more memory than `max-memory-bytes`.
+        MemoryExceeded = "memory_exceeded",
         /// Two resources would have one logical ID.
         LogicalIdCollision = "logical_id_collision",
         /// The answer has nested templates, which `output=template` cannot hold.

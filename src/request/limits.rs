@@ -1,10 +1,5 @@
 //! The bounds on one conversion.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use crate::report::{Error, ErrorCode};
-
 /// Bounds on the work that one input can cause. Messages name each as its flag does:
 /// `max-json-depth`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,6 +21,9 @@ pub struct Limits {
     pub max_eval_depth: usize,
     /// Memory taken by the values that evaluation makes.
     pub max_eval_bytes: usize,
+    /// Memory taken by the whole conversion, beyond its input. It is counted only in a program
+    /// whose global allocator is a [`MeteredAllocator`](crate::MeteredAllocator).
+    pub max_memory_bytes: usize,
 }
 
 impl Default for Limits {
@@ -39,30 +37,7 @@ impl Default for Limits {
             max_eval_steps: 50_000_000,
             max_eval_depth: 2_000,
             max_eval_bytes: 256 << 20,
+            max_memory_bytes: 448 << 20,
         }
-    }
-}
-
-/// Stops a conversion from another thread. Clones share one flag.
-#[derive(Debug, Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    /// A handle that has not been cancelled.
-    #[must_use]
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Makes the conversion return [`ErrorCode::Cancelled`] at its next check.
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        if self.0.load(Ordering::Relaxed) {
-            return Err(Error::new(ErrorCode::Cancelled, "The conversion was cancelled."));
-        }
-        Ok(())
     }
 }

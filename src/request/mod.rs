@@ -5,7 +5,7 @@ mod limits;
 mod options;
 
 pub(crate) use buckets::AssetBuckets;
-pub use limits::{Cancel, Limits};
+pub use limits::Limits;
 pub(crate) use options::is_region;
 pub use options::{
     Assets, Data, Defaults, Format, LogicalIds, Mode, OnUnresolved, Options, Output, Secrets,

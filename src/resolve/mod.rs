@@ -14,6 +14,7 @@ mod infer;
 mod lift;
 mod reconcile;
 mod secrets;
+mod wait_count;
 
 pub(crate) use block::{Block, Content, Field, Origin, Resolved};
 pub(crate) use evaluate::evaluate_providers;
@@ -25,13 +26,18 @@ pub(crate) use lift::state::{
 };
 
 pub(crate) use secrets::{KnownSecrets, Piece, mark as mark_secrets, with_values_replaced};
+pub(crate) use wait_count::check_wait_count;
 
+use crate::budget::Budget;
 use crate::eval::host::Deferral;
 use crate::plan::Plan;
 use crate::report::{Error, Warning, WarningCode};
-use crate::request::{Cancel, Limits};
+use crate::request::Limits;
 use crate::source::Source;
 use crate::value::{Arena, InstanceId, SymbolicKeys, Value};
+
+/// The tables that resolving and mapping set up for each instance, before they look at any.
+const BYTES_PER_INSTANCE: usize = 1024;
 
 pub(crate) struct Resolution<'a> {
     /// By `InstanceId`.
@@ -57,13 +63,14 @@ pub(crate) fn resolve<'a>(
     pins: Option<&Pins<'a>>,
     deferral: Deferral,
     limits: &Limits,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<Resolution<'a>, Error> {
+    budget.afford(plan.instance_count() * BYTES_PER_INSTANCE)?;
     let mut inference = infer::Inference::new(arena, plan, identifiers);
     let (mut lifted, mut secret_keys, mut timed_tags) = (Lifted::default(), Vec::new(), Vec::new());
     let mut symbolic_keys = SymbolicKeys::default();
     let (evaluated, mut outputs, mut warnings) = if let Some(source) = source {
-        let evaluation = evaluate::evaluate(arena, plan, source, pins, deferral, limits, cancel)?;
+        let evaluation = evaluate::evaluate(arena, plan, source, pins, deferral, limits, budget)?;
         symbolic_keys = evaluation.symbolic_keys;
         (lifted, secret_keys) = (evaluation.lifted, evaluation.secret_keys);
         timed_tags = evaluation.timed_tags;
@@ -79,15 +86,19 @@ pub(crate) fn resolve<'a>(
     }
     let mut evaluated = evaluated.into_iter();
     let mut instances = Vec::with_capacity(plan.instance_count());
-    for (id, _) in plan.instances() {
-        cancel.check()?;
-        instances.push(match evaluated.next().flatten() {
+    let mut waits = 0;
+    for (id, instance) in plan.instances() {
+        budget.check()?;
+        let resolved = match evaluated.next().flatten() {
             Some(resolved) if plan.is_rewound => {
                 existing::completed(plan, id, resolved, &mut inference)
             }
             Some(resolved) => resolved,
             None => inference.instance(id),
-        });
+        };
+        waits += resolved.after.len();
+        check_wait_count(waits, instance.address, budget)?;
+        instances.push(resolved);
     }
     if source.is_none() {
         warnings.extend(inference.hidden_block());

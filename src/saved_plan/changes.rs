@@ -19,7 +19,7 @@ pub(super) fn each(
         if field.number != 3 {
             return Ok(());
         }
-        reading.cancel.check()?;
+        reading.budget.check()?;
         of_resource(field.bytes, reading)?.map_or(Ok(()), &mut visit)
     })
 }
@@ -50,8 +50,8 @@ fn of_resource(message: &[u8], reading: &Reading<'_>) -> Result<Option<Json>, Er
     let before = if is_compared { change.before } else { None };
     for (side, value, paths_field) in [("before", before, 3), ("after", change.after, 4)] {
         let Some(value) = value else { continue };
-        let value = decode(value, shape, reading.limits)?;
-        let paths = Paths::of_change(change.message, paths_field, reading.limits)?;
+        let value = decode(value, shape, reading)?;
+        let paths = Paths::of_change(change.message, paths_field, reading)?;
         let sensitive = marks::mask(&value.known, &paths, shape, reading);
         members.insert(format!("{side}_sensitive"), sensitive);
         members.insert(format!("{side}_unknown"), value.unknown);
@@ -74,7 +74,7 @@ pub(super) fn of_output(message: &[u8], reading: &Reading<'_>) -> Result<(String
     let mut members = Map::from_iter([("actions".to_owned(), json!(change.actions))]);
     for (side, value) in [("before", change.before), ("after", change.after)] {
         let Some(value) = value else { continue };
-        let value = decode(value, Shape::Unknown, reading.limits)?;
+        let value = decode(value, Shape::Unknown, reading)?;
         members.insert(format!("{side}_sensitive"), is_sensitive.into());
         members.insert(format!("{side}_unknown"), value.unknown);
         members.insert(side.to_owned(), value.known);

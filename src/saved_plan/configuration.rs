@@ -4,10 +4,10 @@
 use serde_json::{Map, Value as Json, json};
 
 use crate::address::{Mode, Reference, Resource};
+use crate::budget::Budget;
 use crate::eval::constant::Constants;
 use crate::eval::functions::encode_known;
 use crate::report::Error;
-use crate::request::Cancel;
 use crate::saved_plan::reading::{damaged, needs_json};
 use crate::saved_plan::values::Shape;
 use crate::schema::provider::{Nesting, Type};
@@ -45,9 +45,9 @@ fn default_of<'a>(
 pub(super) fn of<'a>(
     constants: &mut Constants<'a>,
     source: &Source<'a>,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<Json, Error> {
-    let mut writer = Writer { constants, source, cancel, providers: Map::new() };
+    let mut writer = Writer { constants, source, budget, providers: Map::new() };
     let root =
         Scope { module: source.root().ok_or_else(damaged)?, path: String::new(), caller: None };
     let root = writer.module(&root)?;
@@ -84,7 +84,7 @@ impl<'a> Scope<'a, '_> {
 struct Writer<'a, 'w> {
     constants: &'w mut Constants<'a>,
     source: &'w Source<'a>,
-    cancel: &'w Cancel,
+    budget: &'w Budget,
     providers: Map<String, Json>,
 }
 
@@ -94,7 +94,7 @@ impl<'a> Writer<'a, '_> {
         let (mut resources, mut calls) = (Vec::new(), Map::new());
         let (mut outputs, mut variables) = (Map::new(), Map::new());
         for declaration in scope.module.declarations.iter() {
-            self.cancel.check()?;
+            self.budget.check()?;
             let body = declaration.body;
             match declaration.name {
                 Name::Resource(resource) if resource.mode != Mode::Ephemeral => {

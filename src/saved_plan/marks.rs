@@ -26,7 +26,12 @@ pub(super) struct Paths {
 
 impl Paths {
     /// Those in one field of a `Change`.
-    pub(super) fn of_change(change: &[u8], number: u32, limits: &Limits) -> Result<Self, Error> {
+    pub(super) fn of_change(
+        change: &[u8],
+        number: u32,
+        reading: &Reading<'_>,
+    ) -> Result<Self, Error> {
+        let limits = reading.limits;
         let (mut paths, mut steps_left) = (Self::default(), limits.max_value_bytes / STEP_BYTES);
         each_field(change, |path| {
             if path.number != number {
@@ -40,12 +45,12 @@ impl Paths {
                 steps.push(if key.is_empty() {
                     field(step.bytes, 1)?.text()?.into()
                 } else {
-                    decode(key, Shape::Unknown, limits)?.known
+                    decode(key, Shape::Unknown, reading)?.known
                 });
                 Ok(())
             })?;
             paths.add(&steps, limits);
-            Ok(())
+            Ok(reading.budget.check()?)
         })?;
         Ok(paths)
     }

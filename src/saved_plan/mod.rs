@@ -18,9 +18,10 @@ use serde_json::{Value as Json, json};
 
 use self::reading::{Reading, damaged, needs_json, past_limit};
 use self::sections::Sections;
+use crate::budget::Budget;
 use crate::eval::constant::Constants;
 use crate::report::Error;
-use crate::request::{Cancel, Limits};
+use crate::request::Limits;
 use crate::source::{Source, archive};
 use crate::value::Arena;
 
@@ -31,8 +32,8 @@ pub(crate) fn is_one(body: &[u8]) -> bool {
     body.starts_with(b"PK\x03\x04")
 }
 
-pub(crate) fn to_json(bytes: &[u8], limits: &Limits, cancel: &Cancel) -> Result<Vec<u8>, Error> {
-    let arena = Arena::new(0, limits.max_value_bytes, limits.max_json_depth);
+pub(crate) fn to_json(bytes: &[u8], limits: &Limits, budget: &Budget) -> Result<Vec<u8>, Error> {
+    let arena = Arena::new(0, limits.max_value_bytes, limits.max_json_depth, budget);
     let files = archive::whole_saved_plan(&arena, bytes, limits)?;
     let (Some(plan), Some(state)) = (files.get("tfplan"), files.get("tfstate")) else {
         return Err(damaged());
@@ -43,18 +44,18 @@ pub(crate) fn to_json(bytes: &[u8], limits: &Limits, cancel: &Cancel) -> Result<
         let cause = warning.detail.split(", so ").next().unwrap_or_default();
         return Err(needs_json(&format!("In the saved plan, {cause}.")));
     }
-    let reading = Reading { limits, cancel, has_schema_marks: sections.has_schema_marks() };
+    let reading = Reading { limits, budget, has_schema_marks: sections.has_schema_marks() };
     if !reading.has_schema_marks {
         marks::refuse_unknown_secrets(&source)?;
     }
 
-    let mut out = Output { bytes: Vec::new(), limits };
+    let mut out = Output { bytes: Vec::new(), reading: &reading };
     out.text(r#"{"format_version":"1.2","resource_changes":["#);
     changes::each(plan, &reading, |change| out.item(&change))?;
     out.text(r#"],"prior_state":{"values":{"root_module":{"resources":["#);
     state::each_instance(state, &reading, |instance| out.item(&instance))?;
     out.text("]}}}");
-    let configuration = configuration::of(&mut Constants::new(&arena, limits), &source, cancel)?;
+    let configuration = configuration::of(&mut Constants::new(&arena, limits), &source, budget)?;
     let mut variables = configuration::root_defaults(&configuration);
     variables.extend(sections.variables(&reading)?);
     let variables = variables.into_iter().map(|(name, value)| (name, json!({"value": value})));
@@ -70,7 +71,7 @@ pub(crate) fn to_json(bytes: &[u8], limits: &Limits, cancel: &Cancel) -> Result<
 /// The JSON so far. It is written piece by piece, so that only one instance at a time is a tree.
 struct Output<'o> {
     bytes: Vec<u8>,
-    limits: &'o Limits,
+    reading: &'o Reading<'o>,
 }
 
 impl Output<'_> {
@@ -92,9 +93,10 @@ impl Output<'_> {
 
     fn value(&mut self, value: &Json) -> Result<(), Error> {
         serde_json::to_writer(&mut self.bytes, value).map_err(|_| damaged())?;
-        if self.bytes.len() / MOST_GROWTH > self.limits.max_archive_bytes {
+        if self.bytes.len() / MOST_GROWTH > self.reading.limits.max_archive_bytes {
             return Err(past_limit("max-archive-bytes"));
         }
-        Ok(())
+        // Growing copies it.
+        Ok(self.reading.budget.afford(self.bytes.len())?)
     }
 }

@@ -1,11 +1,12 @@
 //! What every part of the reader goes by, and its refusals.
 
+use crate::budget::Budget;
 use crate::report::{Error, ErrorCode};
-use crate::request::{Cancel, Limits};
+use crate::request::Limits;
 
 pub(super) struct Reading<'r> {
     pub(super) limits: &'r Limits,
-    pub(super) cancel: &'r Cancel,
+    pub(super) budget: &'r Budget,
     /// The plan has the marks that the providers' schemas put on secrets.
     pub(super) has_schema_marks: bool,
 }

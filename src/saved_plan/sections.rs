@@ -78,7 +78,7 @@ impl<'s> Sections<'s> {
     pub(super) fn variables(&self, reading: &Reading<'_>) -> Result<Map<String, Json>, Error> {
         let mut variables = Map::new();
         for entry in &self.variables {
-            let value = decode(field(entry, 2)?.bytes, Shape::Unknown, reading.limits)?;
+            let value = decode(field(entry, 2)?.bytes, Shape::Unknown, reading)?;
             variables.insert(field(entry, 1)?.text()?.to_owned(), value.known);
         }
         Ok(variables)

@@ -10,6 +10,7 @@ use crate::saved_plan::marks::{self, Paths};
 use crate::saved_plan::reading::{Reading, damaged, needs_json, past_limit};
 use crate::saved_plan::values::Shape;
 use crate::schema::provider::Type;
+use crate::value::most_tree_bytes;
 
 /// The version of the format since Terraform 0.12, and in every OpenTofu.
 const FORMAT: u64 = 4;
@@ -56,16 +57,18 @@ pub(super) fn each_instance(
             "The saved plan's state is of a format that this release does not know.",
         ));
     }
-    let blocks: Vec<Block<'_>> = state.resources.map(parsed).transpose()?.unwrap_or_default();
+    let blocks: Vec<Block<'_>> =
+        state.resources.map(|raw| blocks(raw, reading)).transpose()?.unwrap_or_default();
     for block in blocks {
         let Some(mode @ (Mode::Managed | Mode::Data)) = Mode::parse(&block.mode) else { continue };
         let resource = Resource { mode, type_name: &block.type_name, name: &block.name };
         let module = block.module.as_ref().map(|it| format!("{it}.")).unwrap_or_default();
         for instance in &block.instances {
-            reading.cancel.check()?;
             if instance.get().len() > reading.limits.max_value_bytes {
                 return Err(past_limit("max-value-bytes"));
             }
+            // The values and their mask are a tree each.
+            reading.budget.afford(2 * most_tree_bytes(instance.get().as_bytes()))?;
             let instance: Instance<'_> = parsed(instance)?;
             let key = match &instance.index_key {
                 Json::String(key) => Key::String(key.into()).to_string(),
@@ -83,6 +86,13 @@ pub(super) fn each_instance(
         }
     }
     Ok(())
+}
+
+fn blocks<'s>(raw: &'s RawValue, reading: &Reading<'_>) -> Result<Vec<Block<'s>>, Error> {
+    // Each instance is a pointer into the text, in a list that doubles.
+    let members = memchr::memchr_iter(b',', raw.get().as_bytes()).count();
+    reading.budget.afford(2 * members * size_of::<&RawValue>())?;
+    parsed(raw)
 }
 
 /// The attributes, and the mask of what is sensitive in them.

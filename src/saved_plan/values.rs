@@ -10,9 +10,9 @@ use rmp::decode::{read_int, read_map_len, read_str_len};
 use serde_json::{Map, Number, Value as Json};
 
 use crate::address::{Mode, Resource};
+use crate::budget::Budget;
 use crate::report::{Error, ErrorCode};
-use crate::request::Limits;
-use crate::saved_plan::reading::{damaged, past_limit};
+use crate::saved_plan::reading::{Reading, damaged, past_limit};
 use crate::saved_plan::wire::field;
 use crate::schema::provider::{self, Block, Nesting, Type};
 
@@ -82,10 +82,16 @@ impl Shape<'_> {
 }
 
 /// Reads a `DynamicValue`.
-pub(super) fn decode(message: &[u8], shape: Shape<'_>, limits: &Limits) -> Result<Decoded, Error> {
+pub(super) fn decode(
+    message: &[u8],
+    shape: Shape<'_>,
+    reading: &Reading<'_>,
+) -> Result<Decoded, Error> {
+    let Reading { limits, budget, .. } = *reading;
     let mut decoder = Decoder {
         rest: field(message, 1)?.bytes,
         members_left: limits.max_value_bytes / MEMBER_BYTES,
+        budget,
     };
     decoder.value(shape, limits.max_json_depth)
 }
@@ -93,6 +99,7 @@ pub(super) fn decode(message: &[u8], shape: Shape<'_>, limits: &Limits) -> Resul
 struct Decoder<'d> {
     rest: &'d [u8],
     members_left: usize,
+    budget: &'d Budget,
 }
 
 impl<'d> Decoder<'d> {
@@ -104,6 +111,7 @@ impl<'d> Decoder<'d> {
         };
         self.members_left =
             self.members_left.checked_sub(1).ok_or_else(|| past_limit("max-value-bytes"))?;
+        self.budget.check()?;
         match self.peek().ok_or_else(damaged)? {
             Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
                 self.array(shape, levels_left)

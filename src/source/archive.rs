@@ -9,10 +9,11 @@ use std::io::{self, Cursor, Read};
 use flate2::read::MultiGzDecoder;
 use tar::EntryType;
 
+use crate::budget::Stop;
 use crate::report::{Error, ErrorCode};
 use crate::request::{Limits, Sources};
 use crate::source::files::{Files, normalise};
-use crate::source::links::{self, ArchiveEntries, ArchiveEntry, Budget};
+use crate::source::links::{self, Allowance, ArchiveEntries, ArchiveEntry};
 use crate::value::Arena;
 
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -21,6 +22,7 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const MOST_PASSED_OVER: u64 = 16;
 /// An entry's header and its padding.
 const TAR_OVERHEAD: u64 = 1024;
+const READ_AT_ONCE: u64 = 1 << 20;
 
 /// The `tfconfig` folder of a saved plan. The state beside it is never decompressed.
 pub(super) fn saved_plan<'a>(
@@ -144,6 +146,7 @@ enum ArchiveFault {
     Locked,
     TooManyEntries,
     TooManyBytes,
+    Stopped(Stop),
 }
 
 impl<'a> Unpacker<'a> {
@@ -204,6 +207,7 @@ impl<'a> Unpacker<'a> {
     fn tar_entries(&mut self, stream: Metered<'_>, mut spare: u64) -> Result<(), ArchiveFault> {
         let allowance = stream.allowance;
         for entry in tar::Archive::new(stream).entries()? {
+            self.arena.budget.check()?;
             let mut entry = entry?;
             let path =
                 normalise(String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches('/'));
@@ -239,7 +243,7 @@ impl<'a> Unpacker<'a> {
         links::follow(
             self.arena,
             &self.entries,
-            Budget { entries: self.entries_left, bytes: self.bytes_left },
+            Allowance { entries: self.entries_left, bytes: self.bytes_left },
         )
     }
 
@@ -263,8 +267,12 @@ impl<'a> Unpacker<'a> {
         if declared > self.bytes_left {
             return Err(ArchiveFault::TooManyBytes);
         }
+        let mut content = content.take(self.bytes_left.saturating_add(1));
         let mut bytes = Vec::new();
-        content.take(self.bytes_left.saturating_add(1)).read_to_end(&mut bytes)?;
+        // It is held twice for a moment.
+        while content.by_ref().take(READ_AT_ONCE).read_to_end(&mut bytes)? > 0 {
+            self.arena.budget.afford(bytes.len())?;
+        }
         self.bytes_left =
             self.bytes_left.checked_sub(bytes.len() as u64).ok_or(ArchiveFault::TooManyBytes)?;
         Ok(self.arena.slice(&bytes))
@@ -289,6 +297,7 @@ impl ArchiveFault {
     fn into_error(self, part: &str, limits: &Limits, damaged: Error) -> Error {
         let excess = match self {
             Self::Damaged => return damaged,
+            Self::Stopped(stop) => return stop.into(),
             Self::Locked => {
                 let detail =
                     format!("`{part}` is a zip with a password. Make it again without one.");
@@ -309,6 +318,12 @@ impl ArchiveFault {
         };
         let mend = "Leave out what the configuration does not read, or raise the limit.";
         Error::new(ErrorCode::ArchiveTooLarge, format!("`{part}` {excess}. {mend}"))
+    }
+}
+
+impl From<Stop> for ArchiveFault {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) enum ArchiveEntry<'a> {
 }
 
 /// What is left of the archive's limits. A file counts again under each further path.
-pub(super) struct Budget {
+pub(super) struct Allowance {
     pub(super) entries: usize,
     pub(super) bytes: u64,
 }
@@ -40,7 +40,7 @@ struct PendingLink<'a> {
 pub(super) fn follow<'a>(
     arena: &'a Arena,
     entries: &ArchiveEntries<'a>,
-    mut budget: Budget,
+    mut allowance: Allowance,
 ) -> Files<'a> {
     let (mut files, mut unread, mut queue) = (Vec::new(), Vec::new(), VecDeque::new());
     for (&path, &entry) in entries {
@@ -51,10 +51,10 @@ pub(super) fn follow<'a>(
             }
         }
     }
-    // Breadth first, so that the budget goes to the nearest paths.
+    // Breadth first, so that the allowance goes to the nearest paths.
     while let Some(PendingLink { shown_as, link, depth }) = queue.pop_front() {
         let mut is_whole = false;
-        if let Some(target) = resolve(entries, link, &mut budget)
+        if let Some(target) = resolve(entries, link, &mut allowance)
             && depth < MOST_HOPS
         {
             let prefix = if target.is_empty() { String::new() } else { format!("{target}/") };
@@ -66,7 +66,7 @@ pub(super) fn follow<'a>(
             for (&path, &entry) in itself.into_iter().chain(inside).take_while(|_| !is_loop) {
                 let rest = path.get(target.len()..).unwrap_or_default();
                 let size = if let ArchiveEntry::File(bytes) = entry { bytes.len() } else { 0 };
-                is_whole = budget.take(1, shown_as.len() + rest.len() + size);
+                is_whole = allowance.take(1, shown_as.len() + rest.len() + size);
                 if !is_whole {
                     break;
                 }
@@ -88,7 +88,11 @@ pub(super) fn follow<'a>(
 
 /// The path, with no link in it, that a link leads to. `None` if it leaves the archive or never
 /// ends.
-fn resolve<'a>(entries: &ArchiveEntries<'a>, link: &'a str, budget: &mut Budget) -> Option<String> {
+fn resolve<'a>(
+    entries: &ArchiveEntries<'a>,
+    link: &'a str,
+    allowance: &mut Allowance,
+) -> Option<String> {
     let mut path = String::new();
     let mut ahead: Vec<_> = link.rsplit('/').collect();
     let mut hops = 0;
@@ -104,13 +108,16 @@ fn resolve<'a>(entries: &ArchiveEntries<'a>, link: &'a str, budget: &mut Budget)
             _ => path.extend([if parent == 0 { "" } else { "/" }, name]),
         }
         // A look-up costs the length of the path, so long targets cannot make this slow.
-        if !budget.take(0, path.len()) {
+        if !allowance.take(0, path.len()) {
             return None;
         }
         if let Some(ArchiveEntry::Link(target)) = entries.get(path.as_str()) {
             hops += 1;
             let is_absolute = target.starts_with(['/', '\\']) || target.get(1..2) == Some(":");
-            if hops > MOST_HOPS || is_absolute || target.is_empty() || !budget.take(0, target.len())
+            if hops > MOST_HOPS
+                || is_absolute
+                || target.is_empty()
+                || !allowance.take(0, target.len())
             {
                 return None;
             }
@@ -127,7 +134,7 @@ pub(super) fn hard_link_target(link: &str, target: &str) -> String {
     "../".repeat(link.matches('/').count()) + &normalise(target.trim_start_matches('/'))
 }
 
-impl Budget {
+impl Allowance {
     /// Takes nothing unless there is room for all.
     fn take(&mut self, entries: usize, bytes: usize) -> bool {
         let left = self.entries.checked_sub(entries).zip(self.bytes.checked_sub(bytes as u64));

@@ -8,6 +8,9 @@ use crate::source::hcl::{
 };
 use crate::value::{Arena, Value};
 
+/// With its entry in the index, and room for both to grow. Each argument of `locals` is one.
+const BYTES_PER_DECLARATION: usize = 512;
+
 /// What a module declares, in the order written. A local is a body whose one argument is `value`.
 #[derive(Default)]
 pub(crate) struct Declarations<'a> {
@@ -54,14 +57,14 @@ impl<'a> Declarations<'a> {
             for (index, &(name, bytes)) in
                 files.iter().enumerate().filter(|(_, it)| is_override(it.0) == overrides)
             {
-                let text = match String::from_utf8_lossy(bytes) {
-                    std::borrow::Cow::Borrowed(text) => text,
-                    std::borrow::Cow::Owned(text) => arena.str(&text),
-                };
+                let text = arena.decode(bytes).map_err(|stop| (index, stop.into()))?;
                 let parse =
                     if name.strip_suffix(".json").is_some() { parse_json_body } else { parse_body };
-                let body = parse(arena, text.trim_start_matches('\u{feff}'), index, max_depth);
+                let body = parse(arena, text, index, max_depth);
                 for block in body.map_err(|error| (index, error))?.blocks {
+                    let entries = block.body.arguments.len();
+                    let room = arena.budget.afford(entries * BYTES_PER_DECLARATION);
+                    room.map_err(|stop| (index, stop.into()))?;
                     declarations.add_block(arena, block, overrides);
                 }
             }

@@ -107,6 +107,7 @@ pub(super) fn read<'a>(
     let mut queue =
         VecDeque::from([PendingCall { key: String::new(), folder: Some("."), config: Some(0) }]);
     while let Some(call) = queue.pop_front() {
+        arena.budget.check()?;
         let (files, folder) = (folders.configuration(&call), call.folder.unwrap_or("."));
         let config = call.config.and_then(|position| plan?.configs.get(position));
         if let Some(path) = folders.unread_configuration(&call) {
@@ -129,6 +130,7 @@ pub(super) fn read<'a>(
         let declarations = match declarations {
             Ok(declarations) => Rc::clone(declarations),
             Err((file, error)) => {
+                arena.budget.check()?;
                 warnings.push(unparsed(
                     &call.key,
                     paths.get(*file).unwrap_or(&folder),

@@ -31,6 +31,14 @@ impl Template<'_> {
 
 impl Resource<'_> {
     pub(crate) fn most_bytes(&self) -> usize {
+        self.most_bytes_outside_properties() + self.most_bytes_of_properties()
+    }
+
+    pub(crate) fn most_bytes_of_properties(&self) -> usize {
+        node(Node::Object(self.properties), DEPTH)
+    }
+
+    pub(crate) fn most_bytes_outside_properties(&self) -> usize {
         let names = [self.logical_id, self.type_name, self.condition.unwrap_or_default()];
         ENTRY
             + names.iter().map(|name| name.len()).sum::<usize>()
@@ -39,7 +47,6 @@ impl Resource<'_> {
             + policy(self.creation_policy)
             + policy(self.update_policy)
             + self.depends_on.iter().map(|name| name.len() + 2 + line(DEPTH + 1)).sum::<usize>()
-            + node(Node::Object(self.properties), DEPTH)
     }
 }
 
@@ -54,7 +61,7 @@ impl Parameter<'_> {
 }
 
 impl Output<'_> {
-    fn most_bytes(&self) -> usize {
+    pub(crate) fn most_bytes(&self) -> usize {
         let texts = self.description.iter().chain(&self.condition).map(|it| text(it, DEPTH));
         ENTRY
             + texts.sum::<usize>()

@@ -48,8 +48,14 @@ impl<'a> Node<'a> {
 
 impl<'a> Resource<'a> {
     pub(crate) fn mentions(&self, found: &mut Vec<Mention<'a>>) {
+        self.mentions_outside_properties(found);
+        Node::Object(self.properties).mentions(found);
+    }
+
+    pub(crate) fn mentions_outside_properties(&self, found: &mut Vec<Mention<'a>>) {
         found.extend(self.condition.map(Mention::Condition));
-        self.values().for_each(|node| node.mentions(found));
+        let policies = [self.creation_policy, self.update_policy].map(Node::Object);
+        self.metadata.into_iter().chain(policies).for_each(|node| node.mentions(found));
     }
 
     /// Each attribute that may hold a reference.

@@ -1,23 +1,31 @@
 //! Makes values. All of one conversion's values are freed together.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt::{self, Write};
+use std::rc::Rc;
 
-use bumpalo::Bump;
+use bump_scope::Bump;
 use smallvec::SmallVec;
 
+use crate::budget::{Budget, Stop};
 use crate::value::{
     Basis, Cause, Kind, Object, Secret, Sequence, Site, Summary, Symbol, Term, Type, Unknown,
     Value, compare_names,
 };
 
 pub(crate) struct Arena {
-    bump: Bump,
+    bump: Rc<Bump>,
+    /// For the readers, which know of nothing but their text and the arena.
+    pub(crate) budget: Budget,
     /// Text grows here, since the arena would keep each copy that growing leaves behind.
     scratch: Cell<String>,
     max_weight: usize,
     max_depth: usize,
 }
+
+/// Decoding may make three bytes of one, and the arena copies those.
+pub(crate) const MOST_DECODED: usize = 6;
 
 const TOO_HEAVY: Value<'static> = Value::Unknown(&Unknown {
     cause: Cause::Unresolved,
@@ -32,22 +40,24 @@ const TOO_DEEP: Value<'static> = Value::Unknown(&Unknown {
 
 impl Arena {
     /// Room for `capacity` bytes is set aside at once. What is never used costs no memory.
-    pub(crate) fn new(capacity: usize, max_weight: usize, max_depth: usize) -> Self {
-        Self {
-            bump: Bump::with_capacity(capacity),
-            scratch: Cell::default(),
-            max_weight,
-            max_depth,
-        }
+    pub(crate) fn new(
+        capacity: usize,
+        max_weight: usize,
+        max_depth: usize,
+        budget: &Budget,
+    ) -> Self {
+        let bump = Rc::new(Bump::with_size(capacity));
+        budget.leave_out_spare_room(&bump);
+        Self { bump, budget: budget.clone(), scratch: Cell::default(), max_weight, max_depth }
     }
 
     #[cfg(test)]
     pub(crate) fn for_tests() -> Self {
-        Self::new(0, 1 << 20, 64)
+        Self::new(0, 1 << 20, 64, &Budget::unlimited())
     }
 
     pub(crate) fn used_bytes(&self) -> usize {
-        self.bump.allocated_bytes() - self.bump.chunk_capacity()
+        self.bump.stats().allocated()
     }
 
     pub(crate) fn max_weight(&self) -> usize {
@@ -59,19 +69,28 @@ impl Arena {
     }
 
     pub(crate) fn alloc<T: Copy>(&self, item: T) -> &T {
-        self.bump.alloc(item)
+        self.bump.alloc(item).into_ref()
     }
 
     pub(crate) fn slice<T: Copy>(&self, items: &[T]) -> &[T] {
-        self.bump.alloc_slice_copy(items)
+        self.bump.alloc_slice_copy(items).into_ref()
     }
 
     pub(crate) fn collect<T: Copy>(&self, items: impl ExactSizeIterator<Item = T>) -> &[T] {
-        self.bump.alloc_slice_fill_iter(items)
+        self.bump.alloc_iter_exact(items).into_ref()
     }
 
     pub(crate) fn str(&self, text: &str) -> &str {
-        self.bump.alloc_str(text)
+        self.bump.alloc_str(text).into_ref()
+    }
+
+    /// A file's text, less any byte order mark. What is not valid is replaced.
+    pub(crate) fn decode<'a>(&'a self, bytes: &'a [u8]) -> Result<&'a str, Stop> {
+        if let Ok(text) = str::from_utf8(bytes) {
+            return Ok(text.trim_start_matches('\u{feff}'));
+        }
+        self.budget.afford(bytes.len().saturating_mul(MOST_DECODED))?;
+        Ok(self.str(&encoding_rs::UTF_8.decode(bytes).0))
     }
 
     pub(crate) fn format(&self, text: impl fmt::Display) -> &str {
@@ -122,7 +141,7 @@ impl Arena {
             sorted.dedup_by_key(|(key, _)| *key);
             return self.object(&sorted);
         };
-        Value::Object(self.bump.alloc(Object { summary, ty: None, entries }))
+        Value::Object(self.alloc(Object { summary, ty: None, entries }))
     }
 
     pub(crate) fn symbol<'a>(
@@ -145,9 +164,7 @@ impl Arena {
             summary = summary.around(Summary { has_unknown: false, ..beside.summary() });
         }
         match self.admit(summary) {
-            Ok(()) => {
-                Value::Symbol(self.bump.alloc(Symbol { summary, term, kind, ty: None, site }))
-            }
+            Ok(()) => Value::Symbol(self.alloc(Symbol { summary, term, kind, ty: None, site })),
             Err(refusal) => refusal,
         }
     }
@@ -158,7 +175,7 @@ impl Arena {
         detail: impl fmt::Display,
         site: Option<Site<'a>>,
     ) -> Value<'a> {
-        Value::Unknown(self.bump.alloc(Unknown { cause, detail: self.format(detail), site }))
+        Value::Unknown(self.alloc(Unknown { cause, detail: self.format(detail), site }))
     }
 
     /// Known scalars and scalar symbols, end to end. An unknown part makes the whole unknown.
@@ -245,26 +262,30 @@ impl Arena {
         value: Value<'a>,
         mut change: impl FnMut(usize, Option<&'a str>, Value<'a>) -> Value<'a>,
     ) -> Value<'a> {
-        if !matches!(value, Value::List(_) | Value::Set(_) | Value::Object(_)) {
-            return value;
-        }
-        let mut is_changed = false;
-        let mut change = |position, key, member| {
-            let changed = change(position, key, member);
-            is_changed |= !changed.is_identical(member);
-            changed
-        };
-        if let Value::Object(object) = value {
-            let entries = object.entries.iter().enumerate();
-            let entries: SmallVec<[_; 8]> =
-                entries.map(|(i, &(key, it))| (key, change(i, Some(key), it))).collect();
-            return if is_changed { self.like(value, self.object(&entries)) } else { value };
-        }
-        let items: SmallVec<[_; 8]> =
-            value.items().iter().enumerate().map(|(i, item)| change(i, None, *item)).collect();
         match value {
-            Value::List(_) if is_changed => self.like(value, self.list(&items)),
-            Value::Set(_) if is_changed => self.like(value, self.set(&items)),
+            Value::Object(object) => {
+                let mut entries = Cow::Borrowed(object.entries);
+                for (position, &(key, member)) in object.entries.iter().enumerate() {
+                    let changed = change(position, Some(key), member);
+                    if !changed.is_identical(member) {
+                        entries.to_mut()[position].1 = changed;
+                    }
+                }
+                let Cow::Owned(entries) = entries else { return value };
+                self.like(value, self.object(&entries))
+            }
+            Value::List(sequence) | Value::Set(sequence) => {
+                let mut items = Cow::Borrowed(sequence.items);
+                for (position, &item) in sequence.items.iter().enumerate() {
+                    let changed = change(position, None, item);
+                    if !changed.is_identical(item) {
+                        items.to_mut()[position] = changed;
+                    }
+                }
+                let Cow::Owned(items) = items else { return value };
+                let is_set = matches!(value, Value::Set(_));
+                self.like(value, if is_set { self.set(&items) } else { self.list(&items) })
+            }
             _ => value,
         }
     }
@@ -335,7 +356,7 @@ impl Arena {
     fn sequence<'a>(&'a self, items: &[Value<'a>]) -> Result<&'a Sequence<'a>, Value<'a>> {
         let summary = items.iter().fold(Summary::LEAF, |sum, item| sum.around(item.summary()));
         self.admit(summary)?;
-        Ok(self.bump.alloc(Sequence {
+        Ok(self.alloc(Sequence {
             summary,
             ty: None,
             is_unordered: false,

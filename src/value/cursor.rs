@@ -27,6 +27,8 @@ pub(crate) enum FaultKind {
     /// It is JSON, but not what the reader asked for.
     Shape,
     TooDeep,
+    /// The budget stopped the reading.
+    Stopped,
 }
 
 pub(crate) type Read<T> = Result<T, Fault>;
@@ -145,6 +147,11 @@ impl<'a> Cursor<'a> {
 
     pub(crate) fn fault(&self, kind: FaultKind) -> Fault {
         Fault { kind, at: self.position() }
+    }
+
+    /// Adds to a list that grows with the text.
+    pub(crate) fn push<T>(&self, list: &mut Vec<T>, item: T) -> Read<()> {
+        self.arena.budget.push(list, item).map_err(|_| self.fault(FaultKind::Stopped))
     }
 
     pub(super) fn peek(&mut self) -> Read<Peek> {

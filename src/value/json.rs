@@ -21,6 +21,15 @@ pub(crate) fn parse_json<'a>(arena: &'a Arena, text: &'a str) -> Result<Value<'a
     cursor.finish().map(|()| value)
 }
 
+/// The most that a general parser's tree of this JSON takes, for readers that cannot stop half way.
+pub(crate) fn most_tree_bytes(text: &[u8]) -> usize {
+    const OBJECT_BYTES: usize = 768;
+    const MEMBER_BYTES: usize = 192;
+    let objects = memchr::memchr_iter(b'{', text).count();
+    let members = memchr::memchr2_iter(b',', b'[', text).count();
+    text.len() + objects * OBJECT_BYTES + members * MEMBER_BYTES
+}
+
 /// The members of all open collections share two stacks, so that a collection allocates once.
 #[derive(Default)]
 pub(crate) struct JsonReader<'a> {
@@ -47,7 +56,10 @@ impl<'a> JsonReader<'a> {
             Peek::String => Ok(Value::String(self.gather(arena, cursor.string()?))),
             Peek::Array => {
                 let start = self.items.len();
-                cursor.array(|cursor| self.value(cursor).map(|item| self.items.push(item)))?;
+                cursor.array(|cursor| {
+                    let item = self.value(cursor)?;
+                    cursor.push(&mut self.items, item)
+                })?;
                 let items = self.items.drain(start..);
                 Ok(if items.len() == 0 { Value::EMPTY_LIST } else { arena.list(items.as_slice()) })
             }
@@ -55,8 +67,7 @@ impl<'a> JsonReader<'a> {
                 let start = self.entries.len();
                 cursor.object(|cursor, key| {
                     let entry = (self.share(arena, key), self.value(cursor)?);
-                    self.entries.push(entry);
-                    Ok(())
+                    cursor.push(&mut self.entries, entry)
                 })?;
                 let entries = self.entries.drain(start..);
                 Ok(if entries.len() == 0 {
@@ -86,7 +97,7 @@ impl<'a> JsonReader<'a> {
         cursor.object(|cursor, key| {
             let value = self.value(cursor)?;
             if !value.is_null() {
-                entries.push((self.share(cursor.arena, key), value));
+                cursor.push(entries, (self.share(cursor.arena, key), value))?;
             }
             Ok(())
         })?;

@@ -11,9 +11,9 @@ mod types;
 
 use std::cmp::Ordering;
 
-pub(crate) use arena::Arena;
+pub(crate) use arena::{Arena, MOST_DECODED};
 pub(crate) use cursor::{Cursor, Fault, FaultKind, Read};
-pub(crate) use json::{JsonReader, parse_json};
+pub(crate) use json::{JsonReader, most_tree_bytes, parse_json};
 pub(crate) use keys::SymbolicKeys;
 pub(crate) use symbol::{
     Attribute, Basis, Cause, Context, Getter, Guess, InstanceId, Kind, ReturnValue, Secret, Site,
@@ -327,7 +327,7 @@ const KEY_MARK: char = '\u{fdd2}';
 
 /// Whether a map's key is the spelling of one that holds a symbol. See [`keys`].
 pub(crate) fn is_symbolic_key(key: &str) -> bool {
-    key.ends_with(KEY_MARK)
+    key.chars().next_back() == Some(KEY_MARK)
 }
 
 /// Finds a name among items that are sorted by it. Most lists are short, and most names differ in

@@ -188,7 +188,7 @@ pub(crate) struct Variable<'a> {
 pub(crate) struct InstanceId(pub(crate) usize);
 
 /// A value that cannot be described, and why.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Unknown<'a> {
     pub(crate) cause: Cause,
     /// A clause for the report, such as "`md5` is applied to a generated ID". It quotes no value.

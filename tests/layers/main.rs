@@ -16,7 +16,8 @@ use self::imports::Module;
 static MODULES: LazyLock<Vec<Module>> = LazyLock::new(imports::modules);
 
 /// Each may import only from those before it.
-const LAYERS: [&str; 24] = [
+const LAYERS: [&str; 25] = [
+    "budget",
     "address",
     "value",
     "schema",

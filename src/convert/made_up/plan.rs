@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::request::{Cancel, Input, Limits, Options, Sources};
+use crate::budget::Cancel;
+use crate::request::{Input, Limits, Options, Sources};
 use crate::{Conversion, convert};
 
 /// One resource, as each part of a plan shows it.

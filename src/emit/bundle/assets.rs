@@ -6,11 +6,11 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::budget::Budget;
 use crate::deployment::{AssetContent, AssetFile, Unbundled, ZipMember};
 use crate::emit::bundle::shell::quoted;
 use crate::emit::bundle::zipping::{BundleFile, zipped};
 use crate::report::Error;
-use crate::request::Cancel;
 
 const LONGEST_KEY: usize = 200;
 
@@ -51,14 +51,14 @@ impl Upload<'_> {
 pub(super) fn write<'d>(
     assets: &'d [AssetFile<'d>],
     bundle: &mut Vec<BundleFile<'d>>,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<Vec<Upload<'d>>, Error> {
     let (mut paths, mut uploads) = (TakenPaths::default(), Vec::new());
     for (number, asset) in (1..).zip(assets) {
         let bytes = match asset.content {
             Ok(AssetContent::File(bytes)) => Ok(Cow::Borrowed(bytes)),
             Ok(AssetContent::Zip { members, planned_size }) => {
-                build(members, planned_size, cancel)?.map(Cow::Owned).ok_or(Unbundled::Differs)
+                build(members, planned_size, budget)?.map(Cow::Owned).ok_or(Unbundled::Differs)
             }
             Err(why) => Err(why),
         };
@@ -85,7 +85,7 @@ pub(super) fn write<'d>(
 fn build(
     members: &[ZipMember<'_>],
     planned_size: Option<u64>,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<Option<Vec<u8>>, Error> {
     /// What Go's writer adds to each file and ours does not: a descriptor and an empty block.
     const FRAMING: u64 = 21;
@@ -93,7 +93,7 @@ fn build(
         .iter()
         .map(|it| BundleFile { mode: it.mode, ..BundleFile::new(it.name, it.bytes) })
         .collect();
-    let bytes = zipped(&files, cancel)?;
+    let bytes = zipped(&files, budget)?;
     let expected = bytes.len() as u64 + FRAMING * members.len() as u64;
     let is_far = planned_size.is_some_and(|size| size.abs_diff(expected) > expected / 8 + 32);
     Ok(if is_far { None } else { Some(bytes) })

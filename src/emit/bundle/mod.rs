@@ -16,19 +16,20 @@ mod zipping;
 
 use self::change_sets::REMOVED_FILE;
 use self::zipping::BundleFile;
+use crate::budget::Budget;
 use crate::deployment::Deployment;
 use crate::emit::serialise::json_file;
 use crate::report::Error;
-use crate::request::{Cancel, Options};
+use crate::request::Options;
 
 pub(super) fn bundle(
     deployment: &Deployment<'_>,
     options: &Options,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<Vec<u8>, Error> {
     let Deployment { import, report, .. } = deployment;
     let mut files = Vec::new();
-    let uploads = assets::write(&deployment.assets, &mut files, cancel)?;
+    let uploads = assets::write(&deployment.assets, &mut files, budget)?;
     // What is published is in its buckets before any stack is made.
     let unpublished = if options.asset_bucket.is_empty() { &uploads[..] } else { &[] };
     let stacks = stacks::write(deployment, unpublished, options, &mut files)?;
@@ -47,5 +48,5 @@ pub(super) fn bundle(
         BundleFile { mode: 0o700, ..BundleFile::new("deploy.sh", script.into_bytes()) },
     ]);
     files.sort_by(|one, other| one.path.cmp(&other.path));
-    zipping::zipped(&files, cancel)
+    zipping::zipped(&files, budget)
 }

@@ -6,9 +6,9 @@ use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
+use crate::budget::Budget;
 use crate::emit::serialise::unwritable;
 use crate::report::Error;
-use crate::request::Cancel;
 
 pub(super) struct BundleFile<'b> {
     pub(super) path: String,
@@ -23,10 +23,10 @@ impl<'b> BundleFile<'b> {
     }
 }
 
-pub(super) fn zipped(files: &[BundleFile<'_>], cancel: &Cancel) -> Result<Vec<u8>, Error> {
+pub(super) fn zipped(files: &[BundleFile<'_>], budget: &Budget) -> Result<Vec<u8>, Error> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for BundleFile { path, bytes, mode } in files {
-        cancel.check()?;
+        budget.check()?;
         let is_zip = bytes.starts_with(b"PK\x03\x04");
         let method = if is_zip { CompressionMethod::Stored } else { CompressionMethod::Deflated };
         let options = SimpleFileOptions::default()

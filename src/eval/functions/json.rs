@@ -138,7 +138,7 @@ pub(super) fn encode<'a>(call: &mut Invocation<'a, '_>, document: Value<'a>) -> 
     if document.summary().has_unordered {
         return Err(Stop::Unknown(call.unknown_order()));
     }
-    let (mut parts, mut text) = (Vec::new(), String::new());
+    let (mut parts, mut text) = (Vec::with_capacity(16), String::with_capacity(256));
     write_value(&mut text, document, &mut |text, hole| {
         parts.extend([call.arena.string(text), encode_symbol(call, hole)?]);
         text.clear();

@@ -45,7 +45,7 @@ pub(crate) fn add_assets<'a>(
         unpacked_left: limits.max_archive_bytes.saturating_mul(EXPANSION),
     };
     for ((key, path), addresses) in named_by {
-        model.cancel.check()?;
+        model.budget.check()?;
         let content = model.archives.content(model.arena, model.files, path);
         let content = content.and_then(|content| room.admit(content));
         let (key, path) = (key.clone(), path.clone());

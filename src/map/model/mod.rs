@@ -23,6 +23,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::address::Mode;
+use crate::budget::Budget;
 use crate::catalog::convention::Conventions;
 use crate::catalog::rule::{Head, Rule};
 use crate::catalog::{self, CatalogEntry};
@@ -36,7 +37,7 @@ use crate::place::Placement;
 use crate::plan::{Location, Plan};
 use crate::previous::Lineage;
 use crate::report::{SkipReason, Warning};
-use crate::request::{self, Cancel, Options};
+use crate::request::{self, Options};
 use crate::resolve::{Block, Content, Field, KnownSecrets, Lifted, Origin, Resolution};
 use crate::schema::cloudformation::ResourceType;
 use crate::source::Files;
@@ -49,7 +50,7 @@ pub(crate) struct Model<'a, 'p> {
     pub(crate) files: Option<&'p Files<'a>>,
     pub(crate) archives: Archives<'a>,
     pub(crate) options: &'p Options,
-    pub(crate) cancel: &'p Cancel,
+    pub(crate) budget: &'p Budget,
     pub(crate) overrides: Overrides<'a>,
     /// What each instance is in `previous`.
     pub(crate) lineage: Lineage<'a, 'p>,
@@ -150,7 +151,7 @@ impl<'a, 'p> Model<'a, 'p> {
         arena: &'a Arena,
         plan: &'p Plan<'a>,
         options: &'p Options,
-        cancel: &'p Cancel,
+        budget: &'p Budget,
         resolution: Resolution<'a>,
         overrides: Overrides<'a>,
         secrets: KnownSecrets<'a>,
@@ -192,7 +193,7 @@ impl<'a, 'p> Model<'a, 'p> {
             arena,
             plan,
             options,
-            cancel,
+            budget,
             overrides,
             lineage: Lineage::default(),
             secrets,

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::budget::Budget;
 use crate::catalog::waits::{self, Need, Side, WaitRule};
 use crate::graph::Positions;
 use crate::map::order::declared::Declared;
 use crate::map::order::naming::{Naming, Thing};
 use crate::report::Error;
-use crate::request::Cancel;
 
 #[derive(Clone, Copy)]
 pub(crate) struct AwsWait {
@@ -28,10 +28,10 @@ pub(super) struct Found {
     pub(super) one_at_a_time: Vec<Vec<usize>>,
 }
 
-pub(super) fn find(declared: &Declared<'_, '_>, cancel: &Cancel) -> Result<Found, Error> {
+pub(super) fn find(declared: &Declared<'_, '_>, budget: &Budget) -> Result<Found, Error> {
     let (mut naming, mut found) = (Naming::new(declared), Found::default());
     for rule in waits::rules() {
-        add_waits(declared, &mut naming, rule, cancel, &mut found.waits)?;
+        add_waits(declared, &mut naming, rule, budget, &mut found.waits)?;
         found.one_at_a_time.extend(sets(&mut naming, rule));
     }
     // Two regions may each have a recorder, or a function of one name.
@@ -55,7 +55,7 @@ fn add_waits(
     declared: &Declared<'_, '_>,
     naming: &mut Naming<'_, '_>,
     rule: &'static WaitRule,
-    cancel: &Cancel,
+    budget: &Budget,
     waits: &mut Vec<AwsWait>,
 ) -> Result<(), Error> {
     let awaited = awaited(naming, rule);
@@ -64,7 +64,7 @@ fn add_waits(
     }
     for (need, side) in &rule.waiting {
         for from in naming.resources_of(side) {
-            cancel.check()?;
+            budget.check()?;
             if side.types.ends_with('*') && has_own_line(rule, declared.type_of(from)) {
                 continue;
             }

@@ -51,7 +51,7 @@ pub(crate) fn order<'a>(
     declared: &Declared<'a, '_>,
 ) -> Result<Ordering<'a>, Error> {
     let TerraformOrder { references, waits, parts } = terraform::find(model, drafts, declared)?;
-    let found = aws::find(declared, model.cancel)?;
+    let found = aws::find(declared, model.budget)?;
     let is_new =
         |from: usize, to: usize| from != to && references[from].binary_search(&to).is_err();
     let (mut useful, mut needed): (Vec<_>, Vec<_>) = found
@@ -71,7 +71,7 @@ pub(crate) fn order<'a>(
         .chain(by_terraform.iter().map(|it| (it.from, it.to)))
         .collect();
     let mut needs = references.clone();
-    let holds = add_acyclic(&mut needs, &pairs, model.cancel)?;
+    let holds = add_acyclic(&mut needs, &pairs, model.budget)?;
     let (rule_holds, rest) = holds.split_at(by_rule.len());
     let (needed_holds, terraform_holds) = rest.split_at(needed.len());
 

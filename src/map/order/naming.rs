@@ -15,8 +15,9 @@ use crate::template::{Leaf, Listing, Node, Scalar};
 /// How many `through` lines are followed in a row.
 const MOST_HOPS: usize = 4;
 
-/// Their keys are the user's, and say nothing of what the values are.
-const FREE_FORM: [&str; 4] = ["Environment", "Tags", "Parameters", "DefinitionSubstitutions"];
+/// Their keys are the user's or a policy's, and say nothing of what the values are.
+const FREE_FORM: [&str; 5] =
+    ["Environment", "Tags", "Parameters", "DefinitionSubstitutions", "Statement"];
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Thing {

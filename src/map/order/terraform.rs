@@ -14,6 +14,7 @@ use crate::map::model::Model;
 use crate::map::order::declared::Declared;
 use crate::map::placement;
 use crate::report::Error;
+use crate::resolve::check_wait_count;
 use crate::value::InstanceId;
 
 pub(super) struct TerraformOrder {
@@ -60,10 +61,12 @@ pub(super) fn find<'a>(
     let mut search = Search { model, declared, found, named_across, through: FxHashMap::default() };
     for (position, draft) in drafts.iter().enumerate() {
         let Some(draft) = draft.as_deref() else { continue };
-        model.cancel.check()?;
+        model.budget.check()?;
         search.add_edges(InstanceId(position), draft);
         search.add_order_of_parts(draft);
         search.add_terraform_order(InstanceId(position), draft);
+        let address = model.plan[InstanceId(position)].address;
+        check_wait_count(search.found.waits.len(), address, model.budget)?;
     }
     let TerraformOrder { mut references, mut waits, mut parts } = search.found;
     for list in &mut references {

@@ -32,7 +32,7 @@ pub(super) fn keep_needed(model: &mut Model<'_, '_>) -> Result<Vec<(InstanceId, 
     let patterns = NamePatterns::in_plan(&View::new(model));
     let mut warnings = Vec::new();
     for prefixed in prefixed {
-        model.cancel.check()?;
+        model.budget.check()?;
         let (id, argument) = (prefixed.id, prefixed.prefix.name);
         let address = plan[id].address;
         let dependent = prefixed.dependent(&View::new(model), &patterns);

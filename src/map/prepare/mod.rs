@@ -18,17 +18,19 @@ use crate::map::prepare::guesses::Guesses;
 use crate::map::prepare::secrets::{Pieces, Shown};
 use crate::provider::volume_tags::INSTANCE;
 use crate::provider::{self, normalisation, planned_arguments, type_names};
+use crate::report::Error;
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::schema::cloudformation::{self, Shape};
 use crate::value::{Arena, Cause, InstanceId, Value};
 
-pub(crate) fn prepare(model: &mut Model<'_, '_>) {
+pub(crate) fn prepare(model: &mut Model<'_, '_>) -> Result<(), Error> {
     let (plan, shown) = (model.plan, Shown::default());
     if model.options.custom_resources && !model.is_importing() {
         generators::adopt(model);
         thumbprints::leave_to_iam(model);
     }
     for (id, instance) in plan.managed() {
+        model.budget.check()?;
         let mut fields = std::mem::take(&mut model[id].fields);
         if let Some(entry) = model[id].entry {
             keep_empty_objects(model, id, &mut fields);
@@ -47,6 +49,7 @@ pub(crate) fn prepare(model: &mut Model<'_, '_>) {
             fill_unknowns(model, id);
         }
     }
+    Ok(())
 }
 
 /// The awscc provider has objects where others have blocks, and like a block an empty one says

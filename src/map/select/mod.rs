@@ -26,7 +26,7 @@ pub(crate) fn select(model: &mut Model<'_, '_>) -> Result<(), Error> {
     let plan = model.plan;
     let mut doubtful_guards = Vec::new();
     for (id, _) in plan.managed() {
-        model.cancel.check()?;
+        model.budget.check()?;
         if model[id].skip.is_none() {
             model[id].skip = without_rule(model, id);
         }

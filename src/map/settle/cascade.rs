@@ -29,6 +29,10 @@ pub(super) fn spread(work: &mut Worklist<'_, '_, '_>, first: InstanceId) {
         }
         let skip = if is_guard { for_its_guard(model, id) } else { for_its_parent(model, id) };
         for other in affected {
+            // Settling gives the stop before it reads the model again.
+            if model.budget.check().is_err() {
+                return;
+            }
             if model[other].skip.is_none() {
                 model[other].skip = Some(skip.clone());
                 pending.push(other);

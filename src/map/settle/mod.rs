@@ -40,6 +40,7 @@ pub(super) fn settle<'a, O: Operation>(model: &mut Model<'a, '_>) -> Result<Draf
     let mut stand_ins = StandIns::default();
     loop {
         draft_queued::<O>(&mut work, &mut stand_ins)?;
+        work.model.budget.check()?;
         let duplicates = O::duplicates(work.model, &work.drafts);
         if duplicates.is_empty()
             && !cycles::break_cycles(&mut work)
@@ -72,7 +73,7 @@ fn draft_queued<'a, O: Operation>(
     // Holds what one draft needs only while it is made, so that each uses the same warm memory.
     let mut scratch = Bump::new();
     while let Some(id) = work.next() {
-        work.model.cancel.check()?;
+        work.model.budget.check()?;
         scratch.reset();
         let mut draft = work.model.read(|view| {
             let mut draft = draft::draft(view, &scratch, id);

@@ -36,7 +36,7 @@ pub(super) fn settle_order(work: &mut Worklist<'_, '_, '_>) -> Result<bool, Erro
     let ordering = order::order(work.model, &work.drafts, &declared)?;
     let mut remedies = Vec::new();
     for &dropped in &ordering.dropped {
-        work.model.cancel.check()?;
+        work.model.budget.check()?;
         remedies.extend(remedy(&View::new(work.model), &declared, &ordering, dropped));
     }
 

@@ -1,6 +1,7 @@
 //! The drafts that stand, and the instances that must be drafted again.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
@@ -18,7 +19,7 @@ pub(super) struct Worklist<'a, 'p, 'm> {
     pub(super) resources_exist: bool,
     /// Those with fewest folds come first, so that a large one is not drafted anew for each step
     /// of a cascade.
-    queue: BTreeSet<(usize, InstanceId)>,
+    queue: BinaryHeap<Reverse<(usize, InstanceId)>>,
     is_queued: Vec<bool>,
     /// For each instance, those whose drafts read it.
     readers: Vec<SmallVec<[InstanceId; 2]>>,
@@ -31,7 +32,7 @@ impl<'a, 'p, 'm> Worklist<'a, 'p, 'm> {
             model,
             drafts: std::iter::repeat_with(|| None).take(count).collect(),
             resources_exist,
-            queue: BTreeSet::new(),
+            queue: BinaryHeap::new(),
             is_queued: vec![false; count],
             readers: vec![SmallVec::new(); count],
         }
@@ -40,7 +41,7 @@ impl<'a, 'p, 'm> Worklist<'a, 'p, 'm> {
     /// The next instance to draft.
     pub(super) fn next(&mut self) -> Option<InstanceId> {
         loop {
-            let (_, id) = self.queue.pop_first()?;
+            let Reverse((_, id)) = self.queue.pop()?;
             self.is_queued[id.0] = false;
             if self.model.is_live(id) {
                 return Some(id);
@@ -65,7 +66,7 @@ impl<'a, 'p, 'm> Worklist<'a, 'p, 'm> {
         for &group in if parents.is_empty() { std::slice::from_ref(&id) } else { parents } {
             self.drafts[group.0] = None;
             if model.is_live(group) && !std::mem::replace(&mut self.is_queued[group.0], true) {
-                self.queue.insert((model[group].folds.len(), group));
+                self.queue.push(Reverse((model[group].folds.len(), group)));
             }
         }
     }

@@ -179,7 +179,7 @@ impl<'a> Search<'a, '_, '_> {
     /// pins nothing.
     fn attempt(&mut self, outcomes: &Outcomes<'a>, may_stand: bool) -> Option<Draft<'a>> {
         self.drafts += 1;
-        if self.drafts > MOST_DRAFTS || self.model.cancel.check().is_err() {
+        if self.drafts > MOST_DRAFTS || self.model.budget.check().is_err() {
             return None;
         }
         for (&id, &body) in self.members.iter().zip(&self.bodies) {

@@ -56,7 +56,7 @@ fn add_to_stack<'a>(stack: &mut Stack<'a>, inputs: &Inputs<'a, '_>) -> Result<()
         if is_written("ServiceToken") {
             continue;
         }
-        inputs.cancel.check()?;
+        inputs.budget.check()?;
         let function = handler.function_id(custom);
         if added_names.insert(function) {
             let mut shared = if added.is_empty() { handler.log_and_role() } else { Vec::new() };

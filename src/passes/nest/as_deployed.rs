@@ -60,7 +60,7 @@ pub(super) fn layout<'a>(
         taken,
     };
     for set in graph.clusters(all, |position| wanted[position]) {
-        inputs.cancel.check()?;
+        inputs.budget.check()?;
         // What is new goes wherever it must, between the resources of one stack.
         let fixed = set.iter().find(|position| is_fixed[**position]).or(set.first());
         let Some(&first) = fixed else { continue };

@@ -55,7 +55,7 @@ impl<'a, 'p> Packer<'a, 'p> {
         let instance_level = depths.max().unwrap_or(0) + 2;
         let group = |position| self.group(position, level, level > instance_level);
         for cluster in self.graph.clusters(set, group) {
-            self.inputs.cancel.check()?;
+            self.inputs.budget.check()?;
             // What `$template` adds stays in the root. What needs it then goes in a later stack
             // than what it needs.
             if cluster.iter().all(|position| self.graph.resources[*position].is_added) {

@@ -63,7 +63,7 @@ fn nest_one<'a>(
     inputs: &Inputs<'a, '_>,
     report: &mut Report,
 ) -> Result<(), Error> {
-    let graph = ResourceGraph::new(stack, pins);
+    let graph = ResourceGraph::new(stack, pins, &inputs.surveys);
     let is_movable =
         |at: &usize| !stack.handlers.contains(&stack.template.resources[*at].logical_id);
     let movable: Vec<_> = (0..graph.resources.len()).filter(is_movable).collect();
@@ -170,7 +170,7 @@ mod tests {
     use super::*;
     use crate::deployment::{ConvertedInstances, ResourceOrigin, SourceOrder};
 
-    use crate::request::Cancel;
+    use crate::budget::Budget;
     use crate::template::Resource;
     use crate::value::{Arena, Site};
 
@@ -221,7 +221,8 @@ mod tests {
             source: None,
             previous: None,
             options: &Options { split: Split::Always, ..Options::default() },
-            cancel: &Cancel::new(),
+            budget: &Budget::unlimited(),
+            surveys: crate::passes::Surveys::default(),
         };
 
         nest(&mut deployment, &pins, &inputs).unwrap();

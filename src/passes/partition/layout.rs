@@ -206,7 +206,7 @@ fn fewest_repeats(
         return Err(Error::new(ErrorCode::SplitImpossible, detail));
     };
     for slot in (0..sequence.len()).rev() {
-        inputs.cancel.check()?;
+        inputs.budget.check()?;
         let location = sequence.remove(slot);
         if !sequence.contains(&location) || !can_hold_all(groups, &sequence) {
             sequence.insert(slot, location);
@@ -271,7 +271,7 @@ fn order_of_locations(
     let pairs = required.iter().rev().chain(preferred.iter().rev()).copied();
     let pairs: Vec<_> = pairs.filter(|(later, _)| !hubs.contains(later)).collect();
     let mut needs = vec![Positions::new(); locations];
-    add_acyclic(&mut needs, &pairs, inputs.cancel)?;
+    add_acyclic(&mut needs, &pairs, inputs.budget)?;
     Ok(dependencies_first(locations, edges(&needs)).concat())
 }
 

@@ -27,7 +27,7 @@ pub(crate) fn partition<'a>(
         deployment.stacks.push(whole);
         return Ok(());
     }
-    let graph = ResourceGraph::new(&whole, &StackPins::default());
+    let graph = ResourceGraph::new(&whole, &StackPins::default(), &inputs.surveys);
     let layout = layout::layout(&whole, &graph, places, waits, inputs)?;
     let report = &mut deployment.report;
     report_layout(&graph, &layout, report);

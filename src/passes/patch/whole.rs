@@ -61,7 +61,7 @@ pub(super) fn patch<'a>(
     };
 
     for (entry, mut names) in patches.of_addresses.iter().zip(targets) {
-        inputs.cancel.check()?;
+        inputs.budget.check()?;
         let mut is_changed = false;
         for &position in names.iter().filter_map(|name| positions.get(name.as_str())) {
             let changed = editor.change(&mut stack.template.resources[position], entry.patch);

@@ -72,7 +72,7 @@ pub(super) fn compare<'a>(
         documents,
     };
     for logical_id in comparison.in_order() {
-        inputs.cancel.check()?;
+        inputs.budget.check()?;
         let (Some(old), Some(new)) =
             (comparison.old.get(logical_id), comparison.new.get(logical_id))
         else {
@@ -138,7 +138,7 @@ fn resolved<'a>(
     let mut resolver = Resolver::new(inputs.arena, side, Some(&settings));
     let mut resources = FxHashMap::default();
     for resource in &side.resources {
-        inputs.cancel.check()?;
+        inputs.budget.check()?;
         let condition = resource.body.member("Condition").as_str();
         let condition = condition.map(|name| resolver.condition(resource.home, name));
         if condition == Some(Value::Bool(false)) {

@@ -46,7 +46,7 @@ pub(crate) fn keep_deployed<'a>(
         keep_defaults(&mut stack.template, holds, deployed, &deployment.report);
         let declared = Declarations::of(&stack.template);
         for resource in &mut stack.template.resources {
-            inputs.cancel.check()?;
+            inputs.budget.check()?;
             let (Some(holds), Some(old)) =
                 (holds.get(resource.logical_id), deployed.resource(resource.logical_id))
             else {

@@ -7,11 +7,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::budget::Budget;
 use crate::eval::environment::Progress;
 use crate::eval::functions;
 use crate::eval::host::{Deferral, Host};
 use crate::plan::Plan;
-use crate::request::{Cancel, Limits};
+use crate::request::Limits;
 use crate::resolve::block::Resolved;
 use crate::resolve::evaluate::contexts::Contexts;
 use crate::resolve::evaluate::frames::{Frames, ModuleScope};
@@ -62,16 +63,18 @@ pub(super) struct PassInputs<'a, 'e> {
     /// What `timestamp()` gives. With none it is unknown, as it is to a plan.
     pub(super) now: Option<&'a str>,
     pub(super) limits: &'e Limits,
-    pub(super) cancel: &'e Cancel,
+    pub(super) budget: &'e Budget,
 }
 
 impl<'a, 'e> Evaluator<'a, 'e> {
     pub(super) fn new(
         inputs: PassInputs<'a, 'e>,
-        memo: Memo<'a, 'e>,
+        mut memo: Memo<'a, 'e>,
         surroundings: Surroundings<'a>,
         pins: Pins<'a>,
     ) -> Self {
+        // Each instance has a few thunks, and growing a large table is slow.
+        memo.thunks.reserve(3 * inputs.plan.instance_count());
         Self {
             arena: inputs.arena,
             plan: inputs.plan,

@@ -16,8 +16,8 @@ use crate::resolve::evaluate::frames::ModuleScope;
 use crate::resolve::evaluate::lazy::Compute;
 use crate::resolve::evaluate::memo::{Thunk, Usage};
 use crate::resolve::evaluate::{
-    concrete, declarations, depends_on, instances, members, references, repetition, segments,
-    uniqueness, usages,
+    concrete, declarations, depends_on, instances, invariants, members, references, repetition,
+    segments, uniqueness, usages,
 };
 use crate::resolve::lift::conditions::{self, is_condition};
 use crate::resolve::lift::domains::Domains;
@@ -59,9 +59,9 @@ impl<'a> Environment<'a> for Evaluator<'a, '_> {
         }
         self.memo.depth += 1;
         let outcome = if self.inputs.portable {
-            choice::node_or_choice(self, expr)
+            invariants::eval_once(self, expr, choice::node_or_choice)
         } else {
-            expression::node(self, expr)
+            invariants::eval_once(self, expr, expression::node)
         };
         self.memo.depth -= 1;
         outcome
@@ -241,7 +241,7 @@ impl<'a> Host<'a> for Evaluator<'a, '_> {
     }
 
     fn charge(&mut self, steps: usize) -> bool {
-        self.memo.charge(steps, self.arena, self.inputs.limits, self.inputs.cancel)
+        self.memo.charge(steps, self.arena, self.inputs.limits, self.inputs.budget)
     }
 }
 

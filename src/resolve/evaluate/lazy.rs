@@ -69,10 +69,12 @@ fn fill<'a, 'e>(
     let assumptions = std::mem::take(&mut evaluator.lifting.assumptions);
     let was_in_try = std::mem::take(&mut evaluator.progress.is_in_try);
     let has_met_unknown = evaluator.progress.has_met_unknown;
+    let outermost_read = evaluator.progress.outermost_read;
     let value = evaluator.within(ModuleScope::default(), |evaluator| evaluator.compute(thunk));
     evaluator.lifting.assumptions = assumptions;
     evaluator.progress.is_in_try = was_in_try;
     evaluator.progress.has_met_unknown = has_met_unknown;
+    evaluator.progress.outermost_read = outermost_read;
     evaluator.memo.depth -= 1;
     let usages = match evaluator.memo.usages.get(start..).unwrap_or_default() {
         [] => &[],

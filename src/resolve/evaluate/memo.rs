@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::budget::Budget;
 use crate::report::{Error, ErrorCode};
-use crate::request::{Cancel, Limits};
+use crate::request::Limits;
 use crate::resolve::evaluate::frames::ModuleFrame;
 use crate::resolve::lift::state::Pin;
 use crate::source::Declaration;
@@ -12,11 +13,12 @@ use crate::value::{Arena, InstanceId, Value};
 pub(super) struct Memo<'a, 'e> {
     /// A thunk that is being evaluated holds an unknown that says so.
     pub(super) thunks: FxHashMap<(u8, usize, usize), (Value<'a>, &'a [Usage<'a>])>,
+    pub(super) invariants: FxHashMap<InvariantKey, Invariant<'a>>,
     /// Those of the thunks being evaluated, innermost last.
     pub(super) usages: Vec<Usage<'a>>,
     pub(super) depth: usize,
     pub(super) halt: Option<Halt<'a, 'e>>,
-    steps: usize,
+    pub(super) steps: usize,
     bytes_at_start: usize,
 }
 
@@ -30,6 +32,22 @@ pub(super) enum Thunk<'a, 'e> {
     /// The `depends_on` of a resource or call, and of the calls around it. It has only usages.
     Order(&'e ModuleFrame<'a, 'e>, &'e Declaration<'a>),
     Instance(InstanceId),
+}
+
+/// An expression in one module instance.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct InvariantKey {
+    pub(super) frame: usize,
+    /// The address of its node, and for a reference how many steps it has.
+    pub(super) node: (usize, usize),
+    pub(super) is_in_try: bool,
+}
+
+/// All that evaluating an expression gave, where it would give the same again.
+pub(super) struct Invariant<'a> {
+    pub(super) value: Value<'a>,
+    pub(super) usages: &'a [Usage<'a>],
+    pub(super) has_met_unknown: bool,
 }
 
 /// A fact about an evaluation that its result no longer shows.
@@ -54,6 +72,7 @@ impl Memo<'_, '_> {
         let bytes_at_start = arena.used_bytes();
         Self {
             thunks: FxHashMap::default(),
+            invariants: FxHashMap::default(),
             usages: Vec::new(),
             depth: 0,
             halt: None,
@@ -64,7 +83,12 @@ impl Memo<'_, '_> {
 
     /// For another pass, which shares this one's budgets.
     pub(super) fn emptied(self) -> Self {
-        Self { thunks: FxHashMap::default(), usages: Vec::new(), ..self }
+        Self {
+            thunks: FxHashMap::default(),
+            invariants: FxHashMap::default(),
+            usages: Vec::new(),
+            ..self
+        }
     }
 
     pub(super) fn is_halted(&self) -> bool {
@@ -90,7 +114,7 @@ impl Memo<'_, '_> {
         steps: usize,
         arena: &Arena,
         limits: &Limits,
-        cancel: &Cancel,
+        budget: &Budget,
     ) -> bool {
         const BYTES_PER_VALUE: usize = 128;
         if self.halt.is_some() {
@@ -104,8 +128,8 @@ impl Memo<'_, '_> {
             exceeded(limits.max_eval_steps, "steps", "max-eval-steps")
         } else if bytes > limits.max_eval_bytes {
             exceeded(limits.max_eval_bytes, "bytes", "max-eval-bytes")
-        } else if let Err(cancelled) = cancel.check() {
-            cancelled
+        } else if let Err(stop) = budget.check() {
+            stop.into()
         } else {
             return true;
         };

@@ -18,6 +18,7 @@ mod frames;
 mod hosts;
 mod inputs;
 mod instances;
+mod invariants;
 mod lazy;
 mod members;
 mod memo;
@@ -39,16 +40,18 @@ mod usages;
 
 pub(crate) use self::providers::evaluate_providers;
 
+use crate::budget::Budget;
 use crate::eval::host::Deferral;
 use crate::plan::Plan;
 use crate::report::{Error, Warning};
-use crate::request::{Cancel, Limits};
+use crate::request::Limits;
 use crate::resolve::block::{Field, Resolved};
 use crate::resolve::evaluate::evaluator::{Evaluator, PassInputs};
 use crate::resolve::evaluate::memo::{Memo, Thunk};
 use crate::resolve::evaluate::surroundings::Surroundings;
 use crate::resolve::lift::domains::Domains;
 use crate::resolve::lift::state::{Lifted, Pins};
+use crate::resolve::wait_count::check_wait_count;
 use crate::source::Source;
 use crate::value::{Arena, InstanceId, SymbolicKeys, Value};
 
@@ -73,7 +76,7 @@ pub(crate) fn evaluate<'a>(
     pins: Option<&Pins<'a>>,
     deferral: Deferral,
     limits: &Limits,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<Evaluation<'a>, Error> {
     let inputs = PassInputs {
         arena,
@@ -83,7 +86,7 @@ pub(crate) fn evaluate<'a>(
         deferral,
         now: None,
         limits,
-        cancel,
+        budget,
     };
     let (mut evaluator, outputs) = run(inputs, pins.cloned().unwrap_or_default())?;
     let warnings =
@@ -155,11 +158,15 @@ fn run<'a, 'e>(
 
 /// Evaluates every instance, and then the root's outputs.
 fn pass<'a>(evaluator: &mut Evaluator<'a, '_>) -> Result<RootOutputs<'a>, Error> {
-    evaluator.inputs.cancel.check()?;
+    evaluator.inputs.budget.check()?;
     let plan = evaluator.plan;
     switches::sweep(evaluator)?;
-    for (id, _) in plan.instances() {
+    let mut waits = 0;
+    for (id, instance) in plan.instances() {
         lazy::drive(evaluator, Thunk::Instance(id))?;
+        let resolved = evaluator.instances.get(id.0).and_then(Option::as_ref);
+        waits += resolved.map_or(0, |it| it.after.len());
+        check_wait_count(waits, instance.address, evaluator.inputs.budget)?;
     }
     plan.outputs
         .iter()

@@ -8,10 +8,11 @@ use std::collections::hash_map;
 
 use rustc_hash::FxHashMap;
 
+use crate::budget::Budget;
 use crate::eval::environment::Environment;
 use crate::eval::host::Deferral;
 use crate::plan::{EvaluatedProviders, ModuleId, Plan};
-use crate::request::{Cancel, Limits};
+use crate::request::Limits;
 use crate::resolve::evaluate::contexts::Contexts;
 use crate::resolve::evaluate::evaluator::{Evaluator, PassInputs};
 use crate::resolve::evaluate::frames::ModuleFrame;
@@ -32,7 +33,7 @@ pub(crate) fn evaluate_providers<'a>(
     plan: &Plan<'a>,
     source: &Source<'a>,
     limits: &Limits,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> EvaluatedProviders<'a> {
     let inputs = PassInputs {
         arena,
@@ -42,7 +43,7 @@ pub(crate) fn evaluate_providers<'a>(
         deferral: Deferral::Never,
         now: None,
         limits,
-        cancel,
+        budget,
     };
     let evaluator =
         &mut Evaluator::new(inputs, Memo::new(arena), Surroundings::default(), Pins::new());

@@ -20,6 +20,9 @@ pub(super) fn follow<'a>(
 ) -> Outcome<'a> {
     let frame = evaluator.scope.frame.ok_or(UNDECLARED)?;
     let Some((first, mut rest)) = split_name(steps) else { return Ok(undeclared(evaluator)) };
+    if matches!(root, "each" | "count") {
+        evaluator.progress.note_read(0);
+    }
     let value = match (root, first) {
         ("each", "key") => repetition::each_part(evaluator, 0)?,
         ("each", "value") => repetition::each_part(evaluator, 1)?,

@@ -7,7 +7,7 @@ use crate::address::{Address, Subject};
 use crate::plan::{Action, Expression, Plan, Written};
 use crate::provider::identifiers;
 use crate::resolve::infer::evidence::{Evidence, PlannedMember};
-use crate::resolve::infer::sources::{Identifiers, Sources};
+use crate::resolve::infer::sources::{Identifiers, Kinds, Sources};
 use crate::resolve::infer::trace::{Trace, Tracer};
 use crate::schema::provider::Type;
 use crate::value::{Arena, Attribute, Guess, InstanceId, Kind, Term, Value};
@@ -18,14 +18,15 @@ pub(super) struct Eliminator<'a, 'p> {
     identifiers: Identifiers,
     /// A partial plan may lack the right one.
     is_plan_whole: bool,
-    /// Made when first needed, which most plans never do.
+    /// These two are made when first needed, which most plans never do.
+    kinds: Option<Kinds<'a>>,
     sources: Option<Sources<'a, 'p>>,
 }
 
 impl<'a, 'p> Eliminator<'a, 'p> {
     pub(super) fn new(arena: &'a Arena, plan: &'p Plan<'a>, identifiers: Identifiers) -> Self {
         let is_plan_whole = !plan.warnings.iter().any(|it| it.code.marks_partial_plan());
-        Self { arena, plan, identifiers, is_plan_whole, sources: None }
+        Self { arena, plan, identifiers, is_plan_whole, kinds: None, sources: None }
     }
 
     /// The member's `value` with no unknown left in it, if only one answer fits.
@@ -46,8 +47,12 @@ impl<'a, 'p> Eliminator<'a, 'p> {
         if !trace.hidden.is_empty() && is_picked_by_key(member) {
             return None;
         }
-        let catalog = self.identifiers;
-        let sources = self.sources.get_or_insert_with(|| Sources::new(plan, tracer, catalog));
+        let kinds = self.kinds.get_or_insert_with(|| Kinds::new(plan, self.identifiers));
+        let kind = kinds.of((plan[owner].resource.type_name, member.name));
+        if kind.is_empty() {
+            return None;
+        }
+        let sources = self.sources.get_or_insert_with(|| Sources::new(plan, tracer));
         if member.is_wholly_unknown() && member.may_be_computed() {
             let Evidence::Expression(Expression { references, .. }) = member.evidence else {
                 return None;
@@ -57,8 +62,7 @@ impl<'a, 'p> Eliminator<'a, 'p> {
                 return None;
             }
         }
-        let mut candidates =
-            sources.candidates((plan[owner].resource.type_name, member.name), trace);
+        let mut candidates = sources.candidates(kind, trace);
         candidates.found.retain(|(candidate, _), _| may_read(plan, owner, *candidate));
         let mut instances: Vec<_> = candidates.found.keys().map(|(id, _)| *id).collect();
         instances.dedup();

@@ -93,35 +93,59 @@ impl<'a> Candidates<'a> {
 }
 
 /// One kind of identifier: the types and attributes that an argument takes, each with its synonym.
-type Kind<'a> = Vec<(&'a str, &'a str, &'a str)>;
+pub(super) type Kind<'a> = Vec<(&'a str, &'a str, &'a str)>;
+
+/// The kind that each argument takes, among the identifiers that a plan is still to make.
+pub(super) struct Kinds<'a> {
+    identifiers: Identifiers,
+    /// Each type and top-level attribute of a managed resource that is unknown somewhere.
+    attributes: BTreeSet<Member<'a>>,
+    by_argument: FxHashMap<Member<'a>, Kind<'a>>,
+}
+
+impl<'a> Kinds<'a> {
+    pub(super) fn new(plan: &Plan<'a>, identifiers: Identifiers) -> Self {
+        let mut attributes = FxHashSet::default();
+        for (_, instance) in plan.managed() {
+            let unknown = instance.values.entries().iter().filter(|(_, it)| is_unknown(*it));
+            attributes.extend(unknown.map(|(name, _)| (instance.resource.type_name, *name)));
+        }
+        Self {
+            identifiers,
+            attributes: BTreeSet::from_iter(attributes),
+            by_argument: FxHashMap::default(),
+        }
+    }
+
+    /// Empty if the argument takes none of them, or takes anything.
+    pub(super) fn of(&mut self, argument: Member<'a>) -> &Kind<'a> {
+        let Identifiers { taken, takes_any_type } = self.identifiers;
+        self.by_argument.entry(argument).or_insert_with(|| {
+            if takes_any_type(argument.0, argument.1) {
+                return Kind::new();
+            }
+            let with_synonym = |it: &Member<'a>| Some((it.0, it.1, taken(argument, *it)?));
+            self.attributes.iter().filter_map(with_synonym).collect()
+        })
+    }
+}
 
 pub(super) struct Sources<'a, 'p> {
     plan: &'p Plan<'a>,
-    identifiers: Identifiers,
     pub(super) sightings: Sightings<'a>,
     /// From `relevant_attributes`. Empty before Terraform 1.2.
     relevant: FxHashSet<(usize, Resource<'a>, Option<&'a str>)>,
     nodes: BTreeMap<Scope, Node<'a>>,
-    /// Each type and top-level attribute of a managed resource that is unknown somewhere.
-    attributes: BTreeSet<(&'a str, &'a str)>,
-    kinds: FxHashMap<(&'a str, &'a str), Kind<'a>>,
     spread: FxHashMap<Kind<'a>, BTreeMap<Scope, Candidates<'a>>>,
 }
 
 impl<'a, 'p> Sources<'a, 'p> {
-    pub(super) fn new(
-        plan: &'p Plan<'a>,
-        tracer: &mut Tracer<'a, 'p>,
-        identifiers: Identifiers,
-    ) -> Self {
+    pub(super) fn new(plan: &'p Plan<'a>, tracer: &mut Tracer<'a, 'p>) -> Self {
         let mut sources = Self {
             plan,
-            identifiers,
             sightings: Sightings::new(plan),
             relevant: plan::relevant_attributes(plan).collect(),
             nodes: BTreeMap::new(),
-            attributes: BTreeSet::new(),
-            kinds: FxHashMap::default(),
             spread: FxHashMap::default(),
         };
         let mut by_module: BTreeMap<ModuleId, Trace<'a>> =
@@ -129,11 +153,6 @@ impl<'a, 'p> Sources<'a, 'p> {
         for (id, instance) in plan.instances().filter(|(_, it)| it.values.summary().has_unknown) {
             let own = Referent { instance: id, path: "" };
             by_module.entry(instance.module).or_default().referents.push(own);
-            if instance.resource.mode == Mode::Managed {
-                let unknown = instance.values.entries().iter().filter(|(_, it)| is_unknown(*it));
-                let type_name = instance.resource.type_name;
-                sources.attributes.extend(unknown.map(|(name, _)| (type_name, *name)));
-            }
         }
         for (module, trace) in by_module {
             for is_listed in [false, true] {
@@ -218,38 +237,18 @@ impl<'a, 'p> Sources<'a, 'p> {
         }
     }
 
-    /// All that an argument of this type could have taken from what its expression reads.
-    pub(super) fn candidates(
-        &mut self,
-        argument: (&'a str, &'a str),
-        trace: &Trace<'a>,
-    ) -> Candidates<'a> {
-        let kind = self.kind(argument);
-        if kind.is_empty() {
-            return Candidates::default();
-        }
-        let (mut candidates, scopes) = self.own_candidates(&kind, &self.node(trace, None), false);
-        if !self.spread.contains_key(&kind) {
-            self.spread.insert(kind.clone(), self.spread_along_scopes(&kind));
+    /// All that an argument of this kind could have taken from what its expression reads.
+    pub(super) fn candidates(&mut self, kind: &Kind<'a>, trace: &Trace<'a>) -> Candidates<'a> {
+        let (mut candidates, scopes) = self.own_candidates(kind, &self.node(trace, None), false);
+        if !self.spread.contains_key(kind) {
+            self.spread.insert(kind.clone(), self.spread_along_scopes(kind));
         }
         for scope in scopes {
-            if let Some(further) = self.spread.get(&kind).and_then(|it| it.get(&scope)) {
+            if let Some(further) = self.spread.get(kind).and_then(|it| it.get(&scope)) {
                 candidates.absorb(further);
             }
         }
         candidates
-    }
-
-    fn kind(&mut self, argument: (&'a str, &'a str)) -> Kind<'a> {
-        let Identifiers { taken, takes_any_type } = self.identifiers;
-        let find = || {
-            if takes_any_type(argument.0, argument.1) {
-                return Kind::new();
-            }
-            let with_synonym = |it: &(&'a str, &'a str)| Some((it.0, it.1, taken(argument, *it)?));
-            self.attributes.iter().filter_map(with_synonym).collect()
-        };
-        self.kinds.entry(argument).or_insert_with(find).clone()
     }
 
     /// What a node reads itself, and the scopes from which more may reach it.

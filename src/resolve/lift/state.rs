@@ -122,6 +122,12 @@ pub(crate) struct Assumptions<'a> {
     pub(super) splits: usize,
 }
 
+impl Assumptions<'_> {
+    pub(crate) fn are_none(&self) -> bool {
+        self.assumed.is_empty() && self.wanted.is_none() && self.splits == 0
+    }
+}
+
 /// A use of a variable's, or a context's, planned value.
 #[derive(Clone, Copy)]
 pub(crate) struct Pin<'a> {

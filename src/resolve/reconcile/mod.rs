@@ -5,7 +5,8 @@
 //! expression: it reaches the evaluator through [`host::ReconcileHost`].
 
 pub(crate) mod blocks;
-pub(crate) mod configured;
+mod candidates;
+pub(super) mod configured;
 pub(crate) mod findings;
 pub(crate) mod host;
 pub(crate) mod merge;

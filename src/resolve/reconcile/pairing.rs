@@ -1,6 +1,9 @@
 //! Tells which of the plan's nested blocks is which configured one, where they have no order.
 
+use rustc_hash::FxHashMap;
+
 use crate::provider::normalisation::{agrees, is_unset};
+use crate::resolve::reconcile::candidates::{self, Candidates, MOST_COMPARED};
 use crate::resolve::reconcile::configured::ConfiguredBlock;
 use crate::resolve::reconcile::host::ReconcileHost;
 use crate::value::{Unknown, Value};
@@ -28,26 +31,39 @@ pub(super) fn pair_objects<'a>(
     let mut partners = vec![None; theirs.len()];
     let mut views: Vec<_> = ours.iter().map(|it| as_plan_shows(host, *it)).enumerate().collect();
     views.sort_by_cached_key(|(_, view)| std::cmp::Reverse(likeness(*view, *view)));
-    // One that conflicts with every planned block waits, so that it takes none that another fits.
-    for least in [CONFLICT / 2, i64::MIN] {
+    if theirs.len() > MOST_COMPARED {
+        let mut candidates = Candidates::new(theirs);
         views.retain(|&(position, view)| {
-            if !host.charge(theirs.len() * (1 + view.summary().weight as usize / 256)) {
-                return true;
-            }
-            let free = theirs.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none());
-            let best = free
-                .map(|(block, partner)| (likeness(view, *block), partner))
-                .rev()
-                .max_by_key(|it| it.0);
-            let Some((score, partner)) = best else { return true };
-            if score < least {
-                return true;
-            }
-            *partner = Some(position);
-            false
+            let alike = candidates.like(view, |at| partners.get(at) == Some(&None));
+            !take_best(host, (position, view), (theirs, &alike), CONFLICT / 2, &mut partners)
         });
     }
+    let all: Vec<_> = (0..theirs.len()).collect();
+    // One that conflicts with every planned block waits, so that it takes none that another fits.
+    for least in [CONFLICT / 2, i64::MIN] {
+        views.retain(|view| !take_best(host, *view, (theirs, &all), least, &mut partners));
+    }
     partners
+}
+
+/// Gives a configured block the first of the free candidates that are most like it, unless they
+/// score under `least`.
+fn take_best<'a>(
+    host: &mut impl ReconcileHost<'a>,
+    (position, view): (usize, Value<'a>),
+    (theirs, candidates): (&[Value<'a>], &[usize]),
+    least: i64,
+    partners: &mut [Option<usize>],
+) -> bool {
+    // Comparing two blocks takes about as long as evaluating an expression for each member.
+    if !host.charge(candidates.len() * (1 + view.summary().weight as usize / 16)) {
+        return false;
+    }
+    let free = candidates.iter().filter(|at| partners[**at].is_none());
+    let best = free.map(|&at| (likeness(view, theirs[at]), at)).rev().max_by_key(|it| it.0);
+    let Some((_, at)) = best.filter(|(score, _)| *score >= least) else { return false };
+    partners[at] = Some(position);
+    true
 }
 
 pub(super) fn distinct<'a, 'd>(
@@ -58,12 +74,17 @@ pub(super) fn distinct<'a, 'd>(
     if !is_set || ours.len() < 2 {
         return ours.iter().collect();
     }
-    let mut seen = Vec::new();
+    let mut by_hash = FxHashMap::<_, Vec<_>>::default();
     let is_new = |configured: &&ConfiguredBlock<'a>| {
         let value = configured.to_switched_value(host.arena());
-        let is_new =
-            host.charge(seen.len() / 8) && (value.summary().has_unknown || !seen.contains(&value));
-        seen.push(value);
+        if value.summary().has_unknown {
+            return true;
+        }
+        let seen = by_hash.entry(candidates::hash(value)).or_default();
+        let is_new = host.charge(seen.len()) && !seen.contains(&value);
+        if is_new {
+            seen.push(value);
+        }
         is_new
     };
     ours.iter().filter(is_new).collect()

@@ -21,10 +21,10 @@ pub(crate) use known::KnownSecrets;
 pub(crate) use pieces::{Piece, with_values_replaced};
 
 use crate::address::Mode;
+use crate::budget::Budget;
 use crate::plan::{Instance, ModuleId, Plan};
 use crate::provider::secrets::{self as table, Carries};
 use crate::report::Error;
-use crate::request::Cancel;
 use crate::resolve::infer::{Evidence, ExpressionScope, Tracer};
 use crate::resolve::secrets::texts::SecretTexts;
 use crate::value::{Arena, Basis, InstanceId, Value};
@@ -52,7 +52,7 @@ pub(crate) fn mark<'a>(
     arena: &'a Arena,
     plan: &mut Plan<'a>,
     sees_keys: bool,
-    cancel: &Cancel,
+    budget: &Budget,
 ) -> Result<KnownSecrets<'a>, Error> {
     let mut flow = Flow {
         arena,
@@ -67,9 +67,9 @@ pub(crate) fn mark<'a>(
     if flow.tracked.is_empty() && !flow.values.iter().any(|values| values.summary().has_secret) {
         return Ok(flow.known);
     }
-    flow.carry_through_outside(cancel)?;
+    flow.carry_through_outside(budget)?;
     for (id, _) in plan.instances().filter(|(_, instance)| is_in_stack(instance)) {
-        cancel.check()?;
+        budget.check()?;
         flow.values[id.0] = flow.arguments(id);
     }
     flow.mark_tags(sees_keys);
@@ -142,7 +142,7 @@ impl<'a> Flow<'a, '_> {
 
     /// The order of addresses is not that of reading, so this goes round until nothing more is
     /// marked.
-    fn carry_through_outside(&mut self, cancel: &Cancel) -> Result<(), Error> {
+    fn carry_through_outside(&mut self, budget: &Budget) -> Result<(), Error> {
         let outside: Vec<_> =
             self.plan.instances().filter(|(_, it)| !is_in_stack(it)).map(|(id, _)| id).collect();
         for round in 0..=MOST_ROUNDS {
@@ -150,7 +150,7 @@ impl<'a> Flow<'a, '_> {
             self.untracked.prepare();
             let mut is_changed = false;
             for &id in &outside {
-                cancel.check()?;
+                budget.check()?;
                 let arguments = self.arguments(id);
                 let marked = self.results(id, arguments, round == MOST_ROUNDS);
                 is_changed |= marked != self.values[id.0];

@@ -83,7 +83,7 @@ impl<'a> Parser<'a> {
             && level > above
         {
             self.take(token.len());
-            rest.push((operator, self.operation(level)?));
+            self.arena.budget.push(&mut rest, (operator, self.operation(level)?))?;
         }
         if rest.is_empty() {
             return Ok(first);
@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
         if self.rest.trim_start_matches([' ', '\t']).starts_with("::") {
             let mut path = vec![name];
             while self.eat("::") {
-                path.push(self.name().ok_or(self.malformed())?);
+                self.arena.budget.push(&mut path, self.name().ok_or(self.malformed())?)?;
             }
             name = self.arena.str(&path.join("::"));
         }
@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
     fn separated(&mut self, close: u8) -> ParseResult<Vec<Expr<'a>>> {
         let mut items = Vec::new();
         while self.peek() != Some(close) {
-            items.push(self.expression()?);
+            self.arena.budget.push(&mut items, self.expression()?)?;
             if !self.eat(",") {
                 break;
             }
@@ -182,7 +182,7 @@ impl<'a> Parser<'a> {
         }
         let mut entries = Vec::new();
         while self.peek() != Some(b'}') {
-            entries.push(self.enclosed(false, Self::entry)?);
+            self.arena.budget.push(&mut entries, self.enclosed(false, Self::entry)?)?;
         }
         Ok(object(self.arena, &entries))
     }
@@ -260,7 +260,7 @@ impl<'a> Parser<'a> {
             } else {
                 return Ok(if steps.is_empty() { &[] } else { self.arena.slice(&steps) });
             };
-            steps.push(step);
+            self.arena.budget.push(&mut steps, step)?;
         }
     }
 
@@ -268,7 +268,7 @@ impl<'a> Parser<'a> {
     fn attribute_splat(&mut self) -> ParseResult<Step<'a>> {
         let mut steps = Vec::new();
         while self.eat_dot() {
-            steps.push(self.dotted()?);
+            self.arena.budget.push(&mut steps, self.dotted()?)?;
         }
         Ok(Step::Splat(self.arena.slice(&steps)))
     }

@@ -12,7 +12,7 @@ use crate::source::hcl::parser::{ParseResult, list, object};
 use crate::source::hcl::{
     Block, Body, Expr, Node, Position, SyntaxError, parse_expression, parse_template,
 };
-use crate::value::{Arena, Value, parse_json};
+use crate::value::{Arena, Value, most_tree_bytes, parse_json};
 
 pub(crate) fn parse_json_body<'a>(
     arena: &'a Arena,
@@ -20,6 +20,8 @@ pub(crate) fn parse_json_body<'a>(
     file: usize,
     max_depth: usize,
 ) -> ParseResult<Body<'a>> {
+    let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+    arena.budget.afford(most_tree_bytes(text.as_bytes()) + 2 * lines * size_of::<usize>())?;
     let root: &RawValue = serde_json::from_str(text).map_err(|error| SyntaxError::Malformed {
         line: u32::try_from(error.line()).unwrap_or(u32::MAX),
     })?;

@@ -1,13 +1,24 @@
 //! The cursor over a text, and HCL's structure: arguments and blocks.
 
+use crate::budget::Stop;
 use crate::source::hcl::template::Terminator;
 use crate::source::hcl::{Block, Body, Expr, Node, Position};
 use crate::value::{Arena, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SyntaxError {
-    Malformed { line: u32 },
+    Malformed {
+        line: u32,
+    },
     TooDeep,
+    /// The budget stopped the parser.
+    Stopped,
+}
+
+impl From<Stop> for SyntaxError {
+    fn from(_: Stop) -> Self {
+        Self::Stopped
+    }
 }
 
 pub(super) type ParseResult<T> = Result<T, SyntaxError>;
@@ -62,15 +73,16 @@ impl<'a> Parser<'a> {
     }
 
     fn body(&mut self) -> ParseResult<Body<'a>> {
+        let budget = &self.arena.budget;
         let (mut arguments, mut blocks) = (Vec::new(), Vec::new());
         loop {
             self.skip(true);
             let at = self.at;
             let Some(name) = self.name() else { break };
             if self.eat("=") {
-                arguments.push((name, self.expression()?));
+                budget.push(&mut arguments, (name, self.expression()?))?;
             } else {
-                blocks.push(self.block(name, at)?);
+                budget.push(&mut blocks, self.block(name, at)?)?;
             }
             if !matches!(self.peek(), None | Some(b'\n' | b'}')) {
                 return Err(self.malformed());
@@ -87,7 +99,7 @@ impl<'a> Parser<'a> {
             } else {
                 self.name()
             };
-            labels.push(label.ok_or(self.malformed())?);
+            self.arena.budget.push(&mut labels, label.ok_or(self.malformed())?)?;
         }
         let body = self.deeper(Self::body)?;
         self.expect("}")?;

@@ -62,11 +62,8 @@ impl<'a> Parser<'a> {
             if !matches!(self.rest.as_bytes(), [b'$' | b'%', b'{', ..]) {
                 let text = self.text(end == Terminator::Quote)?;
                 starts_line = text.ends_with('\n');
-                pieces.push(TemplateToken::Text(if std::mem::take(&mut strips_next) {
-                    text.trim_start()
-                } else {
-                    text
-                }));
+                let text = if std::mem::take(&mut strips_next) { text.trim_start() } else { text };
+                self.arena.budget.push(&mut pieces, TemplateToken::Text(text))?;
                 continue;
             }
             let is_directive = self.take(2) == "%{";
@@ -77,11 +74,12 @@ impl<'a> Parser<'a> {
                 }
             }
             strips_next = self.enclosed(true, |parser| {
-                pieces.push(if is_directive {
+                let piece = if is_directive {
                     parser.directive()?
                 } else {
                     TemplateToken::Value(parser.expression()?)
-                });
+                };
+                parser.arena.budget.push(&mut pieces, piece)?;
                 let strips = parser.eat("~");
                 parser.expect("}").map(|()| strips)
             })?;
@@ -194,7 +192,7 @@ impl<'a> Parser<'a> {
             if !texts.is_empty() {
                 parts.push(self.literal(&std::mem::take(&mut texts)));
             }
-            parts.push(part);
+            self.arena.budget.push(&mut parts, part)?;
         };
         if parts.is_empty() {
             return Ok((self.literal(&texts), closer));

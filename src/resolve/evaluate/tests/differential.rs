@@ -10,8 +10,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::budget::Budget;
 use crate::eval::host::Deferral;
-use crate::request::{Cancel, Input, Limits, Sources};
+use crate::request::{Input, Limits, Sources};
 use crate::resolve::evaluate::tests::show;
 use crate::resolve::evaluate::{PassInputs, Pins, run};
 use crate::resolve::reconcile::findings::Agreement;
@@ -63,10 +64,10 @@ fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Agreement, usize> {
         files_under(&folder).iter().map(|path| (relative(path), fs::read(path).unwrap())).collect();
     let sources = (!files.is_empty()).then_some(Sources::Files(&files));
     let input = Input { tfplan: Some(&tfplan), sources, ..Input::new(&plan) };
-    let (limits, cancel) = (&Limits::default(), &Cancel::new());
-    let arena = &Arena::new(0, limits.max_value_bytes, limits.max_json_depth);
+    let (limits, budget) = (&Limits::default(), &Budget::unlimited());
+    let arena = &Arena::new(0, limits.max_value_bytes, limits.max_json_depth, budget);
     let mut plan = plan::read(arena, input.plan).unwrap();
-    resolve::mark_secrets(arena, &mut plan, true, cancel).unwrap();
+    resolve::mark_secrets(arena, &mut plan, true, budget).unwrap();
     let plan = &plan;
     let source = &Source::read(arena, &input, plan, None, limits).unwrap().unwrap();
     assert_eq!(source.warnings, []);
@@ -80,7 +81,7 @@ fn verdicts(plan: &Path, saved: &Path) -> BTreeMap<Agreement, usize> {
             deferral: Deferral::Never,
             now: None,
             limits,
-            cancel,
+            budget,
         },
         Pins::new(),
     )

@@ -8,10 +8,11 @@ mod resources;
 
 use serde_json::{Value as Json, json};
 
+use crate::budget::Budget;
 use crate::eval::host::Deferral;
 use crate::plan::{self, Plan};
 use crate::report::Error;
-use crate::request::{Cancel, Input, Limits, Sources};
+use crate::request::{Input, Limits, Sources};
 use crate::resolve::evaluate::{Evaluation, Pins, evaluate};
 use crate::resolve::{Block, Content, Field, Origin};
 use crate::source::Source;
@@ -105,7 +106,12 @@ impl Case {
             "variables": self.variables, "output_changes": self.outputs});
         let plan = plan.to_string();
         stacker::grow(256 << 20, || {
-            let arena = Arena::new(0, self.limits.max_value_bytes, self.limits.max_json_depth);
+            let arena = Arena::new(
+                0,
+                self.limits.max_value_bytes,
+                self.limits.max_json_depth,
+                &Budget::unlimited(),
+            );
             let input =
                 Input { sources: Some(Sources::Files(&self.files)), ..Input::new(plan.as_bytes()) };
             let plan = plan::read(&arena, input.plan)?;
@@ -121,7 +127,7 @@ impl Case {
                     self.pins.as_ref(),
                     Deferral::Never,
                     &self.limits,
-                    &Cancel::new(),
+                    &Budget::unlimited(),
                 )?,
             ))
         })
