@@ -137,10 +137,10 @@ mod tests {
     #[test]
     fn an_arena_counts_for_what_it_holds() {
         let budget = Budget::new(&Cancel::new(), 1 << 20);
-        let arena = Rc::new(Bump::with_capacity(8 << 20));
+        let arena = Rc::new(Bump::with_size(8 << 20));
         budget.leave_out_spare_room(&arena);
         assert_eq!(budget.check(), Ok(()));
-        arena.alloc_slice_fill_copy(2 << 20, 0_u8);
+        arena.alloc_slice_fill(2 << 20, 0_u8);
         assert_eq!(budget.check(), OUT);
     }
 
@@ -148,6 +148,6 @@ mod tests {
     fn a_list_is_stopped_before_it_outgrows_the_budget() {
         let (budget, mut list) = (Budget::new(&Cancel::new(), 1 << 20), Vec::new());
         assert_eq!((0..u64::MAX).try_for_each(|item| budget.push(&mut list, item)), OUT);
-        assert_eq!(size_of_val(&list[..]), 1 << 19);
+        assert_eq!(size_of_val(&list[..]), 1 << 18);
     }
 }

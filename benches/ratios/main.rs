@@ -1,6 +1,7 @@
 //! Times a conversion beside a generic JSON parser reading the same plan, and on shapes that could
 //! make it grow faster than its input. `cargo bench` runs all; a word after `--` picks a section.
 
+mod counted;
 mod shapes;
 
 use std::hint::black_box;
@@ -10,7 +11,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 use std::{env, fs};
 
-use tf2cfn::{Cancel, Input, Limits, Options, Sources};
+use tf2cfn::{Cancel, ErrorCode, Input, Limits, Options, Sources};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -20,8 +21,13 @@ type Section = (&'static str, fn() -> Outcome);
 
 fn main() -> Outcome {
     let wanted = env::args().skip(1).find(|word| !word.starts_with('-'));
-    let sections: [Section; 4] =
-        [("library", library), ("stages", stages), ("process", process), ("growth", growth)];
+    let sections: [Section; 5] = [
+        ("library", library),
+        ("stages", stages),
+        ("process", process),
+        ("growth", growth),
+        ("features", features),
+    ];
     sections.iter().filter(|(name, _)| wanted.as_deref().is_none_or(|it| it == *name)).try_for_each(
         |(name, run)| {
             println!("\n{name}");
@@ -208,27 +214,74 @@ fn process() -> Outcome {
 
 fn growth() -> Outcome {
     let (plan, _) = fleet("4501")?;
+    let element = |count| counted::element(count, "element(aws_sns_topic.a[*].arn, count.index)");
     let trials = [
         ("45,001 resources", shapes::repeated_fleet(&plan, 1)?, shapes::repeated_fleet(&plan, 10)?),
         ("chain of 5,000, first skipped", shapes::chain(500), shapes::chain(5000)),
         ("5,000 folds into one parent", shapes::folds(500), shapes::folds(5000)),
         ("modules 30 deep", shapes::nesting(3), shapes::nesting(30)),
+        ("4,000 pick from 4,000 by element", element(400), element(4000)),
+        ("4,000 dynamic ingress blocks", counted::ingress(400), counted::ingress(4000)),
+        ("4,000 depend on 4,000", counted::depends_on(400), counted::depends_on(4000)),
+        ("1,250 depend on 1,250", counted::depends_on(125), counted::depends_on(1250)),
     ];
     for (name, small, large) in &trials {
         for has_source in [false, true] {
-            let run = |shape: &shapes::Shape| {
+            let is_refused = |shape: &counted::Shape| {
                 let mut input = Input::new(&shape.plan);
                 input.sources = has_source.then_some(Sources::Files(&shape.files));
-                convert_with(&input, &Options::default());
+                let outcome = tf2cfn::convert(
+                    &input,
+                    &Options::default(),
+                    &Limits::default(),
+                    &Cancel::new(),
+                );
+                let code = outcome.err().map(|error| error.code);
+                assert!(matches!(code, None | Some(ErrorCode::MemoryExceeded)), "{code:?}");
+                code.is_some()
             };
-            let [small, large] = timed(9, [&|| run(small), &|| run(large)]);
-            println!(
-                "  {name:34} {:7.1} ms  {:.1} x a tenth of it{}",
-                large.median(),
-                large.over(&small),
-                if has_source { ", with source" } else { "" }
-            );
+            let times = timed(9, [&|| _ = is_refused(small), &|| _ = is_refused(large)]);
+            let source = if has_source { ", with source" } else { "" };
+            let refusal = if is_refused(large) { ", refused" } else { "" };
+            print_growth(name, &times, &[source, refusal].concat());
         }
     }
     Ok(())
+}
+
+/// The fleet from its saved plan alone, under each option that adds a stage.
+fn features() -> Outcome {
+    let saved = [fleet("451")?.1, fleet("4501")?.1];
+    let trials: [(&str, &[(&str, &str)]); 6] = [
+        ("no option", &[]),
+        ("previous", &[]),
+        ("stacks, custom resources", &[("stacks", "all"), ("custom_resources", "true")]),
+        ("portable", &[("portable", "true")]),
+        ("bundle", &[("output", "bundle")]),
+        ("readable bundle", &[("output", "bundle"), ("format", "yaml"), ("style", "readable")]),
+    ];
+    let (limits, cancel) = (Limits::default(), Cancel::new());
+    for (name, settings) in trials {
+        let mut options = Options::default();
+        settings.iter().try_for_each(|(option, value)| options.set(option, value))?;
+        let mut previous = [None, None];
+        if name == "previous" {
+            for (plan, previous) in saved.iter().zip(&mut previous) {
+                *previous =
+                    Some(tf2cfn::convert(&Input::new(plan), &options, &limits, &cancel)?.body);
+            }
+        }
+        let run = |size: usize| {
+            let mut input = Input::new(&saved[size]);
+            input.previous = previous[size].as_deref();
+            convert_with(&input, &options);
+        };
+        print_growth(name, &timed(9, [&|| run(0), &|| run(1)]), "");
+    }
+    Ok(())
+}
+
+fn print_growth(name: &str, [small, large]: &[Times; 2], remark: &str) {
+    let (time, growth) = (large.median(), large.over(small));
+    println!("  {name:34} {time:7.1} ms  {growth:.1} x a tenth of it{remark}");
 }

@@ -2,10 +2,7 @@
 
 use serde_json::{Value, json};
 
-pub(crate) struct Shape {
-    pub(crate) plan: Vec<u8>,
-    pub(crate) files: Vec<(String, Vec<u8>)>,
-}
+use crate::counted::Shape;
 
 /// A module's resources, as changes, as configuration and as HCL.
 #[derive(Default)]

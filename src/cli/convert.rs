@@ -64,6 +64,8 @@ pub(super) struct ConvertArguments {
 }
 
 pub(super) fn run(arguments: &ConvertArguments) -> ExitCode {
+    // No later conversion will use what this one frees, so that goes back to the system at once.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let Err(problem) = convert(arguments) else { return ExitCode::SUCCESS };
     // On a terminal the summary says the same as the JSON, and would scroll away behind it.
     if !io::stdout().is_terminal() {

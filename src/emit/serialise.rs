@@ -12,7 +12,7 @@ use crate::template::readable::Outline;
 use crate::template::{self, Template};
 
 /// Room for this much saves copying a large answer as it grows.
-const USUAL_BYTES_PER_RESOURCE: usize = 768;
+const USUAL_BYTES_PER_RESOURCE: usize = 1024;
 
 /// The answer to `output=full`.
 #[derive(Serialize)]

@@ -8,7 +8,7 @@ use axum::http::header::CONTENT_ENCODING;
 use http_body_util::BodyExt;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::admission::Room;
+use super::in_flight::Room;
 use super::{Problem, ProblemCause, Settings};
 
 /// A body grows by doubling up to this size, so that a length that is only declared costs nothing.
@@ -122,7 +122,7 @@ impl Progress {
             );
             return Err(Problem::new(ProblemCause::BodyTimeout, detail));
         }
-        if length - self.length_at_look < length / 10 {
+        if 10 * (length - self.length_at_look) < length {
             room.give_way()?;
         }
         (self.next_look, self.length_at_look) = (now + LAG.min(patience), length);

@@ -10,7 +10,8 @@ use axum::response::{IntoResponse, Response};
 use tf2cfn::{Cancel, ErrorCode, Limits, Options, Output};
 use tokio::runtime::Handle;
 
-use super::admission::{Room, Share};
+use super::admission::Share;
+use super::in_flight::Room;
 use super::turn::Turn;
 use super::{Problem, Service, body, gzip, observe, openapi, options, parts};
 

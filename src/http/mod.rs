@@ -9,6 +9,7 @@ mod body;
 mod convert;
 mod form;
 pub(crate) mod gzip;
+mod in_flight;
 mod observe;
 mod openapi;
 mod options;
@@ -29,7 +30,7 @@ pub(crate) use settings::{LimitFlags, Settings, parse_listen};
 /// What the requests of one process share.
 struct Service {
     settings: Settings,
-    admission: std::sync::Arc<admission::Admission>,
+    admission: admission::Admission,
     tokens: auth::Tokens,
     metrics: metrics_exporter_prometheus::PrometheusHandle,
     /// Set by the signal to stop.

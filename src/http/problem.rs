@@ -119,6 +119,14 @@ impl Problem {
         )
     }
 
+    /// `setting` is the flag that bounds what has run out.
+    pub(super) fn overloaded(what: &str, setting: &str) -> Self {
+        let detail = format!(
+            "{what}. Try again shortly. An operator can add replicas, or raise --{setting}."
+        );
+        Self::new(ProblemCause::Overloaded, detail)
+    }
+
     pub(super) fn shutting_down() -> Self {
         Self::new(
             ProblemCause::ShuttingDown,

@@ -21,7 +21,7 @@ use crate::schema::provider;
 use crate::value::{Arena, FaultKind, Read, Value, parse_json};
 
 pub(crate) fn read<'a>(arena: &'a Arena, body: &'a [u8]) -> Result<Plan<'a>, Error> {
-    let text = arena.decode(body)?;
+    let (text, _) = arena.decode(body)?;
     let locate::Located { mut document, among_log_text } = locate::locate(arena, text)?;
     document.format_version.into_iter().try_for_each(check_version)?;
 

@@ -9,7 +9,7 @@ use crate::previous::yaml;
 use crate::report::{Error, ErrorCode};
 use crate::request::{Limits, Options, Stacks};
 use crate::source::{self, Files};
-use crate::value::{Arena, FaultKind, MOST_DECODED, Value, parse_json};
+use crate::value::{Arena, FaultKind, Value, parse_json};
 
 const MEND: &str = "Send an earlier answer or bundle, or the deployed template, as `aws \
                     cloudformation get-template` prints it.";
@@ -43,7 +43,7 @@ struct Accompanying<'a> {
 
 pub(crate) fn read<'a>(
     arena: &'a Arena,
-    bytes: &[u8],
+    bytes: &'a [u8],
     options: &Options,
     limits: &Limits,
 ) -> Result<Previous<'a>, Error> {
@@ -171,13 +171,11 @@ fn bundle<'a>(arena: &'a Arena, files: &Files<'a>) -> Result<Sent<'a>, Error> {
     Ok((stacks, report.map(|report| Accompanying { report, is_import })))
 }
 
-fn document<'a>(arena: &'a Arena, bytes: &[u8]) -> Result<Value<'a>, Error> {
-    arena.budget.afford(bytes.len() * MOST_DECODED)?;
-    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+fn document<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<Value<'a>, Error> {
+    let (text, is_garbled) = arena.decode(bytes)?;
     if is_garbled {
         return Err(invalid("is not UTF-8 text, nor a zip"));
     }
-    let text = arena.str(&text);
     let document = if text.trim().is_empty() {
         return Err(invalid("is empty"));
     } else if text.trim_start().starts_with(['{', '"']) {

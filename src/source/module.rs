@@ -57,7 +57,7 @@ impl<'a> Declarations<'a> {
             for (index, &(name, bytes)) in
                 files.iter().enumerate().filter(|(_, it)| is_override(it.0) == overrides)
             {
-                let text = arena.decode(bytes).map_err(|stop| (index, stop.into()))?;
+                let (text, _) = arena.decode(bytes).map_err(|stop| (index, stop.into()))?;
                 let parse =
                     if name.strip_suffix(".json").is_some() { parse_json_body } else { parse_body };
                 let body = parse(arena, text, index, max_depth);

@@ -15,6 +15,8 @@ use crate::value::{
 };
 
 pub(crate) struct Arena {
+    /// It grows upwards, so that a pass over the instances reads memory in the order that the
+    /// processor fetches ahead.
     bump: Rc<Bump>,
     /// For the readers, which know of nothing but their text and the arena.
     pub(crate) budget: Budget,
@@ -23,9 +25,6 @@ pub(crate) struct Arena {
     max_weight: usize,
     max_depth: usize,
 }
-
-/// Decoding may make three bytes of one, and the arena copies those.
-pub(crate) const MOST_DECODED: usize = 6;
 
 const TOO_HEAVY: Value<'static> = Value::Unknown(&Unknown {
     cause: Cause::Unresolved,
@@ -84,13 +83,15 @@ impl Arena {
         self.bump.alloc_str(text).into_ref()
     }
 
-    /// A file's text, less any byte order mark. What is not valid is replaced.
-    pub(crate) fn decode<'a>(&'a self, bytes: &'a [u8]) -> Result<&'a str, Stop> {
+    /// A file's text less any byte order mark, and whether what is not valid had to be replaced.
+    pub(crate) fn decode<'a>(&'a self, bytes: &'a [u8]) -> Result<(&'a str, bool), Stop> {
         if let Ok(text) = str::from_utf8(bytes) {
-            return Ok(text.trim_start_matches('\u{feff}'));
+            return Ok((text.trim_start_matches('\u{feff}'), false));
         }
-        self.budget.afford(bytes.len().saturating_mul(MOST_DECODED))?;
-        Ok(self.str(&encoding_rs::UTF_8.decode(bytes).0))
+        // Decoding may make three bytes of one, and the arena copies those.
+        self.budget.afford(bytes.len().saturating_mul(6))?;
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+        Ok((self.str(&text), is_garbled))
     }
 
     pub(crate) fn format(&self, text: impl fmt::Display) -> &str {

@@ -11,7 +11,7 @@ mod types;
 
 use std::cmp::Ordering;
 
-pub(crate) use arena::{Arena, MOST_DECODED};
+pub(crate) use arena::Arena;
 pub(crate) use cursor::{Cursor, Fault, FaultKind, Read};
 pub(crate) use json::{JsonReader, most_tree_bytes, parse_json};
 pub(crate) use keys::SymbolicKeys;

@@ -10,5 +10,6 @@ mod documents;
 mod harness;
 mod limits;
 mod load;
+mod memory;
 mod pipelines;
 mod routes;

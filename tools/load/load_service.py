@@ -45,6 +45,17 @@ class Service:
         finally:
             connection.close()
 
+    def stall(self, declared: int, start: bytes) -> http.client.HTTPConnection:
+        """Opens an upload that stops after the start of its body."""
+        connection = self.connect()
+        connection.request(
+            "POST", "/v1/convert", start, {"Content-Length": str(declared)}
+        )
+        return connection
+
+    def forget_peak(self) -> None:
+        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
+
     def mebibytes(self, field: str) -> int:
         """VmRSS is the memory in use now, and VmHWM its peak."""
         found = re.search(
@@ -55,7 +66,7 @@ class Service:
 
 @contextmanager
 def serving(binary: Path, log: deque[str] | None = None) -> Iterator[Service]:
-    command = [str(binary), "serve", "--listen", "127.0.0.1:0"]
+    command = [str(binary), "serve", "--listen", "127.0.0.1:0", "--workers", "2"]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     assert process.stderr
     port = int(process.stderr.readline().rsplit(":", 1)[1])

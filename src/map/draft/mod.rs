@@ -24,7 +24,7 @@ mod validate;
 mod waits;
 mod writer;
 
-use bumpalo::Bump;
+use bump_scope::Bump;
 
 use crate::map::draft::interpreter::Interpreter;
 pub(crate) use crate::map::draft::result::{

@@ -5,19 +5,20 @@
 
 use std::ops::{Index, IndexMut};
 
-use bumpalo::Bump;
-use bumpalo::collections::Vec;
+use bump_scope::{Bump, BumpVec};
 use smallvec::SmallVec;
 
 use crate::map::model::gap::Place;
 use crate::schema::cloudformation::{List, Object, Shape};
 use crate::template::{Node, Scalar};
 
+pub(super) type ScratchVec<'d, T> = BumpVec<T, &'d Bump>;
+
 /// Room for this many spares most drafts, and most objects, from growing.
 const USUAL_SLOTS: usize = 48;
 const USUAL_MEMBERS: usize = 12;
 
-pub(super) struct PropertyTree<'a, 'd>(Vec<'d, PropertySlot<'a, 'd>>);
+pub(super) struct PropertyTree<'a, 'd>(ScratchVec<'d, PropertySlot<'a, 'd>>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct SlotId(usize);
@@ -51,7 +52,7 @@ pub(super) enum SlotShape {
 pub(super) enum SlotContent<'a, 'd> {
     Leaf(Node<'a>),
     /// The members of an object, or with empty names the items of a list.
-    Members(Vec<'d, (&'a str, SlotId)>),
+    Members(ScratchVec<'d, (&'a str, SlotId)>),
 }
 
 /// A rule's path, with its keys worked out.
@@ -92,18 +93,18 @@ impl From<&'static Shape> for SlotShape {
 
 impl<'a, 'd> PropertyTree<'a, 'd> {
     pub(super) fn new(scratch: &'d Bump) -> Self {
-        Self(Vec::with_capacity_in(USUAL_SLOTS, scratch))
+        Self(ScratchVec::with_capacity_in(USUAL_SLOTS, scratch))
     }
 
     pub(super) fn scratch(&self) -> &'d Bump {
-        self.0.bump()
+        self.0.allocator()
     }
 
     /// Adds a slot that is no member of another.
     pub(super) fn add(&mut self, shape: SlotShape, holder: &'a str, place: Place<'a>) -> SlotId {
         self.0.push(PropertySlot {
             shape,
-            content: SlotContent::Members(Vec::new_in(self.0.bump())),
+            content: SlotContent::Members(ScratchVec::new_in(self.0.allocator())),
             place,
             holder,
             is_written: false,

@@ -3,12 +3,11 @@
 //! What is empty goes, and so does a default that the schema forbids where it is. Anything else
 //! that is wrong becomes a failure, and only the first is noted, since the draft is made again.
 
-use bumpalo::collections::Vec;
 use rustc_hash::FxHashSet;
 
 use crate::map::draft::constraints;
 use crate::map::draft::result::{Draft, Failure, Severity};
-use crate::map::draft::tree::{PropertyTree, SlotContent, SlotId, SlotShape};
+use crate::map::draft::tree::{PropertyTree, ScratchVec, SlotContent, SlotId, SlotShape};
 use crate::map::model::gap::{Gap, Place};
 use crate::map::model::view::View;
 use crate::plan::Plan;
@@ -39,8 +38,8 @@ struct TreeValidator<'a, 'd, 'v> {
     arena: &'a Arena,
     plan: &'v Plan<'a>,
     tree: &'v mut PropertyTree<'a, 'd>,
-    failures: &'v mut std::vec::Vec<Failure<'a>>,
-    warnings: &'v mut std::vec::Vec<Warning>,
+    failures: &'v mut Vec<Failure<'a>>,
+    warnings: &'v mut Vec<Warning>,
 }
 
 /// Gives each resource of a draft its properties.
@@ -86,13 +85,13 @@ pub(super) fn finish_slot<'a>(
 
 impl<'a, 'd> TreeValidator<'a, 'd, '_> {
     /// Takes the members out of a slot, finished and sorted.
-    fn members(&mut self, slot: SlotId) -> Vec<'d, Finished<'a>> {
+    fn members(&mut self, slot: SlotId) -> ScratchVec<'d, Finished<'a>> {
         let scratch = self.tree.scratch();
         let SlotContent::Members(members) = &mut self.tree[slot].content else {
-            return Vec::new_in(scratch);
+            return ScratchVec::new_in(scratch);
         };
-        let members = std::mem::replace(members, Vec::new_in(scratch));
-        let mut finished = Vec::with_capacity_in(members.len(), scratch);
+        let members = std::mem::replace(members, ScratchVec::new_in(scratch));
+        let mut finished = ScratchVec::with_capacity_in(members.len(), scratch);
         finished.extend(members.into_iter().filter_map(|(name, member)| self.finish(name, member)));
         finished.sort_by(|one, other| compare_names(one.name, other.name));
         finished
@@ -189,7 +188,7 @@ impl<'a, 'd> TreeValidator<'a, 'd, '_> {
 /// Drops the defaults that the schema forbids beside the rest, and says what is still wrong.
 fn violation<'a>(
     object: &'static Object,
-    members: &mut Vec<'_, Finished<'a>>,
+    members: &mut ScratchVec<'_, Finished<'a>>,
 ) -> Option<Violation<'a>> {
     let find = |members: &[Finished<'a>], name: &str| {
         members.iter().find(|member| member.name == name).copied()
@@ -245,7 +244,7 @@ fn violation<'a>(
 /// Drops the items that must not repeat, and says what is still wrong.
 fn list_violation<'a>(
     list: &'static List,
-    items: &mut Vec<'_, Finished<'a>>,
+    items: &mut ScratchVec<'_, Finished<'a>>,
 ) -> Option<Violation<'a>> {
     let is_from_several = items
         .windows(2)

@@ -3,7 +3,7 @@
 //! A route and a value go in. The value is lowered on the way, and whatever cannot be written
 //! becomes a failure of the draft. Recursion is bounded by the depth of a value.
 
-use bumpalo::Bump;
+use bump_scope::Bump;
 use smallvec::SmallVec;
 
 use crate::catalog::convention;

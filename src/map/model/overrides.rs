@@ -39,24 +39,24 @@ pub(crate) struct Entry<'a> {
 }
 
 impl<'a> Overrides<'a> {
-    pub(crate) fn read(arena: &'a Arena, bytes: Option<&[u8]>) -> Result<Self, Error> {
+    pub(crate) fn read(arena: &'a Arena, bytes: Option<&'a [u8]>) -> Result<Self, Error> {
         let invalid = |what: &str| {
             let shape = r#"It is JSON of the form {"<address>": {"<attribute path>": <value or intrinsic>}}."#;
             Error::new(ErrorCode::InvalidOverrides, format!("`overrides` {what}. {shape}"))
         };
         let Some(bytes) = bytes else { return Ok(Self::default()) };
-        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+        let (text, is_garbled) = arena.decode(bytes)?;
         if is_garbled {
             return Err(invalid("is not UTF-8, so save it as that"));
         }
-        let document = match parse_json(arena, arena.str(&text)) {
+        let document = match parse_json(arena, text) {
             Ok(Value::Object(document)) => document,
             Ok(_) => return Err(invalid("is not an object")),
             Err(fault) if fault.kind == FaultKind::TooDeep => {
                 return Err(invalid("nests deeper than the limit `max-json-depth`"));
             }
             Err(fault) => {
-                return Err(invalid(&format!("is not valid JSON at {}", fault.place_in(&text))));
+                return Err(invalid(&format!("is not valid JSON at {}", fault.place_in(text))));
             }
         };
         let (mut by_address, mut patches, mut of_template) = (BTreeMap::new(), Vec::new(), None);

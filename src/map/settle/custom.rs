@@ -4,7 +4,7 @@
 //! not, each skip and loss that one would mend says so. That is found by a trial draft, which leaves
 //! no trace.
 
-use bumpalo::Bump;
+use bump_scope::Bump;
 use rustc_hash::FxHashSet;
 
 use crate::map::draft::{self, Draft, Severity};

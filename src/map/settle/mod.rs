@@ -15,7 +15,7 @@ mod predictions;
 mod waits;
 mod worklist;
 
-use bumpalo::Bump;
+use bump_scope::Bump;
 
 use self::failures::StandIns;
 use self::operation::Operation;

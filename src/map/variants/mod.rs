@@ -7,7 +7,7 @@
 pub(crate) mod attached;
 pub(crate) mod bodies;
 
-use bumpalo::Bump;
+use bump_scope::Bump;
 
 use crate::map::draft::{self, Draft};
 use crate::map::lower::{Destination, Effects, Lowering};

@@ -69,12 +69,10 @@ pub(super) struct PassInputs<'a, 'e> {
 impl<'a, 'e> Evaluator<'a, 'e> {
     pub(super) fn new(
         inputs: PassInputs<'a, 'e>,
-        mut memo: Memo<'a, 'e>,
+        memo: Memo<'a, 'e>,
         surroundings: Surroundings<'a>,
         pins: Pins<'a>,
     ) -> Self {
-        // Each instance has a few thunks, and growing a large table is slow.
-        memo.thunks.reserve(3 * inputs.plan.instance_count());
         Self {
             arena: inputs.arena,
             plan: inputs.plan,

@@ -275,3 +275,46 @@ fn a_collection_fails_to_decode_whatever_it_holds() {
     let value = with_vpc("", false).value_of("try(jsondecode([aws_vpc.v.id]), [aws_vpc.v.id])");
     assert_eq!(value, "[aws_vpc.v.id]");
 }
+
+#[test]
+fn a_costly_expression_is_kept_only_where_it_would_give_the_same() {
+    // Each `sum` is costly. The first reads nothing that varies, and the others do.
+    let module = r#"variable "v" {}
+        resource "aws_sns_topic" "t" {
+          count        = 2
+          display_name = join(" ", concat(
+            [sum([for n in range(99) : 1])],
+            [sum([for n in range(99) : count.index])],
+            [sum([for n in range(99) : var.v])],
+            [for outer in [1, 2] : sum([for n in range(99) : outer])],
+            [for n in [3, 4] : sum([for n in range(99 * n) : 1])],
+          ))
+        }"#;
+    let mut case = Case::new("module \"m\" {\nsource = \"./m\"\ncount = 2\nv = count.index + 5\n}")
+        .file("m/main.tf", module);
+    let address = |module, index| format!("module.m[{module}].aws_sns_topic.t[{index}]");
+    let expected = [(0, 0, "0 495"), (0, 1, "99 495"), (1, 0, "0 594"), (1, 1, "99 594")];
+    for (module, index, _) in expected {
+        case = case.create(&address(module, index), &json!({"display_name": "?"}));
+    }
+    let printed = case.run();
+    for (module, index, own) in expected {
+        let key = format!("{}.display_name", address(module, index));
+        printed.has(&key, &format!("\"99 {own} 99 198 297 396\""));
+    }
+}
+
+#[test]
+fn a_kept_expression_gives_each_instance_the_order_that_it_used_up() {
+    let source = r#"resource "aws_sns_topic" "t" {
+          count        = 2
+          display_name = upper([for n in range(99) : aws_vpc.v.cidr_block][0])
+        }"#;
+    let planned = json!({"display_name": "10.0.0.0/16"});
+    with_vpc(source, false)
+        .create("aws_sns_topic.t[0]", &planned)
+        .create("aws_sns_topic.t[1]", &planned)
+        .run()
+        .has("aws_sns_topic.t[0] after", "aws_vpc.v")
+        .has("aws_sns_topic.t[1] after", "aws_vpc.v");
+}
