@@ -6,7 +6,7 @@ use crate::deployment::Deployment;
 use crate::passes::Inputs;
 use crate::report::{Error, Report};
 use crate::request::{Mode, Stacks};
-use crate::template::{Resource, quota};
+use crate::template::{Output, Resource, quota};
 
 /// A buffer that grows is held twice for a moment.
 const COPIES: usize = 2;
@@ -27,7 +27,7 @@ pub(crate) fn check_templates<'a>(
         let of_resource = |resource: &Resource<'a>| inputs.surveys.most_bytes(resource);
         let resources = template.resources.iter().map(of_resource);
         let mut bytes = 0;
-        for more in resources.chain(template.outputs.values().map(|it| it.most_bytes())) {
+        for more in resources.chain(template.outputs.values().map(Output::most_bytes)) {
             bytes += more;
             inputs.budget.afford(bytes.saturating_mul(copies))?;
         }

@@ -327,7 +327,7 @@ const KEY_MARK: char = '\u{fdd2}';
 
 /// Whether a map's key is the spelling of one that holds a symbol. See [`keys`].
 pub(crate) fn is_symbolic_key(key: &str) -> bool {
-    key.chars().next_back() == Some(KEY_MARK)
+    key.ends_with(KEY_MARK)
 }
 
 /// Finds a name among items that are sorted by it. Most lists are short, and most names differ in

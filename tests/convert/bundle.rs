@@ -248,3 +248,15 @@ fn the_runbook_lists_each_flaw_under_its_resource() {
     let whole = Plan::default().resource("aws_sns_topic.t", &json!({})).case();
     assert!(self::files(&whole)["RUNBOOK.md"].contains("## Left to do by hand\n\nNothing."));
 }
+
+#[test]
+fn the_runbook_of_an_update_updates_and_never_offers_to_delete_the_stack() {
+    let case = Case::fixture("orders-api");
+    let runbook = files(&case.clone().previous(case.body())).remove("RUNBOOK.md").unwrap();
+    for expected in ["This updates what is deployed", "--change-set-type UPDATE", "stack-update"] {
+        assert!(runbook.contains(expected), "{expected}");
+    }
+    for unfit in ["mode=import", "--change-set-type CREATE", "delete-stack"] {
+        assert!(!runbook.contains(unfit), "{unfit}");
+    }
+}

@@ -56,6 +56,10 @@ struct Runbook<'r> {
 }
 
 impl Runbook<'_> {
+    fn is_update(&self) -> bool {
+        !self.is_import && self.report.changes.is_some()
+    }
+
     fn introduce(&mut self, stacks: usize) {
         let report = self.report;
         let counts = format!("{} of {}", report.mapped.len() + report.folded.len(), report.total);
@@ -70,6 +74,12 @@ impl Runbook<'_> {
                 "This moves {counts} resources from Terraform into {number} CloudFormation \
                  {noun}, and makes, changes and deletes none of them. Terraform keeps them until \
                  the last step. Let nobody run `terraform apply` in between."
+            )
+        } else if self.is_update() {
+            format!(
+                "This updates what is deployed, to {number} {noun} with {counts} resources. Use \
+                 the name that it is deployed under: another name makes a second copy. \
+                 `report.md` lists the changes."
             )
         } else {
             format!(
@@ -93,7 +103,8 @@ impl Runbook<'_> {
             command.extend([" --terraform-dir ", BLANK]);
         }
         self.say("## Deploy");
-        self.say("Read `report.md`, choose a name, and run:");
+        let naming = if self.is_update() { "give the deployed name" } else { "choose a name" };
+        self.say(format!("Read `report.md`, {naming}, and run:"));
         // Not marked `sh`, as those blocks are the other way to deploy.
         self.show("shell", &command);
         self.say(
@@ -122,7 +133,8 @@ impl Runbook<'_> {
             format!("REGION={}", quoted(region.unwrap_or(BLANK))),
             format!("STACK={DEFAULT_NAME}{}", bundled.name_suffix()),
         ];
-        let mut advice = "Choose the stack's name.".to_owned();
+        let naming = if self.is_update() { "Give the deployed" } else { "Choose the" };
+        let mut advice = format!("{naming} stack's name.");
         if self.is_import || from_tf {
             advice += " `TF_DIR` is the full path of the Terraform root module.";
             lines.push(format!("TF_DIR={BLANK}"));
@@ -183,7 +195,11 @@ impl Runbook<'_> {
             commands.push(format!("{substitute} {file}"));
         }
         self.run(commands);
-        self.say("**To go back:** nothing uses these objects yet, so delete them or leave them.");
+        self.say(if self.is_update() {
+            "**To go back:** leave these objects, since the deployed stack may use some of them."
+        } else {
+            "**To go back:** nothing uses these objects yet, so delete them or leave them."
+        });
     }
 
     fn fill_in(&mut self, change_sets: &[ChangeSet]) {
@@ -241,6 +257,12 @@ impl Runbook<'_> {
 
     fn change(&mut self, bundled: &BundledStack<'_>, change_set: &ChangeSet) {
         let (title, name, kind, expected) = match &change_set.kind {
+            ChangeSetKind::Create if self.is_update() => (
+                "Update the stack".to_owned(),
+                "update".to_owned(),
+                "UPDATE",
+                "Each `Remove`, and each replacement, must be among the changes in `report.md`.",
+            ),
             ChangeSetKind::Create => (
                 "Create the stack".to_owned(),
                 "create".to_owned(),
@@ -276,8 +298,9 @@ impl Runbook<'_> {
         self.step(&title);
         self.say(format!("Make the change set, and review it. {expected}"));
         let arguments = self.arguments(bundled, change_set);
+        let last = if self.is_update() { "Replacement" } else { "PhysicalResourceId" };
         let query =
-            "Changes[].ResourceChange.[Action,LogicalResourceId,ResourceType,PhysicalResourceId]";
+            format!("Changes[].ResourceChange.[Action,LogicalResourceId,ResourceType,{last}]");
         self.run([
             format!(
                 "aws cloudformation create-change-set {named} --change-set-type {kind} {arguments}"
@@ -300,6 +323,13 @@ impl Runbook<'_> {
             format!("aws cloudformation execute-change-set {named}{rollback}"),
             format!("aws cloudformation wait stack-{}-complete {STACK}", kind.to_ascii_lowercase()),
         ]);
+        let undo = format!(
+            "**To go back:** before it is executed, run `aws cloudformation delete-change-set \
+             {named}`."
+        );
+        if self.is_update() {
+            return self.say(undo + " After that, convert and deploy the earlier configuration.");
+        }
         let effect = if self.is_import {
             "Every resource has `DeletionPolicy: Retain`, so it stays as it is, with Terraform."
         } else {
@@ -307,9 +337,7 @@ impl Runbook<'_> {
              retained keeps its name and its cost until you delete it."
         };
         self.say(format!(
-            "**To go back:** before it is executed, run `aws cloudformation delete-change-set \
-             {named}`. To give up the stack, run `aws cloudformation delete-stack {STACK}`. \
-             {effect}"
+            "{undo} To give up the stack, run `aws cloudformation delete-stack {STACK}`. {effect}"
         ));
     }
 

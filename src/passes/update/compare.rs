@@ -253,6 +253,10 @@ impl<'a> Comparison<'a> {
             let effects = references(new).into_iter().map(|(name, it)| self.effect_on(name, it));
             return effects.max().unwrap_or(Difference::None);
         }
+        let texts = spelled_out(old, &self.old).zip(spelled_out(new, &self.new));
+        if texts.is_some_and(|(old, new)| is_same_text(&old, &new)) {
+            return Difference::None;
+        }
         // What only one side takes from outside may be what the other spells out.
         let outside = |value| {
             let names = references(value).into_iter().map(|(name, _)| name);
@@ -314,6 +318,25 @@ pub(super) fn references(value: Value<'_>) -> Vec<(&str, Option<&str>)> {
         }
     }
     found
+}
+
+/// A resolved value's text, if all that it reads is the names that resources are given.
+fn spelled_out(value: Value<'_>, resources: &FxHashMap<&str, Declared<'_>>) -> Option<String> {
+    let pieces = match value.member("Fn::Join").items() {
+        [Value::String(""), Value::List(pieces)] => pieces.items,
+        _ => std::slice::from_ref(&value),
+    };
+    let mut text = String::new();
+    for piece in pieces {
+        let [("Ref", Value::String(logical_id))] = piece.entries() else {
+            text += piece.as_str()?;
+            continue;
+        };
+        let resource = resources.get(logical_id)?;
+        let name = schema::resource(resource.type_name())?.ref_identifier?;
+        text += resource.properties().member(name).as_str()?;
+    }
+    Some(text)
 }
 
 /// The values at a dotted path, from each item of every list on the way. An intrinsic on the way

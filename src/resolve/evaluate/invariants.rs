@@ -39,12 +39,12 @@ pub(super) fn eval_once<'a, 'e>(
 
     let (steps, start) = (evaluator.memo.steps, evaluator.memo.usages.len());
     let outer_read = std::mem::take(&mut evaluator.progress.outermost_read);
-    let had_met_unknown = std::mem::take(&mut evaluator.progress.has_met_unknown);
+    let outer_unknown = std::mem::take(&mut evaluator.progress.has_met_unknown);
     let outcome = eval(evaluator, expr);
     let progress = &mut evaluator.progress;
     let is_invariant = progress.outermost_read.is_none_or(|depth| depth > progress.bindings.len());
     let has_met_unknown = progress.has_met_unknown;
-    progress.has_met_unknown |= had_met_unknown;
+    progress.has_met_unknown |= outer_unknown;
     if let Some(depth) = outer_read {
         progress.note_read(depth);
     }

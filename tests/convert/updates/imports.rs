@@ -132,3 +132,17 @@ fn a_second_import_adopts_only_what_the_stack_lacks() {
         assert_eq!(step["template"][section], second.0["template"][section]);
     }
 }
+
+#[test]
+fn a_name_that_the_import_spelled_out_is_the_same_when_built_from_a_reference() {
+    let import = Case::applied("orders-api").json_only().option("mode", "import").convert();
+    let alarm = r#"aws_cloudwatch_metric_alarm.function_errors["api"]"#;
+    assert_eq!(import.properties(alarm)["AlarmName"], "orders-staging-api-errors");
+    let update = Case::fixture("orders-api").over(&import);
+    assert!(update.properties(alarm)["AlarmName"]["Fn::Sub"].is_string());
+    assert_eq!(update.upheavals(), NONE);
+
+    let renamed = import.0["template"].to_string().replace("-api-errors", "-api-faults");
+    let update = Case::fixture("orders-api").previous(renamed).convert();
+    assert_eq!(update.upheavals(), [format!("replace {alarm} Alarm: AlarmName")]);
+}
