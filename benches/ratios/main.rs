@@ -130,8 +130,9 @@ fn stages() -> Outcome {
         options.set(name, value).map(|()| options)
     };
     let (unsplit, elsewhere) = (option("split", "never")?, option("region", "eu-north-1")?);
-    let cancelled = Cancel::new();
-    cancelled.cancel();
+    // This is refused as soon as the plan has been read.
+    let mut only_read = Input::new(&plan);
+    only_read.tfplan = Some(b"no zip");
     for (name, tfplan) in [("JSON alone", None), ("saved plan", Some(saved.as_slice()))] {
         let mut input = Input::new(&plan);
         input.tfplan = tfplan;
@@ -145,7 +146,8 @@ fn stages() -> Outcome {
                 },
                 &|| {
                     assert!(
-                        tf2cfn::convert(&input, &unsplit, &Limits::default(), &cancelled).is_err()
+                        tf2cfn::convert(&only_read, &unsplit, &Limits::default(), &Cancel::new())
+                            .is_err()
                     )
                 },
                 &|| convert_with(&input, &elsewhere),
@@ -203,10 +205,9 @@ fn process() -> Outcome {
         let measured = Command::new("time").args(["-f", "%M"]).args(command).output()?;
         let peak = String::from_utf8(measured.stderr)?.trim().parse::<usize>()? >> 10;
         println!(
-            "  {name:18} {:7.1} ms  {:.3} x jq  peak {peak} MiB of {} allowed",
+            "  {name:18} {:7.1} ms  {:.3} x jq  peak {peak} MiB",
             time.median(),
-            time.over(&jq),
-            ((5 * plan.len()) >> 20) + 20
+            time.over(&jq)
         );
     }
     Ok(())

@@ -106,7 +106,7 @@ impl<'a> Record<'a> {
 
 /// An address in the one spelling that it has here. Versions of Terraform escape keys differently.
 pub(crate) fn spelling<'a>(arena: &'a Arena, address: &'a str) -> &'a str {
-    if !address.contains(['\\', '$', '%']) {
+    if memchr::memchr3(b'\\', b'$', b'%', address.as_bytes()).is_none() {
         return address;
     }
     Address::parse(address).map_or(address, |parsed| arena.format(parsed))

@@ -82,6 +82,12 @@ impl Block {
     }
 }
 
+impl Attribute {
+    pub(crate) fn nested(&self) -> Option<&Nested> {
+        if let Type::Nested(nested) = &self.ty { Some(nested) } else { None }
+    }
+}
+
 impl Nested {
     pub(crate) fn body(&self) -> &'static Block {
         static EMPTY: Block =

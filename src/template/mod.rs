@@ -148,5 +148,5 @@ pub(crate) struct Output<'a> {
 
 /// Whether a stack would read a secret in place of this text. CloudFormation has no escape for it.
 pub(crate) fn is_dynamic_reference(text: &str) -> bool {
-    text.as_bytes().contains(&b'{') && text.contains("{{resolve:")
+    memchr::memchr(b'{', text.as_bytes()).is_some() && text.contains("{{resolve:")
 }

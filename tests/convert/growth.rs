@@ -7,6 +7,7 @@ use serde_json::json;
 use tf2cfn::ErrorCode;
 
 use crate::harness::Case;
+use crate::plans::Plan;
 
 const COUNT: usize = 200;
 
@@ -70,4 +71,14 @@ fn every_wait_between_two_blocks_is_kept_or_the_plan_is_refused() {
         assert!(error.detail.contains("`aws_sqs_queue.b[104]`"), "{}", error.detail);
         assert!(error.detail.contains("`depends_on`"));
     }
+}
+
+#[test]
+fn a_plan_in_more_places_than_an_answer_may_have_stacks_is_refused() {
+    let topic = |plan: Plan, number| {
+        let arguments = json!({"name": "t", "region": format!("region-{number}")});
+        plan.resource(&format!("aws_sns_topic.t{number}"), &arguments)
+    };
+    let error = (0..=1000).fold(Plan::default(), topic).case().option("stacks", "all").error();
+    assert_eq!(error.code, ErrorCode::SplitImpossible);
 }

@@ -102,6 +102,11 @@ def requests() -> Iterator[Request]:
         ]
         text = "\n".join(["locals {", f"v0 = {first}", *lines, "}\n"])
         yield with_source(f"60 locals that each double {kind}", [text.encode(), TOPIC])
+    variables = {f"k{number}": "v" for number in range(100_000)}
+    tagged = PLAN.replace(b"sns_topic", b"ssm_parameter").replace(
+        b'"NAME"', b'"n", "tags": %s' % json.dumps(variables).encode()
+    )
+    yield Request("a map of 100,000 entries", tagged, {})
     yield from quadratic()
     yield from large_source(32 << 20)
 

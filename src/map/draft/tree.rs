@@ -6,6 +6,7 @@
 use std::ops::{Index, IndexMut};
 
 use bump_scope::{Bump, BumpVec};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::map::model::gap::Place;
@@ -18,7 +19,14 @@ pub(super) type ScratchVec<'d, T> = BumpVec<T, &'d Bump>;
 const USUAL_SLOTS: usize = 48;
 const USUAL_MEMBERS: usize = 12;
 
-pub(super) struct PropertyTree<'a, 'd>(ScratchVec<'d, PropertySlot<'a, 'd>>);
+/// A slot's first members are searched in turn, and any further ones are indexed.
+const MOST_SEARCHED: usize = 32;
+
+pub(super) struct PropertyTree<'a, 'd> {
+    slots: ScratchVec<'d, PropertySlot<'a, 'd>>,
+    /// The position of a member among its slot's, by that slot and its name.
+    further_members: FxHashMap<(usize, &'a str), usize>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct SlotId(usize);
@@ -93,25 +101,26 @@ impl From<&'static Shape> for SlotShape {
 
 impl<'a, 'd> PropertyTree<'a, 'd> {
     pub(super) fn new(scratch: &'d Bump) -> Self {
-        Self(ScratchVec::with_capacity_in(USUAL_SLOTS, scratch))
+        let slots = ScratchVec::with_capacity_in(USUAL_SLOTS, scratch);
+        Self { slots, further_members: FxHashMap::default() }
     }
 
     pub(super) fn scratch(&self) -> &'d Bump {
-        self.0.allocator()
+        self.slots.allocator()
     }
 
     /// Adds a slot that is no member of another.
     pub(super) fn add(&mut self, shape: SlotShape, holder: &'a str, place: Place<'a>) -> SlotId {
-        self.0.push(PropertySlot {
+        self.slots.push(PropertySlot {
             shape,
-            content: SlotContent::Members(ScratchVec::new_in(self.0.allocator())),
+            content: SlotContent::Members(ScratchVec::new_in(self.slots.allocator())),
             place,
             holder,
             is_written: false,
             is_kept: false,
             is_argument: false,
         });
-        SlotId(self.0.len() - 1)
+        SlotId(self.slots.len() - 1)
     }
 
     pub(super) fn members(&self, slot: SlotId) -> &[(&'a str, SlotId)] {
@@ -134,8 +143,7 @@ impl<'a, 'd> PropertyTree<'a, 'd> {
         step: RouteStep<'a>,
         place: Place<'a>,
     ) -> Option<SlotId> {
-        let named =
-            |name| self.members(from).iter().find(|(it, _)| *it == name).map(|(_, slot)| *slot);
+        let named = |name| self.member(from, name);
         let (name, shape, existing) = match (step, self[from].shape) {
             (RouteStep::Member(_), SlotShape::List(_)) => {
                 let first = self.step(from, RouteStep::Item(0), place)?;
@@ -171,12 +179,23 @@ impl<'a, 'd> PropertyTree<'a, 'd> {
         if members.is_empty() && !name.is_empty() {
             members.reserve(USUAL_MEMBERS);
         }
+        let position = members.len();
         members.push((name, slot));
+        if position >= MOST_SEARCHED && !name.is_empty() {
+            self.further_members.insert((from.0, name), position);
+        }
         if let RouteStep::ItemWith(property, key) = step {
             let key_slot = self.step(slot, RouteStep::Member(property), place)?;
             self[key_slot].content = SlotContent::Leaf(Node::Scalar(key));
         }
         Some(slot)
+    }
+
+    fn member(&self, of: SlotId, name: &'a str) -> Option<SlotId> {
+        let members = self.members(of);
+        let further = self.further_members.get(&(of.0, name)).and_then(|at| members.get(*at));
+        let mut candidates = members.iter().take(MOST_SEARCHED).chain(further);
+        candidates.find(|(it, _)| *it == name).map(|(_, slot)| *slot)
     }
 
     fn item(&self, list: SlotId, step: RouteStep<'a>) -> Option<SlotId> {
@@ -199,12 +218,33 @@ impl<'a, 'd> Index<SlotId> for PropertyTree<'a, 'd> {
     type Output = PropertySlot<'a, 'd>;
 
     fn index(&self, id: SlotId) -> &PropertySlot<'a, 'd> {
-        &self.0[id.0]
+        &self.slots[id.0]
     }
 }
 
 impl<'a, 'd> IndexMut<SlotId> for PropertyTree<'a, 'd> {
     fn index_mut(&mut self, id: SlotId) -> &mut PropertySlot<'a, 'd> {
-        &mut self.0[id.0]
+        &mut self.slots[id.0]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::InstanceId;
+
+    #[test]
+    fn each_member_of_a_long_map_is_found_again() {
+        let names: Vec<_> = (0..3 * MOST_SEARCHED).map(|number| format!("k{number}")).collect();
+        let (scratch, place) = (Bump::new(), Place::of(InstanceId(0)));
+        let mut tree = PropertyTree::new(&scratch);
+        let maps = [(); 2].map(|()| tree.add(SlotShape::Any, "Resource", place));
+        let mut slots = || {
+            let steps = maps.iter().flat_map(|map| names.iter().map(move |name| (*map, name)));
+            steps.map(|(map, name)| tree.step(map, RouteStep::Member(name), place)).collect()
+        };
+        let (made, found): (Vec<_>, Vec<_>) = (slots(), slots());
+        assert!(made == found);
+        assert_eq!(maps.map(|map| tree.members(map).len()), [names.len(); 2]);
     }
 }

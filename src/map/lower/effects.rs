@@ -1,5 +1,6 @@
 //! Where a lowered value goes, and what lowering it brings about.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::map::model::gap::Place;
@@ -39,8 +40,8 @@ pub(crate) struct Effects<'a> {
     pub(crate) reads: SmallVec<[(InstanceId, InstanceId); 2]>,
     /// By name, each with the place that reads it, unless an output does.
     pub(crate) parameters: Vec<(&'a str, Option<Place<'a>>)>,
-    /// The secrets that have no source, each with the place that its parameter is named after.
-    pub(super) secrets: Vec<(Place<'a>, Value<'a>)>,
+    /// The secrets that have no source, by the place that their parameters are named after.
+    pub(super) secrets: FxHashMap<Place<'a>, Vec<Value<'a>>>,
 }
 
 /// One resource of the template needs another.

@@ -87,6 +87,10 @@ impl<'a, 'l> Lowering<'a, 'l> {
     }
 
     pub(crate) fn reduce(&mut self, value: Value<'a>) -> Result<Reduced<'a>, Gap> {
+        // Every value passes here, so one huge resource cannot keep a stop waiting.
+        if self.view.budget.check().is_err() {
+            return Err(Gap::inexpressible("the conversion was stopped"));
+        }
         let symbol = match value {
             Value::Unknown(unknown) => return Err(unknown.into()),
             Value::String(text) | Value::Number(text) => {

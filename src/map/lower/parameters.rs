@@ -51,11 +51,10 @@ fn name_after_place<'a>(
     place: Place<'a>,
     value: Value<'a>,
 ) -> &'a str {
-    let here = || effects.secrets.iter().filter(|(other, _)| *other == place);
-    let count = here().count();
-    let position = here().position(|(_, other)| *other == value).unwrap_or(count);
-    if position == count {
-        effects.secrets.push((place, value));
+    let here = effects.secrets.entry(place).or_default();
+    let position = here.iter().position(|other| *other == value).unwrap_or(here.len());
+    if position == here.len() {
+        here.push(value);
     }
     let source = view.source_of(place);
     if position == 0 {

@@ -82,6 +82,7 @@ fn draft_queued<'a, O: Operation>(
             }
             draft
         });
+        work.model.budget.so_far()?;
         if draft.failures.is_empty() {
             work.keep(id, draft);
             continue;

@@ -12,7 +12,10 @@ use self::layout::Layout;
 use crate::deployment::{AwsWaits, Deployment, ResourceLocations, Stack, StackPins};
 use crate::passes::Inputs;
 use crate::passes::resource_graph::ResourceGraph;
-use crate::report::{Error, Report, Warning, WarningCode};
+use crate::report::{Error, ErrorCode, Report, Warning, WarningCode};
+
+/// Each stack's record lists all the stacks, and `previous` holds no more templates than this.
+const MOST_LOCATIONS: usize = 1000;
 
 pub(crate) fn partition<'a>(
     deployment: &mut Deployment<'a>,
@@ -26,6 +29,13 @@ pub(crate) fn partition<'a>(
         deployment.report.stacks.push(whole.name.to_owned());
         deployment.stacks.push(whole);
         return Ok(());
+    }
+    if places.locations.len() > MOST_LOCATIONS {
+        let detail = format!(
+            "The plan is in more than {MOST_LOCATIONS} pairs of an account and a region. Convert it \
+             in parts, with `target`."
+        );
+        return Err(Error::new(ErrorCode::SplitImpossible, detail));
     }
     let graph = ResourceGraph::new(&whole, &StackPins::default(), &inputs.surveys);
     let layout = layout::layout(&whole, &graph, places, waits, inputs)?;

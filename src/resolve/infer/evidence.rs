@@ -1,7 +1,7 @@
 //! Pairs a planned value with the part of `configuration` that wrote it.
 
 use crate::plan::{Body, Expression, Written};
-use crate::schema::provider::{Attribute, Nested, Type};
+use crate::schema::provider::{Attribute, Nested};
 use crate::value::Value;
 
 /// One member of a planned block, with what the schema and `configuration` say of it.
@@ -20,7 +20,7 @@ pub(super) struct PlannedMember<'a, 'p> {
 
 impl PlannedMember<'_, '_> {
     pub(super) fn nested(&self) -> Option<&'static Nested> {
-        if let Type::Nested(nested) = &self.attribute?.ty { Some(nested) } else { None }
+        self.attribute?.nested()
     }
 
     pub(super) fn is_block(&self) -> bool {

@@ -7,13 +7,13 @@ use smallvec::SmallVec;
 use crate::provider::normalisation::{self, is_unset};
 use crate::resolve::block::{Block, Content, Field, Origin};
 use crate::resolve::reconcile::configured::{
-    ConfiguredArgument, ConfiguredBlock, ConfiguredContent, OptionalSchema, nested,
+    ConfiguredArgument, ConfiguredBlock, ConfiguredContent, OptionalSchema,
 };
 use crate::resolve::reconcile::findings::{Agreement, MergeSubject};
 use crate::resolve::reconcile::host::ReconcileHost;
 use crate::resolve::reconcile::merge;
 use crate::resolve::reconcile::pairing::{self, planned_blocks};
-use crate::schema::provider::{Nested, Nesting};
+use crate::schema::provider::{Attribute, Nested, Nesting};
 use crate::value::{Basis, InstanceId, Unknown, Value};
 
 /// The fields of an instance. `ignores_all` and `ignored` are its `ignore_changes`.
@@ -86,7 +86,8 @@ fn written_field<'a>(
         is_untyped: attribute.is_none(),
         ..outer
     };
-    let nested = nested(schema, name).filter(|nested| nested.nesting != Nesting::Map);
+    let nested =
+        attribute.and_then(Attribute::nested).filter(|nested| nested.nesting != Nesting::Map);
     let content = match &entry.content {
         // A plan never holds it.
         ConfiguredContent::Value(value) if is_write_only => Content::Value(*value),
@@ -143,7 +144,8 @@ fn unwritten_field<'a>(
         return None;
     }
     let attribute = schema.and_then(|body| body.get(name));
-    let nested = nested(schema, name).filter(|nested| nested.nesting != Nesting::Map);
+    let nested =
+        attribute.and_then(Attribute::nested).filter(|nested| nested.nesting != Nesting::Map);
     let says_nothing = if nested.is_some() {
         planned.is_blank()
     } else {

@@ -1,7 +1,7 @@
 //! What the configuration gives a block, before the plan is looked at.
 
 use crate::eval;
-use crate::schema::provider::{self, Nested, Type};
+use crate::schema::provider::{self, Nested};
 use crate::value::{Arena, Site, Value};
 
 #[derive(Default)]
@@ -58,5 +58,5 @@ impl<'a> ConfiguredContent<'a> {
 pub(crate) type OptionalSchema = Option<&'static provider::Block>;
 
 pub(crate) fn nested(schema: OptionalSchema, name: &str) -> Option<&'static Nested> {
-    if let Type::Nested(nested) = &schema?.get(name)?.ty { Some(nested) } else { None }
+    schema?.get(name)?.nested()
 }
