@@ -81,7 +81,9 @@ def requests() -> Iterator[Request]:
 
 
 def resources(size: int) -> bytes:
-    change = b'{"address":"aws_sns_topic.t[%d]","change":{"actions":["create"],"after":{}}}'
+    change = (
+        b'{"address":"aws_sns_topic.t[%d]","change":{"actions":["create"],"after":{}}}'
+    )
     changes = (change % number for number in range(size // (len(change) + 6)))
     return b'{"format_version":"1.2","resource_changes":[%s]}' % b",".join(changes)
 

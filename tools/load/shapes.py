@@ -119,7 +119,7 @@ def shared_text(count: int, length: int) -> Configuration:
     )
     it.add(
         "aws_sqs_queue.b",
-        'policy = jsonencode({ Id = [aws_sns_topic.a[0].arn, local.text] })',
+        "policy = jsonencode({ Id = [aws_sns_topic.a[0].arn, local.text] })",
         [({}, {"policy": True})] * count,
         {"expressions": {"policy": {"references": ["aws_sns_topic.a", "local.text"]}}},
     )
