@@ -58,7 +58,7 @@ impl Budget {
         }))
     }
 
-    #[cfg(any(test, fuzzing))]
+    #[cfg(test)]
     pub(crate) fn unlimited() -> Self {
         Self::new(&Cancel::new(), usize::MAX)
     }

@@ -83,7 +83,7 @@ impl CatalogEntry {
     /// Whether a top-level block has a restriction among its own arguments.
     pub(crate) fn may_hold_restriction(&self, argument: &str) -> bool {
         let attribute = self.schema.and_then(|schema| schema.get(argument));
-        let Some(provider::Type::Nested(nested)) = attribute.map(|it| &it.ty) else { return false };
+        let Some(nested) = attribute.and_then(provider::Attribute::nested) else { return false };
         nested.body().attributes.iter().any(|inner| self.is_restriction(inner.name))
     }
 

@@ -145,6 +145,22 @@ impl Problem {
         json.push(b'\n');
         json
     }
+
+    /// `hold` takes charge of the body's memory.
+    pub(super) fn respond(self, hold: impl FnOnce(Vec<u8>) -> Bytes) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let mut response =
+            (status, [(CONTENT_TYPE, MEDIA_TYPE)], hold(self.to_json())).into_response();
+        response.extensions_mut().insert(Code(self.code));
+        response.headers_mut().extend(match status {
+            StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, HeaderValue::from_static("1"))),
+            StatusCode::UNAUTHORIZED => {
+                Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+            }
+            _ => None,
+        });
+        response
+    }
 }
 
 impl From<tf2cfn::Error> for Problem {
@@ -175,23 +191,5 @@ impl From<tf2cfn::Error> for Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         self.respond(Bytes::from)
-    }
-}
-
-impl Problem {
-    /// `hold` takes charge of the body's memory.
-    pub(super) fn respond(self, hold: impl FnOnce(Vec<u8>) -> Bytes) -> Response {
-        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let mut response =
-            (status, [(CONTENT_TYPE, MEDIA_TYPE)], hold(self.to_json())).into_response();
-        response.extensions_mut().insert(Code(self.code));
-        response.headers_mut().extend(match status {
-            StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, HeaderValue::from_static("1"))),
-            StatusCode::UNAUTHORIZED => {
-                Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
-            }
-            _ => None,
-        });
-        response
     }
 }

@@ -1,4 +1,4 @@
-//! What each resource names and how large it is, from one walk of its properties.
+//! What each resource names and how large it is, worked out once for its properties.
 //!
 //! Several passes ask, and a walk of a large template waits mostly for memory. Properties never
 //! change in place, so a pass that changes them gives them a new address, and they are walked anew.

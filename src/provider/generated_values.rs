@@ -1,5 +1,6 @@
 //! Which of a resource's values AWS or Terraform generated, so that a new stack would have others.
 
+use crate::provider::accounts::account_id;
 use crate::schema::provider::Block;
 use crate::value::Value;
 
@@ -54,7 +55,7 @@ pub(crate) fn generated_as(
 }
 
 fn is_account_id(value: Value<'_>) -> bool {
-    value.as_str().is_some_and(|it| it.len() == 12 && it.bytes().all(|byte| byte.is_ascii_digit()))
+    value.as_str().and_then(account_id).is_some()
 }
 
 /// An `id` that repeats an argument is a name, or the ID of the resource that this one configures.

@@ -29,6 +29,11 @@ impl<'a> Referent<'a> {
     pub(super) fn read(self, values: Value<'a>) -> Option<Value<'a>> {
         if self.path.is_empty() { Some(values) } else { values.at(self.path) }
     }
+
+    /// Whether the plan leaves any of it unknown.
+    pub(super) fn is_pending(self, plan: &Plan<'a>) -> bool {
+        self.read(plan[self.instance].values).is_some_and(|it| it.summary().has_unknown)
+    }
 }
 
 pub(crate) struct Generated<'a> {

@@ -86,6 +86,11 @@ impl Attribute {
     pub(crate) fn nested(&self) -> Option<&Nested> {
         if let Type::Nested(nested) = &self.ty { Some(nested) } else { None }
     }
+
+    /// As `nested`, but not for a map of objects, whose keys are no arguments.
+    pub(crate) fn nested_blocks(&self) -> Option<&Nested> {
+        self.nested().filter(|nested| nested.nesting != Nesting::Map)
+    }
 }
 
 impl Nested {

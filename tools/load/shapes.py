@@ -108,7 +108,7 @@ def ingress(count: int) -> Configuration:
 
 
 def shared_text(count: int, length: int) -> Configuration:
-    """Each queue has a tag with the one long name of a topic."""
+    """Each queue has a policy that holds a topic's ARN and the one long local."""
     it = Configuration()
     name = "x" * length
     it.add(

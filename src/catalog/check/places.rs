@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use crate::catalog::expression::PathStep;
 use crate::catalog::rule::{Instruction, Line, Mark, flattened};
 use crate::schema::cloudformation::{Object, ResourceType, Shape};
-use crate::schema::provider::{Attribute, Block, Type};
+use crate::schema::provider::{Attribute, Block};
 
 pub(super) struct SchemaScope<'s> {
     pub(super) path: String,
@@ -110,5 +110,5 @@ impl<'s> SchemaScope<'s> {
 }
 
 pub(super) fn body(attribute: &Attribute) -> Option<&'static Block> {
-    if let Type::Nested(nested) = &attribute.ty { Some(nested.body()) } else { None }
+    Some(attribute.nested()?.body())
 }

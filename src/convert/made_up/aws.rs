@@ -99,7 +99,7 @@ impl Sketch {
     fn attribute(&self, path: &str) -> Option<&'static Attribute> {
         let mut names = path.split('.');
         names.clone().skip(1).try_fold(self.entry.schema?.get(names.next()?)?, |outer, name| {
-            if let Type::Nested(nested) = &outer.ty { nested.body().get(name) } else { None }
+            outer.nested()?.body().get(name)
         })
     }
 

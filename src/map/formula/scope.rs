@@ -8,7 +8,7 @@ use crate::catalog::expression::ArgumentName;
 use crate::map::model::gap::{Place, PlaceStep};
 use crate::map::model::view::View;
 use crate::resolve::{Block, Content, Field, Origin};
-use crate::schema::provider::{self, Type};
+use crate::schema::provider;
 use crate::value::{Arena, InstanceId, Value, position_of};
 
 pub(crate) struct Scope<'a, 's> {
@@ -62,9 +62,7 @@ impl<'a, 's> Scope<'a, 's> {
         block: Block<'a>,
     ) -> Self {
         let attribute = found.scope.schema.and_then(|schema| schema.get(found.field.name));
-        let schema = attribute.and_then(|it| {
-            if let Type::Nested(nested) = &it.ty { Some(nested.body()) } else { None }
-        });
+        let schema = attribute.and_then(|it| Some(it.nested()?.body()));
         Self::new(
             block,
             found.scope.place.then(arena, PlaceStep::Block(found.field.name, index)),

@@ -45,12 +45,8 @@ impl<'a, 'p> Guesser<'a, 'p> {
         is_collection: bool,
         may_compute: bool,
     ) -> Option<Value<'a>> {
-        let is_pending = |referent: &&Referent<'a>| {
-            referent
-                .read(self.plan[referent.instance].values)
-                .is_some_and(|it| it.summary().has_unknown)
-        };
-        let pending: SmallVec<[_; 4]> = trace.referents.iter().filter(is_pending).collect();
+        let pending: SmallVec<[_; 4]> =
+            trace.referents.iter().filter(|it| it.is_pending(self.plan)).collect();
         let calls_function = trace.has_literal && !trace.has_choice;
         if may_compute && pending.is_empty() && !trace.is_opaque && !calls_function {
             return None;

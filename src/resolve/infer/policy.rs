@@ -230,11 +230,8 @@ impl<'a, 'p> Policies<'a, 'p> {
         }
         let evidence @ Evidence::Expression(_) = part.evidence.member(name) else { return None };
         let trace = tracer.evidence(part.from, evidence);
-        let is_pending = |referent: &Referent<'a>| {
-            let value = referent.read(self.plan[referent.instance].values);
-            value.is_some_and(|it| it.summary().has_unknown)
-        };
-        let pending: Vec<_> = trace.referents.iter().copied().filter(is_pending).collect();
+        let pending: Vec<_> =
+            trace.referents.iter().copied().filter(|it| it.is_pending(self.plan)).collect();
         // A variable's text could be joined to a reference.
         let is_clear = !trace.is_opaque && (allows_literals || !trace.has_literal);
         if is_clear && pending.len() == holes { Some(pending) } else { None }

@@ -86,8 +86,7 @@ fn written_field<'a>(
         is_untyped: attribute.is_none(),
         ..outer
     };
-    let nested =
-        attribute.and_then(Attribute::nested).filter(|nested| nested.nesting != Nesting::Map);
+    let nested = attribute.and_then(Attribute::nested_blocks);
     let content = match &entry.content {
         // A plan never holds it.
         ConfiguredContent::Value(value) if is_write_only => Content::Value(*value),
@@ -144,8 +143,7 @@ fn unwritten_field<'a>(
         return None;
     }
     let attribute = schema.and_then(|body| body.get(name));
-    let nested =
-        attribute.and_then(Attribute::nested).filter(|nested| nested.nesting != Nesting::Map);
+    let nested = attribute.and_then(Attribute::nested_blocks);
     let says_nothing = if nested.is_some() {
         planned.is_blank()
     } else {

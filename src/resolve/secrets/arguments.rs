@@ -3,7 +3,7 @@
 use crate::plan::Expression;
 use crate::resolve::infer::{Evidence, ExpressionScope};
 use crate::resolve::secrets::{Flow, is_in_stack, marked_where, texts};
-use crate::schema::provider::{self, Nesting, Type};
+use crate::schema::provider::{self, Nesting};
 use crate::value::{Basis, InstanceId, Value};
 
 #[derive(Clone, Copy)]
@@ -39,10 +39,7 @@ impl<'a, 'p> Flow<'a, 'p> {
         arena.map_members(values, |_, name, value| {
             let name = name.unwrap_or_default();
             let (written, attribute) = (evidence.member(name), schema.and_then(|it| it.get(name)));
-            let nested = match attribute.map(|it| &it.ty) {
-                Some(Type::Nested(nested)) if nested.nesting != Nesting::Map => Some(nested),
-                _ => None,
-            };
+            let nested = attribute.and_then(provider::Attribute::nested_blocks);
             if nested.is_some() || matches!(written, Evidence::Blocks(_)) {
                 let (schema, is_set) = (
                     nested.map(provider::Nested::body),

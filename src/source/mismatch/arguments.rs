@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::address::{Mode, Reference};
 use crate::plan::{self, Expression, ModuleConfig, Written};
-use crate::schema::provider::{self, Type};
+use crate::schema::provider;
 use crate::source::hcl::{Block, Body, Expr, Node, Position};
 use crate::source::mismatch::expressions::{Detail, is_other_default};
 use crate::source::references::{self, References};
@@ -88,9 +88,7 @@ impl Detail {
         at: Position,
     ) -> Option<(&'a str, Position)> {
         let attribute = |name| schema.and_then(|schema| schema.get(name));
-        let nested = |name| {
-            if let Type::Nested(nested) = &attribute(name)?.ty { Some(nested) } else { None }
-        };
+        let nested = |name| attribute(name)?.nested();
         let mut seen = FxHashSet::default();
 
         for argument @ (name, expr) in
